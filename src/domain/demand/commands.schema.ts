@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { Id, Nothing, OptionalText, Sha256, Text, Title, type CommandOf } from '../fields.schema';
+import { ISSUE_STATES } from '../issue/moves';
+import { Evaluation } from './evaluation.schema';
+import { STAGES } from './stages';
+
+const anyCase = (word: string): string => word.replace(/./g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+const DemandType = z
+  .string()
+  .regex(
+    new RegExp(`^(${['epic', 'story', 'task', 'bug'].map(anyCase).join('|')})$`),
+    'must be epic, story, task or bug',
+  )
+  .describe('epic, story (the default), task or bug, in any letter case');
+
+export const Stage = z.enum(STAGES);
+const Revision = z.int().min(1).describe('The revision that you read');
+const OptionalReason = z.strictObject({ reason: OptionalText });
+const Instructions = z.strictObject({ instructions: OptionalText });
+
+/** A text in the blob store, and what it was found to say. */
+const Document = Evaluation.extend({ sha256: Sha256 });
+export type Document = z.infer<typeof Document>;
+
+const IssueReport = z.strictObject({
+  issue: Id,
+  /** Rises with each report, so a late one is known as such. */
+  sequence: z.int(),
+  state: z.enum(ISSUE_STATES),
+  pr: z.int().optional(),
+  branch: z.string().optional(),
+  merge_commit: z.string().optional(),
+});
+export type IssueReport = z.infer<typeof IssueReport>;
+
+export const NewDemand = z.strictObject({
+  title: Title,
+  description: OptionalText.describe('What is wanted and why, in Markdown'),
+  type: DemandType.optional(),
+  id: Id.optional(),
+  source: Title.optional().describe('The system or channel that the demand came from'),
+  external_ref: Title.optional().describe("The demand's key in that system"),
+  paused: z.boolean().optional().describe('Write no stage until it is resumed or stepped'),
+});
+
+export const demandCommands = {
+  /** Transliteration tables are too large for a workflow, so the API spells the title in ASCII for the slug. */
+  create: NewDemand.extend({ ascii_title: z.string().optional() }),
+  approve: z.strictObject({ stage: Stage, revision: Revision, comment: OptionalText }),
+  comment: z.strictObject({
+    stage: Stage,
+    revision: Revision,
+    body: Text,
+    quote: OptionalText.describe('The passage that the remark is about'),
+  }),
+  reject: z.strictObject({ stage: Stage, revision: Revision, reason: Text }),
+  revise: z.strictObject({ stage: Stage, reason: Text }),
+  retry: Instructions,
+  pause: OptionalReason,
+  resume: OptionalReason,
+  cancel: z.strictObject({ reason: Text }),
+  step: Nothing,
+  execute: Instructions,
+  edit: z.strictObject({ stage: Stage, document: Document, base_revision: z.int().min(0).optional() }),
+
+  // From the planner, and from the demand's issues.
+  report_document: z.strictObject({ job: z.int(), document: Document }),
+  report_failure: z.strictObject({ job: z.int(), error: z.string() }),
+  report_issue: IssueReport,
+};
+
+export type DemandCommand = CommandOf<typeof demandCommands>;
+export type Given<Key extends DemandCommand['name']> = Extract<DemandCommand, { name: Key }>;

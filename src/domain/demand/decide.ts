@@ -1,0 +1,133 @@
+import { isIn, MAINTAINERS } from '../actor';
+import { accept, checkRole, refuse, type Decision, type Refused } from '../decision';
+import { digest } from '../digest';
+import { checkAssigner } from '../issue/decide';
+import type { Policy } from '../policy.schema';
+import type { Context } from '../rules';
+import { either } from '../text';
+import type { DemandCommand, Given } from './commands.schema';
+import type { Demand, DemandEvent } from './demand';
+import { cancellation, handOver } from './execution';
+import { DEMAND_MOVES, statusOf, wrongState } from './moves';
+import { slugOf } from './slug';
+import { isPlanning, stagesBefore } from './stages';
+import { checkRevision, edit, reportDocument, reportFailure } from './writing';
+
+export function decide(demand: Demand | undefined, command: DemandCommand, context: Context): Decision<DemandEvent> {
+  const { who, from } = DEMAND_MOVES[command.name];
+  const wrongRole = checkRole(who, command.actor, `${command.name} a demand`);
+  if (wrongRole) return wrongRole;
+  if (command.name === 'create') return create(demand, command, context);
+  if (!demand) return refuse('not_found', `there is no demand ${context.id} in project ${context.project}`);
+  const wrongActor = checkActor(demand, command, context.policy);
+  if (wrongActor) return wrongActor;
+  return from.includes(statusOf(demand)) ? move(demand, command, context) : wrongState(demand, command);
+}
+
+type Move = Exclude<DemandCommand, { name: 'create' }>;
+
+function checkActor({ creator }: Demand, command: Move, policy: Policy): Refused | undefined {
+  const { actor } = command;
+  switch (command.name) {
+    case 'approve':
+    case 'reject': {
+      const approvers = policy.approvers[command.stage];
+      if (!approvers || approvers.includes(actor.name)) return undefined;
+      return refuse('forbidden', `only ${either(approvers)} may decide the ${command.stage} gate (approvers)`);
+    }
+    case 'cancel':
+      if (actor.role !== 'service' || (creator.role === 'service' && creator.name === actor.name)) return undefined;
+      return refuse('forbidden', `a service may cancel only its own demands, and ${creator.name} posted this one`);
+    case 'execute':
+      return checkAssigner(actor, policy);
+    default:
+      return undefined;
+  }
+}
+
+function move(demand: Demand, command: Move, context: Context): Decision<DemandEvent> {
+  switch (command.name) {
+    case 'approve':
+      return checkGate(demand, command) ?? approve(command, context.policy);
+    case 'reject':
+      return checkGate(demand, command) ?? accept({ type: 'rejected', reason: command.reason });
+    case 'comment':
+      return comment(demand, command);
+    case 'edit':
+      return edit(demand, command);
+    case 'revise':
+      return revise(demand, command);
+    case 'retry':
+      return accept({ type: 'retried', instructions: command.instructions });
+    case 'pause':
+      return accept({ type: 'paused', reason: command.reason });
+    case 'resume':
+      return accept({ type: 'resumed', reason: command.reason });
+    case 'step':
+      return step(demand, command);
+    case 'cancel':
+      return accept(cancellation(demand, command.reason));
+    case 'execute':
+      return accept(handOver(demand, command.actor, command.instructions, context));
+    case 'report_document':
+      return reportDocument(demand, command, context.policy);
+    case 'report_failure':
+      return reportFailure(demand, command);
+    case 'report_issue':
+      return reportIssue(demand, command);
+  }
+}
+
+function create(demand: Demand | undefined, command: Given<'create'>, context: Context): Decision<DemandEvent> {
+  const { id, project } = context;
+  const { title, description = '', source = 'api', external_ref, paused = false } = command;
+  const content = { title, description, type: command.type?.toLowerCase() ?? 'story', source, external_ref };
+  const content_digest = digest(content);
+  if (demand?.content_digest === content_digest) return accept();
+  if (demand) return refuse('conflict', `demand ${id} exists with other content; choose another id, or leave it out`);
+  const slug = slugOf(command.ascii_title ?? title, context);
+  return accept({ type: 'created', demand: { id, project, slug, ...content, content_digest, paused } });
+}
+
+function checkGate(demand: Demand, command: Given<'approve' | 'reject'>): Refused | undefined {
+  if (command.stage === demand.cursor) return checkRevision(demand, command.stage, command.revision);
+  return wrongState(demand, command, `demand ${demand.id} waits at the ${demand.cursor} gate, not at ${command.stage}`);
+}
+
+function approve({ actor, stage, comment }: Given<'approve'>, policy: Policy): Decision<DemandEvent> {
+  const isLastGate = policy.gates.every((gate) => !stagesBefore(gate).includes(stage));
+  const mayExecute = isIn(MAINTAINERS, actor) && !checkAssigner(actor, policy);
+  return accept({ type: 'approved', comment, executes: policy.auto_execute && isLastGate && mayExecute });
+}
+
+function comment(demand: Demand, command: Given<'comment'>): Decision<DemandEvent> {
+  const { stage, revision, body, quote } = command;
+  const latest = demand.stages[stage].revisions.length;
+  if (latest === 0) return wrongState(demand, command, `the ${stage} stage is not written yet; comment once it is`);
+  if (revision > latest) return refuse('stale', `the ${stage} has no revision ${revision}; its latest is ${latest}`);
+  return accept({ type: 'commented', stage, revision, body, quote });
+}
+
+function revise(demand: Demand, command: Given<'revise'>): Decision<DemandEvent> {
+  const passed = stagesBefore(demand.cursor).filter(isPlanning);
+  if (passed.includes(command.stage)) return accept({ type: 'revised', stage: command.stage, reason: command.reason });
+  const choice = passed.length > 0 ? `revise ${either(passed)}` : 'none has been passed yet';
+  return wrongState(demand, command, `${command.stage} is not a planning stage that is already passed; ${choice}`);
+}
+
+function step(demand: Demand, command: Given<'step'>): Decision<DemandEvent> {
+  if (demand.phase !== 'orchestrating') {
+    return wrongState(demand, command, `there is no stage to write: resumed, the demand would be ${demand.phase}`);
+  }
+  if (demand.attempt.job !== undefined) {
+    return wrongState(demand, command, `the ${demand.cursor} stage is being written; step again once it is recorded`);
+  }
+  return accept({ type: 'stepped' });
+}
+
+function reportIssue(demand: Demand, command: Given<'report_issue'>): Decision<DemandEvent> {
+  const { name: _name, actor: _actor, ...report } = command;
+  const known = demand.issues.find(({ id }) => id === report.issue);
+  if (!known) return refuse('not_found', `issue ${report.issue} does not belong to demand ${demand.id}`);
+  return report.sequence > known.sequence ? accept({ type: 'issue_reported', report }) : accept();
+}

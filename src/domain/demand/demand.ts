@@ -1,0 +1,117 @@
+import type { Actor } from '../actor';
+import type { IssueOrder } from '../effect';
+import type { IssueState } from '../issue/moves';
+import type { Instant } from '../time';
+import type { Document, IssueReport } from './commands.schema';
+import type { Finding, PlannedTask } from './evaluation.schema';
+import type { DemandStatus } from './moves';
+import type { DemandRecord, StageSummary } from './record.schema';
+import type { Stage } from './stages';
+
+export type Creation = Pick<
+  DemandRecord,
+  'id' | 'project' | 'slug' | 'title' | 'description' | 'type' | 'source' | 'external_ref'
+> & {
+  /** Tells a repeated creation from another one under the same id. */
+  content_digest: string;
+  paused: boolean;
+};
+
+export interface StageState {
+  state: StageSummary['state'];
+  /** The hash of each revision, oldest first. */
+  revisions: string[];
+  findings: Finding[];
+  /** The latest revision with no critical finding, from which a rewrite starts. */
+  accepted?: string;
+  approval?: { by: string; at: Instant };
+  /** Why the stage has to be written again. */
+  change?: { reason: string; rejected_revision?: number };
+}
+
+/** The work on the stage at the cursor, from its first draft until one is recorded. */
+export interface Attempt {
+  /** The job that the planner is on just now. */
+  job?: number;
+  repairs: number;
+  refused?: { sha256: string; findings: Finding[] };
+  instructions?: string;
+}
+
+/** What a demand knows of one of its issues. */
+export interface PlannedIssue {
+  id: string;
+  task: string;
+  title: string;
+  /** The digest of the task as the issue was last told it. Absent once the task is no longer wanted. */
+  digest?: string;
+  state: IssueState;
+  state_at: Instant;
+  sequence: number;
+  /** An assignment is on its way, and no report has come since. */
+  assigning: boolean;
+  ever_assigned: boolean;
+  pr?: number;
+  branch?: string;
+  /** Stays set if the issue is reopened: the work did merge. */
+  merge_commit?: string;
+}
+
+/** The plan that a maintainer handed over. */
+export interface Execution {
+  by: Actor;
+  instructions?: string;
+  tasks: PlannedTask[];
+}
+
+export interface Demand extends Creation, Pick<DemandRecord, 'cursor' | 'outcome' | 'last_error' | 'usage'> {
+  /** The status, but for a pause, which lies over it. */
+  phase: Exclude<DemandStatus, 'paused'>;
+  /** While paused: one stage may be written. */
+  stepping: boolean;
+  stages: Record<Stage, StageState>;
+  attempt: Attempt;
+  jobs: number;
+  requirements: string[];
+  /** The tasks of the latest task list, which may not be executed yet. */
+  plan: PlannedTask[];
+  /** The maintainer whose approval of the last gate also hands the plan over. */
+  auto_executor?: Actor;
+  execution?: Execution;
+  issues: PlannedIssue[];
+  creator: Actor;
+  created_at: Instant;
+  updated_at: Instant;
+  /** When the status or the cursor last changed. */
+  status_at: Instant;
+  reminded_at?: Instant;
+}
+
+export type DemandEvent =
+  | { type: 'created'; demand: Creation }
+  | { type: 'commented'; stage: Stage; revision: number; body: string; quote?: string }
+  | { type: 'reminded' }
+  // Writing the stage at the cursor
+  | { type: 'writing_started' }
+  | { type: 'document_requested' }
+  | { type: 'planner_restored' }
+  | { type: 'draft_refused'; document: Document }
+  | { type: 'writing_failed'; error: string; draft?: Document }
+  | { type: 'retried'; instructions?: string }
+  | { type: 'recorded'; document: Document; by_hand: boolean }
+  // Moving the cursor
+  | { type: 'gate_reached' }
+  | { type: 'approved'; comment?: string; executes: boolean }
+  | { type: 'rejected'; reason: string }
+  | { type: 'stage_passed' }
+  | { type: 'revised'; stage: Stage; reason: string }
+  // Steering
+  | { type: 'paused'; reason?: string }
+  | { type: 'resumed'; reason?: string }
+  | { type: 'stepped' }
+  | { type: 'canceled'; reason: string; orders: IssueOrder[] }
+  // Execution
+  | { type: 'executed'; actor: Actor; instructions?: string; orders: IssueOrder[] }
+  | { type: 'issues_assigned'; orders: IssueOrder[] }
+  | { type: 'issue_reported'; report: IssueReport }
+  | { type: 'execution_ended' };

@@ -1,0 +1,44 @@
+import type { DirectIssues, Effect, IssueOrder, WriteStage } from '../effect';
+import type { Demand, DemandEvent } from './demand';
+import { statusOf } from './moves';
+import { progressOf } from './progress';
+import { isPlanning, stagesBefore } from './stages';
+
+/** Few enough that a crash repeats little, and that one activity's input stays small. */
+const ORDERS_PER_EFFECT = 25;
+
+export function effects(event: DemandEvent, demand: Demand): Effect[] {
+  if ('orders' in event) return directIssues(demand, event.orders);
+  if (event.type === 'writing_started') return [writeStage(demand)];
+  if (event.type !== 'reminded') return [];
+  const subject = { kind: 'demand', project: demand.project, id: demand.id, title: demand.title } as const;
+  return [{ type: 'remind', lane: 'notices', subject, waiting_in: statusOf(demand), since: demand.status_at }];
+}
+
+function directIssues({ project, id, execution }: Demand, orders: IssueOrder[]): DirectIssues[] {
+  return Array.from({ length: Math.ceil(orders.length / ORDERS_PER_EFFECT) }, (_, index) => ({
+    type: 'direct_issues',
+    lane: 'issues',
+    demand: { project, id },
+    orders: orders.slice(index * ORDERS_PER_EFFECT, (index + 1) * ORDERS_PER_EFFECT),
+    instructions: execution?.instructions,
+  }));
+}
+
+function writeStage(demand: Demand): WriteStage {
+  const { project, id, slug, title, description, type, cursor, stages, attempt } = demand;
+  return {
+    type: 'write_stage',
+    lane: 'work',
+    job: demand.jobs,
+    stage: cursor,
+    demand: { project, id, slug, title, description, type },
+    documents: Object.fromEntries(stagesBefore(cursor).map((stage) => [stage, stages[stage].accepted])),
+    // A closing stage tells what merged, so it starts afresh when more has.
+    previous: isPlanning(cursor) ? stages[cursor].accepted : undefined,
+    change: stages[cursor].change,
+    refused: attempt.refused,
+    instructions: attempt.instructions,
+    progress: progressOf(demand),
+  };
+}

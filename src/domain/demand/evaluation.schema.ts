@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits';
+
+export const Finding = z.strictObject({
+  severity: z.enum(['critical', 'warning']),
+  message: z.string(),
+  line: z.int().optional(),
+});
+export type Finding = z.infer<typeof Finding>;
+
+/** A task that stands for no others, without its long texts: all that a demand needs in order to run it. */
+export const PlannedTask = z.strictObject({
+  id: z.string(),
+  title: z.string(),
+  done: z.boolean(),
+  /** Planned tasks that must merge first. Boxes with boxes under them are resolved on both sides. */
+  waits_for: z.array(z.string()),
+  /** The requirement ids that the task list ties to this task, or to a box above it. */
+  covers: z.array(z.string()),
+  /** Changes when the title, the prompt or the criteria do. */
+  digest: z.string(),
+});
+export type PlannedTask = z.infer<typeof PlannedTask>;
+
+/** What a document's text alone tells. A PRD gives `requirements`, and a task list gives `plan`. */
+export const Evaluation = z.strictObject({
+  findings: z.array(Finding).max(LIMITS.findings),
+  requirements: z.array(z.string()).max(LIMITS.requirements).optional(),
+  plan: z.array(PlannedTask).max(LIMITS.planTasks).optional(),
+});
+export type Evaluation = z.infer<typeof Evaluation>;

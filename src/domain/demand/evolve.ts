@@ -1,0 +1,159 @@
+import type { Stamped } from '../rules';
+import type { Document } from './commands.schema';
+import type { Attempt, Demand, DemandEvent, StageState } from './demand';
+import { afterOrders, afterReport } from './execution';
+import { statusOf } from './moves';
+import { outcomeOf } from './progress';
+import { byStage, STAGE_FILES, stagesAfter, type Stage } from './stages';
+
+const NO_ATTEMPT: Attempt = { repairs: 0 };
+
+export function evolve(demand: Demand | undefined, event: Stamped<DemandEvent>): Demand {
+  if (event.type === 'created') return created(event);
+  if (!demand) throw new Error(`${event.type} came before the demand was created`);
+  if (event.type === 'commented') return demand;
+  if (event.type === 'reminded') return { ...demand, reminded_at: event.at };
+
+  const next = { ...demand, ...changes(demand, event), updated_at: event.at };
+  const moved = statusOf(next) !== statusOf(demand) || next.cursor !== demand.cursor;
+  return moved ? { ...next, status_at: event.at, reminded_at: undefined } : next;
+}
+
+function created({ demand, actor, at }: Stamped<Extract<DemandEvent, { type: 'created' }>>): Demand {
+  return {
+    ...demand,
+    phase: 'orchestrating',
+    stepping: false,
+    cursor: 'idea',
+    stages: byStage(() => ({ state: 'pending', revisions: [], findings: [] })),
+    attempt: NO_ATTEMPT,
+    jobs: 0,
+    requirements: [],
+    plan: [],
+    issues: [],
+    usage: { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0 },
+    creator: actor,
+    created_at: at,
+    updated_at: at,
+    status_at: at,
+  };
+}
+
+type Change = Stamped<Exclude<DemandEvent, { type: 'created' | 'commented' | 'reminded' }>>;
+
+function changes(demand: Demand, event: Change): Partial<Demand> {
+  const { attempt } = demand;
+  switch (event.type) {
+    case 'writing_started':
+      return { jobs: demand.jobs + 1, attempt: { ...attempt, job: demand.jobs + 1 } };
+    case 'document_requested':
+      return { phase: 'manual', stepping: false };
+    case 'planner_restored':
+    case 'execution_ended':
+      return { phase: 'orchestrating' };
+    case 'draft_refused':
+      return {
+        attempt: { ...attempt, job: undefined, repairs: attempt.repairs + 1, refused: draftOf(event.document) },
+      };
+    case 'writing_failed':
+      return failed(demand, event.error, event.draft);
+    case 'retried':
+      return {
+        phase: 'orchestrating',
+        last_error: undefined,
+        attempt: { ...attempt, instructions: event.instructions },
+      };
+    case 'recorded':
+      return recorded(demand, event.document);
+    case 'gate_reached':
+      return { phase: 'awaiting_approval', paused: demand.paused && !demand.stepping, stepping: false };
+    case 'approved':
+      return {
+        phase: 'orchestrating',
+        stages: atCursor(demand, { state: 'approved', approval: { by: event.actor.name, at: event.at } }),
+        auto_executor: event.executes ? event.actor : undefined,
+      };
+    case 'rejected': {
+      const change = { reason: event.reason, rejected_revision: demand.stages[demand.cursor].revisions.length };
+      return { phase: 'orchestrating', stages: atCursor(demand, { state: 'rejected', change }) };
+    }
+    case 'stage_passed':
+      return { ...passed(demand), stepping: false };
+    case 'revised':
+      return revised(demand, event.stage, event.reason);
+    case 'paused':
+      return { paused: true };
+    case 'resumed':
+      return { paused: false, stepping: false };
+    case 'stepped':
+      return { stepping: true };
+    case 'canceled':
+      return { phase: 'canceled', paused: false, stepping: false, attempt: NO_ATTEMPT };
+    case 'executed': {
+      const execution = { by: event.actor, instructions: event.instructions, tasks: demand.plan };
+      const issues = afterOrders(demand, event.orders, event.at);
+      return { phase: 'executing', execution, issues, auto_executor: undefined };
+    }
+    case 'issues_assigned':
+      return { issues: afterOrders(demand, event.orders, event.at) };
+    case 'issue_reported': {
+      const { report, at } = event;
+      return {
+        issues: demand.issues.map((issue) => (issue.id === report.issue ? afterReport(issue, report, at) : issue)),
+      };
+    }
+  }
+}
+
+const draftOf = ({ sha256, findings }: Document): Attempt['refused'] => ({ sha256, findings });
+
+function atCursor({ stages, cursor }: Demand, change: Partial<StageState>): Demand['stages'] {
+  return { ...stages, [cursor]: { ...stages[cursor], ...change } };
+}
+
+function newRevision({ stages, cursor }: Demand, { sha256, findings }: Document): Partial<StageState> {
+  return { revisions: [...stages[cursor].revisions, sha256], findings };
+}
+
+/** Drafts that were repaired are no revisions. The last one of a failed stage is, so that a person can start from it. */
+function failed(demand: Demand, error: string, draft: Document | undefined): Partial<Demand> {
+  return {
+    phase: 'error',
+    last_error: error,
+    stepping: false,
+    attempt: { repairs: 0, refused: draft ? draftOf(draft) : demand.attempt.refused },
+    stages: draft ? atCursor(demand, newRevision(demand, draft)) : demand.stages,
+  };
+}
+
+function recorded(demand: Demand, document: Document): Partial<Demand> {
+  const stage = { ...newRevision(demand, document), accepted: document.sha256, change: undefined };
+  return {
+    // An edit at a gate leaves the demand waiting there.
+    phase: demand.phase === 'awaiting_approval' ? demand.phase : 'orchestrating',
+    stages: atCursor(demand, { ...stage, state: 'recorded' }),
+    attempt: NO_ATTEMPT,
+    last_error: undefined,
+    requirements: document.requirements ?? demand.requirements,
+    plan: document.plan ?? demand.plan,
+  };
+}
+
+function passed(demand: Demand): Partial<Demand> {
+  const [cursor] = stagesAfter(demand.cursor);
+  if (!cursor) return { phase: 'done', paused: false, outcome: outcomeOf(demand) };
+  return { cursor, phase: cursor === 'execution' ? 'ready_for_exec' : 'orchestrating' };
+}
+
+function revised(demand: Demand, cursor: Stage, reason: string): Partial<Demand> {
+  const later = stagesAfter(cursor);
+  const stages = byStage((name): StageState => {
+    const stage = demand.stages[name];
+    if (name === cursor) return { ...stage, state: 'stale', approval: undefined, change: { reason } };
+    if (!later.includes(name) || stage.state === 'pending') return stage;
+    const change = stage.change ?? { reason: `${STAGE_FILES[cursor]} has changed` };
+    return { ...stage, state: 'stale', approval: undefined, change };
+  });
+  const cleared = { attempt: NO_ATTEMPT, stepping: false, last_error: undefined, auto_executor: undefined };
+  return { phase: 'orchestrating', cursor, stages, ...cleared };
+}

@@ -1,0 +1,101 @@
+/** How a plan becomes issues, and in what order they are assigned. */
+import type { Actor } from '../actor';
+import { GENERATED_ID_CHARS } from '../address';
+import { digest } from '../digest';
+import type { IssueOrder } from '../effect';
+import { LIMITS } from '../limits';
+import type { Context } from '../rules';
+import { clip } from '../text';
+import type { Instant } from '../time';
+import type { IssueReport } from './commands.schema';
+import type { Demand, DemandEvent, PlannedIssue } from './demand';
+import { issuesByTask, mergedTasks, pendingWork } from './progress';
+
+/** Compares the approved plan with the issues that exist, by task id. The first time, there are none. */
+export function handOver(
+  demand: Demand,
+  actor: Actor,
+  instructions: string | undefined,
+  context: Context,
+): DemandEvent {
+  const current = issuesByTask(demand);
+  const tasks_sha256 = demand.stages.tasks.accepted ?? '';
+  const label = labelFor(demand, context.policy.labels);
+  const orders: IssueOrder[] = [];
+
+  for (const task of demand.plan) {
+    const issue = current.get(task.id);
+    if (task.done || issue?.digest === task.digest) continue;
+    if (issue && (issue.state !== 'closed' || issue.merge_commit)) {
+      orders.push({ type: 'replan', issue: issue.id, task: task.id, tasks_sha256 });
+    } else {
+      const id = digest(demand.id, task.id, demand.issues.length, context.now).slice(0, GENERATED_ID_CHARS);
+      orders.push({ type: 'open', issue: id, task: task.id, label, tasks_sha256 });
+    }
+  }
+
+  const planned = new Map(demand.plan.map((task) => [task.id, task]));
+  for (const issue of current.values()) {
+    const task = planned.get(issue.task);
+    if (task?.done === false || issue.digest === undefined || issue.merge_commit) continue;
+    const reason = task ? 'A revised plan marks the task as done' : 'The task left the plan';
+    orders.push({ type: 'withdraw', issue: issue.id, reason });
+  }
+  return { type: 'executed', actor, instructions, orders };
+}
+
+function labelFor({ type }: Demand, labels: string[]): string {
+  const fitting = type === 'bug' ? 'bug' : 'feature';
+  return labels.includes(fitting) ? fitting : (labels[0] ?? fitting);
+}
+
+export function cancellation({ id, issues }: Demand, reason: string): DemandEvent {
+  const resolution = `Demand ${id} was canceled: ${clip(reason, LIMITS.titleChars)}`;
+  const orders = issues
+    .filter(({ state }) => state !== 'closed')
+    .map((issue): IssueOrder => ({ type: 'close', issue: issue.id, reason: resolution }));
+  return { type: 'canceled', reason, orders };
+}
+
+/** An issue that people sent back to `open` after its assignment is theirs to assign, or to groom, again. */
+export const isAssignable = (issue: PlannedIssue): boolean =>
+  issue.state === 'groomed' || (issue.state === 'open' && !issue.ever_assigned);
+
+export function nextInExecution(demand: Demand): DemandEvent | undefined {
+  if (!demand.execution) return undefined;
+  if (demand.issues.every(({ state }) => state === 'closed')) return { type: 'execution_ended' };
+  const { by } = demand.execution;
+  const merged = mergedTasks(demand);
+  const orders = pendingWork(demand)
+    .filter(
+      ({ task, issue }) => isAssignable(issue) && !issue.assigning && task.waits_for.every((id) => merged.has(id)),
+    )
+    .map(({ issue }): IssueOrder => ({ type: 'assign', issue: issue.id, by }));
+  return orders.length > 0 ? { type: 'issues_assigned', orders } : undefined;
+}
+
+/** The demand's issues once these orders are on their way. */
+export function afterOrders(demand: Demand, orders: IssueOrder[], at: Instant): PlannedIssue[] {
+  const issues = new Map(demand.issues.map((issue) => [issue.id, issue]));
+  const planned = new Map(demand.plan.map(({ id, title, digest }) => [id, { task: id, title, digest }]));
+  for (const order of orders) {
+    const issue = issues.get(order.issue);
+    const task = 'task' in order ? planned.get(order.task) : undefined;
+    if (issue && order.type === 'assign') issues.set(issue.id, { ...issue, assigning: true });
+    if (issue && order.type === 'withdraw') issues.set(issue.id, { ...issue, digest: undefined });
+    if (issue && task) issues.set(issue.id, { ...issue, ...task });
+    if (!issue && task) {
+      const fresh = { state: 'groomed', state_at: at, sequence: 0, assigning: false, ever_assigned: false } as const;
+      issues.set(order.issue, { id: order.issue, ...task, ...fresh });
+    }
+  }
+  return [...issues.values()];
+}
+
+export function afterReport(issue: PlannedIssue, report: IssueReport, at: Instant): PlannedIssue {
+  // What merged stays on record while a reopened issue is worked on again.
+  const { pr, branch, merge_commit } = issue.merge_commit && !report.merge_commit ? issue : report;
+  const { state, sequence } = report;
+  const ever_assigned = issue.ever_assigned || state === 'assigned';
+  return { ...issue, state, state_at: at, sequence, assigning: false, ever_assigned, pr, branch, merge_commit };
+}

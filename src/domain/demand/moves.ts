@@ -1,0 +1,52 @@
+import { ANYONE, MAINTAINERS, PEOPLE, SYSTEM, type Group } from '../actor';
+import { refuse, type Refused } from '../decision';
+import { either } from '../text';
+import type { DemandCommand } from './commands.schema';
+import type { Demand } from './demand';
+
+export const DEMAND_STATUSES = [
+  'orchestrating',
+  'awaiting_approval',
+  'manual',
+  'error',
+  'paused',
+  'ready_for_exec',
+  'executing',
+  'done',
+  'canceled',
+] as const;
+export type DemandStatus = (typeof DEMAND_STATUSES)[number];
+
+const LIVE = DEMAND_STATUSES.filter((status) => status !== 'done' && status !== 'canceled');
+
+export const DEMAND_MOVES: Record<DemandCommand['name'], { who: Group; from: readonly DemandStatus[] }> = {
+  create: { who: ANYONE, from: [] },
+  approve: { who: PEOPLE, from: ['awaiting_approval'] },
+  reject: { who: PEOPLE, from: ['awaiting_approval'] },
+  edit: { who: PEOPLE, from: LIVE },
+  revise: { who: PEOPLE, from: LIVE },
+  retry: { who: PEOPLE, from: ['error'] },
+  pause: { who: PEOPLE, from: LIVE.filter((status) => status !== 'paused') },
+  resume: { who: PEOPLE, from: ['paused'] },
+  step: { who: PEOPLE, from: ['paused'] },
+  execute: { who: MAINTAINERS, from: ['ready_for_exec'] },
+  cancel: { who: [...PEOPLE, 'service'], from: LIVE },
+  comment: { who: [...PEOPLE, 'service'], from: DEMAND_STATUSES },
+
+  report_document: { who: SYSTEM, from: DEMAND_STATUSES },
+  report_failure: { who: SYSTEM, from: DEMAND_STATUSES },
+  report_issue: { who: SYSTEM, from: DEMAND_STATUSES },
+};
+
+export const statusOf = (demand: Demand): DemandStatus => (demand.paused ? 'paused' : demand.phase);
+
+/** `cause` says why the command does not fit; without one, the status is the cause. */
+export function wrongState(demand: Demand, command: DemandCommand, cause?: string): Refused {
+  const state = statusOf(demand);
+  const allowed = Object.entries(DEMAND_MOVES).flatMap(([name, { who, from }]) =>
+    who !== SYSTEM && from.includes(state) ? [name] : [],
+  );
+  const detail =
+    cause ?? `cannot ${command.name} demand ${demand.id} while it is ${state}; it takes ${either(allowed)}`;
+  return refuse('wrong_state', detail, { state, allowed });
+}

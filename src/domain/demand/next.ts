@@ -1,0 +1,35 @@
+import type { Policy } from '../policy.schema';
+import type { Context } from '../rules';
+import type { Demand, DemandEvent } from './demand';
+import { handOver, nextInExecution } from './execution';
+
+/** The step that a demand takes by itself. None of them opens a gate. */
+export function next(demand: Demand, context: Context): DemandEvent | undefined {
+  switch (demand.phase) {
+    case 'orchestrating':
+      return nextAtCursor(demand, context.policy);
+    case 'manual':
+      return needsPerson(demand, context.policy) ? undefined : { type: 'planner_restored' };
+    case 'ready_for_exec':
+      return demand.paused
+        ? undefined
+        : demand.auto_executor && handOver(demand, demand.auto_executor, undefined, context);
+    case 'executing':
+      return demand.paused ? undefined : nextInExecution(demand);
+    default:
+      return undefined;
+  }
+}
+
+const needsPerson = ({ cursor }: Demand, { planner }: Policy): boolean =>
+  planner === 'manual' && cursor !== 'execution';
+
+function nextAtCursor(demand: Demand, policy: Policy): DemandEvent | undefined {
+  const { state } = demand.stages[demand.cursor];
+  const isGate = policy.gates.some((gate) => gate === demand.cursor);
+  if (state === 'recorded' && isGate) return { type: 'gate_reached' };
+  if (state === 'recorded' || state === 'approved') return { type: 'stage_passed' };
+  if (demand.attempt.job !== undefined) return undefined;
+  if (needsPerson(demand, policy)) return { type: 'document_requested' };
+  return demand.paused && !demand.stepping ? undefined : { type: 'writing_started' };
+}

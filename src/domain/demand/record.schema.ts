@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { Time } from '../fields.schema';
+import { IssueState } from '../issue/record.schema';
+import { Stage } from './commands.schema';
+import { Finding } from './evaluation.schema';
+import { DEMAND_STATUSES } from './moves';
+
+export const DemandStatus = z.enum(DEMAND_STATUSES);
+
+const StageSummary = z.object({
+  state: z.enum(['pending', 'recorded', 'approved', 'rejected', 'stale']),
+  file: z.string(),
+  revision: z.int().describe('0 until the stage is first written'),
+  sha256: z.string().optional(),
+  approved_by: z.string().optional(),
+  approved_at: Time.optional(),
+});
+export type StageSummary = z.infer<typeof StageSummary>;
+
+export const DemandSummary = z.object({
+  id: z.string(),
+  project: z.string(),
+  slug: z.string(),
+  title: z.string(),
+  type: z.string(),
+  source: z.string(),
+  external_ref: z.string().optional(),
+  status: DemandStatus,
+  cursor: Stage,
+  outcome: z.enum(['delivered', 'partial', 'nothing_merged']).optional(),
+  last_error: z.string().optional(),
+  stages: z.record(Stage, StageSummary),
+  usage: z.object({ input_tokens: z.int(), output_tokens: z.int(), cache_read_tokens: z.int() }),
+  created_by: z.string(),
+  created_at: Time,
+  updated_at: Time,
+});
+export type DemandSummary = z.infer<typeof DemandSummary>;
+
+export const DemandRecord = DemandSummary.extend({
+  description: z.string(),
+  stages: z.record(Stage, StageSummary.extend({ findings: z.array(Finding) })),
+  issues: z.array(z.object({ id: z.string(), task: z.string(), state: IssueState })),
+});
+export type DemandRecord = z.infer<typeof DemandRecord>;
+
+export const DemandLogEntry = z.object({
+  at: Time,
+  actor: z.string(),
+  command: z.string(),
+  stage: Stage.optional(),
+  revision: z.int().optional(),
+  reason: z.string().optional(),
+  findings: z.array(Finding).optional(),
+});
+export type DemandLogEntry = z.infer<typeof DemandLogEntry>;
+
+export const DemandComment = z.object({
+  actor: z.string(),
+  stage: Stage,
+  revision: z.int(),
+  body: z.string(),
+  quote: z.string().optional(),
+  at: Time,
+});
+export type DemandComment = z.infer<typeof DemandComment>;

@@ -1,0 +1,85 @@
+/** How a document comes to be recorded: from the planner, or from a person. */
+import { accept, invalid, refuse, type Decision, type Refused } from '../decision';
+import { LIMITS } from '../limits';
+import type { Policy } from '../policy.schema';
+import { clip } from '../text';
+import type { Document, Given } from './commands.schema';
+import type { Demand, DemandEvent } from './demand';
+import type { Finding } from './evaluation.schema';
+import { wrongState } from './moves';
+import { STAGE_FILES, stagesBefore, type Stage } from './stages';
+
+const ERROR_CHARS = 2000;
+
+/** The critical findings in one line, or `undefined` where there is none. */
+function faultsOf(findings: Finding[]): string | undefined {
+  const messages = findings.filter(({ severity }) => severity === 'critical').map(({ message }) => message);
+  return messages.length > 0 ? clip(messages.join(' '), ERROR_CHARS) : undefined;
+}
+
+export function checkFindings(findings: Finding[]): Refused | undefined {
+  const faults = faultsOf(findings);
+  if (faults === undefined) return undefined;
+  return { refusal: { ...invalid({ path: 'document', message: faults }).refusal, findings } };
+}
+
+export function checkRevision(demand: Demand, stage: Stage, revision: number): Refused | undefined {
+  const latest = demand.stages[stage].revisions.length;
+  if (revision === latest) return undefined;
+  return refuse('stale', `the ${stage} is at revision ${latest}, not ${revision}; read that revision and try again`);
+}
+
+/** Adds the one finding that a text alone cannot give: requirements of the PRD that no task covers. */
+function withCoverage({ requirements }: Demand, document: Document): Document {
+  if (!document.plan) return document;
+  const covered = new Set(document.plan.flatMap((task) => task.covers));
+  const warnings = requirements
+    .filter((id) => !covered.has(id))
+    .map((id): Finding => ({ severity: 'warning', message: `No task covers the requirement ${id}.` }));
+  return { ...document, findings: [...document.findings, ...warnings].slice(0, LIMITS.findings) };
+}
+
+export function reportDocument(
+  demand: Demand,
+  command: Given<'report_document'>,
+  policy: Policy,
+): Decision<DemandEvent> {
+  if (command.job !== demand.attempt.job) return accept();
+  const document = withCoverage(demand, command.document);
+  const faults = faultsOf(document.findings);
+  if (faults === undefined) return accept({ type: 'recorded', document, by_hand: false });
+  const { repairs } = demand.attempt;
+  if (repairs < policy.repairs) return accept({ type: 'draft_refused', document });
+  const error = `The ${demand.cursor} still has critical findings after ${repairs} repairs: ${faults}`;
+  return accept({ type: 'writing_failed', error, draft: document });
+}
+
+export function reportFailure(demand: Demand, { job, error }: Given<'report_failure'>): Decision<DemandEvent> {
+  return job === demand.attempt.job ? accept({ type: 'writing_failed', error: clip(error, ERROR_CHARS) }) : accept();
+}
+
+export function edit(demand: Demand, command: Given<'edit'>): Decision<DemandEvent> {
+  const { stage, base_revision } = command;
+  const refused =
+    checkFindings(command.document.findings) ??
+    checkEditable(demand, command) ??
+    (base_revision === undefined ? undefined : checkRevision(demand, stage, base_revision));
+  if (refused) return refused;
+  const recorded = { type: 'recorded', document: withCoverage(demand, command.document), by_hand: true } as const;
+  if (stage === demand.cursor) return accept(recorded);
+  return accept<DemandEvent>({ type: 'revised', stage, reason: `${STAGE_FILES[stage]} was edited` }, recorded);
+}
+
+function checkEditable(demand: Demand, command: Given<'edit'>): Refused | undefined {
+  const { stage } = command;
+  if (stage === 'execution') {
+    return wrongState(demand, command, 'the execution document is assembled from the record, and cannot be edited');
+  }
+  if (stagesBefore(stage).includes(demand.cursor)) {
+    return wrongState(demand, command, `the demand is at ${demand.cursor}; ${stage} can be written once it gets there`);
+  }
+  if (stage === demand.cursor && demand.attempt.job !== undefined) {
+    return wrongState(demand, command, `the ${stage} stage is being written; edit it once it is recorded`);
+  }
+  return undefined;
+}

@@ -1,0 +1,64 @@
+import type { Address, RecordKind } from './address';
+import type { Actor } from './actor';
+import type { Finding } from './demand/evaluation.schema';
+import type { TaskProgress } from './demand/progress';
+import type { Stage } from './demand/stages';
+import type { Instant } from './time';
+
+/** Work that an event leaves to do. Effects run in order within a lane, and lanes run side by side. */
+export type Effect = Tell | WriteStage | DirectIssues | Remind;
+
+/** A command for another workflow, sent as its signal. */
+export interface Tell {
+  type: 'tell';
+  lane: string;
+  workflow_id: string;
+  name: string;
+  body: object;
+}
+
+export interface WriteStage {
+  type: 'write_stage';
+  lane: 'work';
+  /** Comes back with the result, so that a result which has been overtaken is dropped. */
+  job: number;
+  stage: Stage;
+  demand: Address & { slug: string; title: string; description: string; type: string };
+  /** Documents are named by their hash. */
+  documents: Partial<Record<Stage, string>>;
+  previous?: string;
+  change?: { reason: string; rejected_revision?: number };
+  refused?: { sha256: string; findings: Finding[] };
+  instructions?: string;
+  progress: TaskProgress[];
+}
+
+export type IssueOrder = { issue: string } & (
+  | { type: 'open'; task: string; label: string; tasks_sha256: string }
+  | { type: 'replan'; task: string; tasks_sha256: string }
+  | { type: 'assign'; by: Actor }
+  | { type: 'withdraw'; reason: string }
+  | { type: 'close'; reason: string }
+);
+
+/** Orders for a demand's issues, each for another issue. A task's long texts are read from its document. */
+export interface DirectIssues {
+  type: 'direct_issues';
+  lane: 'issues';
+  demand: Address;
+  orders: IssueOrder[];
+  /** What the maintainer said with `execute`. It goes with each assignment. */
+  instructions?: string;
+}
+
+export interface Remind {
+  type: 'remind';
+  lane: 'notices';
+  subject: Address & { kind: RecordKind; title: string };
+  waiting_in: string;
+  since: Instant;
+}
+
+export function tell(workflow_id: string, name: string, body: object): Tell {
+  return { type: 'tell', lane: workflow_id, workflow_id, name, body };
+}

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { Id, listOf, Name, Nothing, OptionalText, Text, Title, type CommandOf } from '../fields.schema';
+
+const Commit = z
+  .string()
+  .regex(/^([0-9a-fA-F]{40}|[0-9a-fA-F]{64})$/, 'must be a full commit hash, of 40 or 64 hexadecimal digits');
+const Head = Commit.describe('The submitted commit that you looked at');
+const Criteria = listOf(Text).describe('What must be true when the work is finished');
+const Labels = listOf(Name).min(1, 'must have at least one label').describe("Labels from the project's list");
+const Reason = z.strictObject({ reason: Text });
+const Wording = z.strictObject({ title: Title, prompt: Text, acceptance_criteria: Criteria.min(1) });
+export type Wording = z.infer<typeof Wording>;
+
+export const issueCommands = {
+  create: z.strictObject({
+    title: Title,
+    prompt: Text.describe('What to do'),
+    labels: Labels,
+    id: Id.optional(),
+    acceptance_criteria: Criteria.optional(),
+  }),
+  start_grooming: Nothing,
+  groom: z.strictObject({
+    acceptance_criteria: Criteria.min(1, 'must have at least one criterion'),
+    prompt: Text.optional(),
+  }),
+  assign: z.strictObject({
+    agent: Name.optional().describe('Who does the work; with none, the first to claim it'),
+    acceptance_criteria: Criteria.optional(),
+    instructions: OptionalText,
+  }),
+  claim: Nothing,
+  release: Reason,
+  submit: z.strictObject({ commit: Commit, pr: z.int().min(1).optional(), branch: Title.optional() }),
+  approve: z.strictObject({ head: Head, comment: OptionalText }),
+  request_changes: Reason,
+  merge: z.strictObject({ head: Head, commit: Commit.optional().describe('The merge commit') }),
+  block: z.strictObject({ blocker: Text }),
+  unblock: z.strictObject({
+    resolution: Text,
+    resume: z.boolean().optional().describe('Go back to the state before the block, and not to open'),
+  }),
+  close: z.strictObject({ resolution: Text }),
+  reopen: Reason,
+  comment: z.strictObject({ body: Text }),
+
+  // From the demand that the issue belongs to.
+  create_planned: Wording.extend({ labels: Labels, demand: Id }),
+  replan: Wording,
+  withdraw: Reason,
+};
+
+export type IssueCommand = CommandOf<typeof issueCommands>;
+export type Given<Key extends IssueCommand['name']> = Extract<IssueCommand, { name: Key }>;

@@ -1,0 +1,51 @@
+import type { Instant } from '../time';
+import type { Wording } from './commands.schema';
+import type { IssueState } from './moves';
+import type { Evidence, IssueRecord, Submission } from './record.schema';
+
+/** An issue's record, and what the rules need to remember besides. */
+export interface Issue extends IssueRecord {
+  /** Tells a repeated creation from another one under the same id. */
+  content_digest: string;
+  /** The agent that the maintainer named, to which `release` returns the issue. */
+  assigned_agent?: string;
+  blocked_from?: IssueState;
+  /** Set from the merge until the issue is next opened. */
+  merge_commit?: string;
+  /** The task's new text, held back while the work is started. It takes over when the issue goes back to `open`. */
+  revised?: Wording;
+  /** A revised plan left a question for a person. */
+  plan_question?: { detail: string; since: Instant };
+  reminded_at?: Instant;
+}
+
+export type Creation = Pick<
+  Issue,
+  'id' | 'project' | 'title' | 'prompt' | 'labels' | 'acceptance_criteria' | 'assignee' | 'demand' | 'content_digest'
+>;
+
+/** A decision is an event that goes into the log, so each has a reason. */
+export type IssueDecision = { reason: string; evidence?: Evidence } & (
+  | { type: 'created'; issue: Creation }
+  | { type: 'grooming_started' }
+  | { type: 'groomed'; acceptance_criteria: string[]; prompt?: string }
+  | { type: 'assigned'; agent?: string; acceptance_criteria: string[]; instructions?: string }
+  | { type: 'claimed' }
+  | { type: 'released' }
+  | { type: 'submitted'; submission: Submission }
+  | { type: 'approved' }
+  | { type: 'changes_requested' }
+  | { type: 'merged'; commit: string }
+  | { type: 'blocked' }
+  | { type: 'resumed' }
+  | { type: 'reopened' }
+  | { type: 'closed' }
+  | { type: 'reworded'; wording: Wording }
+  | { type: 'overtaken'; wording?: Wording }
+);
+
+export type IssueEvent =
+  | IssueDecision
+  | { type: 'commented'; body: string }
+  | { type: 'reminded' }
+  | { type: 'changed_after_merge'; wording: Wording };

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { Time } from '../fields.schema';
+import { ISSUE_STATES } from './moves';
+
+export const IssueState = z.enum(ISSUE_STATES);
+
+const Evidence = z.object({
+  kind: z.enum(['pr', 'branch', 'commit', 'resolution']),
+  ref: z.string(),
+  verified_by: z.string(),
+});
+export type Evidence = z.infer<typeof Evidence>;
+
+const Submission = z.object({
+  by: z.string(),
+  commit: z.string(),
+  pr: z.int().optional(),
+  branch: z.string().optional(),
+  approved_by: z.string().optional(),
+});
+export type Submission = z.infer<typeof Submission>;
+
+export const IssueSummary = z.object({
+  id: z.string(),
+  project: z.string(),
+  title: z.string(),
+  labels: z.array(z.string()),
+  state: IssueState,
+  state_at: Time,
+  creator: z.string(),
+  assignee: z.string().optional().describe('The person who answers for the issue'),
+  delegate: z.string().optional().describe('Who does the work'),
+  submission: Submission.optional(),
+  decision_count: z.int(),
+  last_action_by: z.string(),
+  demand: z.string().optional(),
+  created_at: Time,
+});
+export type IssueSummary = z.infer<typeof IssueSummary>;
+
+export const IssueRecord = IssueSummary.extend({
+  prompt: z.string(),
+  acceptance_criteria: z.array(z.string()),
+  instructions: z.string().optional().describe('What the maintainer said with the assignment'),
+  blocked_by: z.array(z.string()),
+  evidence: z.array(Evidence),
+});
+export type IssueRecord = z.infer<typeof IssueRecord>;
+
+export const IssueLogEntry = z.object({
+  from: IssueState.optional().describe('Absent in the first entry, which is the creation'),
+  to: IssueState,
+  actor: z.string(),
+  reason: z.string(),
+  evidence: Evidence.optional(),
+  at: Time,
+});
+export type IssueLogEntry = z.infer<typeof IssueLogEntry>;
+
+export const IssueComment = z.object({ actor: z.string(), body: z.string(), at: Time });
+export type IssueComment = z.infer<typeof IssueComment>;

@@ -1,0 +1,57 @@
+import { workflowId } from '../address';
+import type { IssueReport } from '../demand/commands.schema';
+import { tell, type Effect } from '../effect';
+import type { Policy } from '../policy.schema';
+import type { Rules } from '../rules';
+import { after, type Instant } from '../time';
+import type { IssueCommand } from './commands.schema';
+import { decide } from './decide';
+import { evolve } from './evolve';
+import type { Issue, IssueEvent } from './issue';
+import type { IssueState } from './moves';
+import { issueJournal, issueRecord, issueSummary, issueWaits } from './views';
+
+const WATCHED: IssueState[] = ['in_progress', 'in_review', 'blocked'];
+
+function due(issue: Issue, policy: Policy): { at: Instant; event: IssueEvent } | undefined {
+  // Due at once, and so needs no timer. It is a step apart so that `merge` answers with a merged issue.
+  if (issue.state === 'merged' && issue.demand !== undefined) {
+    return { at: issue.state_at, event: { type: 'closed', reason: 'The planned work has merged' } };
+  }
+  if (!WATCHED.includes(issue.state) || issue.reminded_at !== undefined) return undefined;
+  return { at: after(issue.state_at, policy.remind_after_ms), event: { type: 'reminded' } };
+}
+
+function effects(event: IssueEvent, issue: Issue, before: Issue | undefined): Effect[] {
+  const { id, project, title, state, demand, submission } = issue;
+  if (event.type === 'reminded') {
+    const subject = { kind: 'issue', project, id, title } as const;
+    return [{ type: 'remind', lane: 'notices', subject, waiting_in: state, since: issue.state_at }];
+  }
+  // The demand made the issue, so it needs no word of the creation and the grooming that comes with it.
+  if (demand === undefined || state === before?.state || issue.decision_count <= 2) return [];
+  const report: IssueReport = {
+    issue: id,
+    sequence: issue.decision_count,
+    state,
+    pr: submission?.pr,
+    branch: submission?.branch,
+    merge_commit: issue.merge_commit,
+  };
+  return [tell(workflowId('demand', { project, id: demand }), 'report_issue', report)];
+}
+
+export const issueRules: Rules<Issue, IssueCommand, IssueEvent> = {
+  decide,
+  evolve,
+  due,
+  effects,
+  journal: issueJournal,
+  record: issueRecord,
+  waits: issueWaits,
+  listing: (issue) => ({
+    keys: { state: issue.state, delegate: issue.delegate, demand: issue.demand },
+    summary: issueSummary(issue),
+  }),
+  atRest: (issue) => issue.state === 'closed',
+};

@@ -1,0 +1,37 @@
+import type { Wait } from '../inbox/commands.schema';
+import type { Stamped } from '../rules';
+import type { Issue, IssueEvent } from './issue';
+import type { IssueComment, IssueLogEntry, IssueRecord, IssueSummary } from './record.schema';
+
+export function issueSummary(issue: Issue): IssueSummary {
+  const { id, project, title, labels, state, state_at, creator, assignee, delegate, submission } = issue;
+  const { decision_count, last_action_by, demand, created_at } = issue;
+  const people = { creator, assignee, delegate, last_action_by };
+  return { id, project, title, labels, state, state_at, ...people, submission, decision_count, demand, created_at };
+}
+
+export function issueRecord(issue: Issue): IssueRecord {
+  const { prompt, acceptance_criteria, instructions, blocked_by, evidence } = issue;
+  return { ...issueSummary(issue), prompt, acceptance_criteria, instructions, blocked_by, evidence };
+}
+
+export function issueWaits(issue: Issue): Wait[] {
+  const { plan_question, reminded_at } = issue;
+  const about = { subject: issue.id, subject_kind: 'issue', title: issue.title, reminded_at } as const;
+  if (plan_question) return [{ kind: 'plan_changed', ...about, ...plan_question }];
+  if (reminded_at === undefined) return [];
+  const detail = `The issue has stayed ${issue.state} for too long. Move it on, or close it.`;
+  return [{ kind: 'stalled', ...about, detail, since: issue.state_at }];
+}
+
+export function issueJournal(
+  event: Stamped<IssueEvent>,
+  issue: Issue,
+  before: Issue | undefined,
+): { log?: IssueLogEntry; comments?: IssueComment } {
+  const { at } = event;
+  const actor = event.actor.name;
+  if (event.type === 'commented') return { comments: { actor, body: event.body, at } };
+  if (!('reason' in event)) return {};
+  return { log: { from: before?.state, to: issue.state, actor, reason: event.reason, evidence: event.evidence, at } };
+}

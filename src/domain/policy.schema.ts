@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { PLANNING_STAGES, STAGES } from './demand/stages';
+import { Name } from './fields.schema';
+
+const TEN_YEARS_MS = 3650 * 24 * 60 * 60 * 1000;
+export const Milliseconds = z.int().min(0).max(TEN_YEARS_MS, 'must be at most 3650d');
+
+/** The part of a project's settings that workflows act on. It travels with commands, and is kept in the history. */
+export const Policy = z.strictObject({
+  language: z.enum(['en', 'pt']),
+  planner: z.enum(['template', 'manual']),
+  gates: z.array(z.enum(PLANNING_STAGES)),
+  approvers: z.partialRecord(z.enum(STAGES), z.array(Name)),
+  repairs: z.int().min(0),
+  auto_execute: z.boolean(),
+  labels: z.array(Name).min(1),
+  delegation: z.boolean(),
+  assignee: Name.optional(),
+  home_agents: z.array(Name),
+  four_eyes: z.boolean(),
+  issues_per_hour: z.int().min(0),
+  comment_gap_ms: Milliseconds,
+  remind_after_ms: Milliseconds,
+  recover_after_ms: Milliseconds.min(1),
+  /** A test switch: continue as new after this many commands. */
+  continue_after_commands: z.int().min(1).optional(),
+});
+export type Policy = z.infer<typeof Policy>;

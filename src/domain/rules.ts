@@ -1,0 +1,50 @@
+import type { Actor } from './actor';
+import type { Address } from './address';
+import type { Decision } from './decision';
+import type { Effect } from './effect';
+import type { Wait } from './inbox/commands.schema';
+import type { Policy } from './policy.schema';
+import type { Instant } from './time';
+
+export interface AnyCommand {
+  name: string;
+  actor: Actor;
+}
+
+/** All that a rule may know of the world. */
+export interface Context extends Address {
+  now: Instant;
+  policy: Policy;
+}
+
+/** An event as it happened: when, and by whom. */
+export type Stamped<Event> = Event & { at: Instant; actor: Actor };
+
+/** Lists that only grow. They are kept apart from the state, which stays small however long they get. */
+export type JournalName = 'log' | 'comments';
+export type JournalEntries = Partial<Record<JournalName, object>>;
+
+/** What lists know of a record: the values that they filter by, and the summary that they show. */
+export interface Listing {
+  keys: { state: string; delegate?: string; demand?: string; external_ref?: string };
+  summary: object;
+}
+
+/** One kind of entity. Every function is pure, and the state is `undefined` until the first event. */
+export interface Rules<State, Command extends AnyCommand, Event> {
+  decide: (state: State | undefined, command: Command, context: Context) => Decision<Event>;
+  evolve: (state: State | undefined, event: Stamped<Event>) => State;
+  /** A step that the entity takes by itself, as part of the command that made it possible. */
+  next?: (state: State, context: Context) => Event | undefined;
+  /** A step that the entity takes by itself when its time has come. */
+  due?: (state: State, policy: Policy) => { at: Instant; event: Event } | undefined;
+
+  /** These two see each event with the state after it and the state before it. */
+  effects?: (event: Stamped<Event>, state: State, before: State | undefined) => Effect[];
+  journal?: (event: Stamped<Event>, state: State, before: State | undefined) => JournalEntries;
+
+  record?: (state: State) => object;
+  listing?: (state: State) => Listing;
+  waits?: (state: State) => Wait[];
+  atRest?: (state: State) => boolean;
+}

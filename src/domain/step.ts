@@ -1,0 +1,58 @@
+import { SLUICE, type Actor } from './actor';
+import type { Refused } from './decision';
+import type { Effect } from './effect';
+import type { AnyCommand, Context, JournalEntries, Rules } from './rules';
+
+/** All that one atomic step leaves behind. */
+export interface Step<State> {
+  state: State | undefined;
+  effects: Effect[];
+  journal: JournalEntries[];
+}
+
+/** Decides a command, and follows it with each step that the entity then takes by itself. */
+export function stepByCommand<State, Command extends AnyCommand, Event>(
+  rules: Rules<State, Command, Event>,
+  state: State | undefined,
+  command: Command,
+  context: Context,
+): Step<State> | Refused {
+  const decision = rules.decide(state, command, context);
+  return 'refusal' in decision ? decision : play(rules, state, decision.events, command.actor, context);
+}
+
+/** Takes the steps that the time, or a changed policy, has made possible. */
+export function stepByItself<State, Command extends AnyCommand, Event>(
+  rules: Rules<State, Command, Event>,
+  state: State,
+  context: Context,
+): Step<State> {
+  const due = rules.due?.(state, context.policy);
+  return play(rules, state, due && due.at <= context.now ? [due.event] : [], SLUICE, context);
+}
+
+function play<State, Command extends AnyCommand, Event>(
+  rules: Rules<State, Command, Event>,
+  state: State | undefined,
+  events: Event[],
+  by: Actor,
+  context: Context,
+): Step<State> {
+  const step: Step<State> = { state, effects: [], journal: [] };
+
+  function apply(event: Event, actor: Actor): void {
+    // An event may name its own actor, where Sluice acts in a person's name.
+    const stamped = { actor, ...event, at: context.now };
+    const before = step.state;
+    step.state = rules.evolve(before, stamped);
+    step.effects.push(...(rules.effects?.(stamped, step.state, before) ?? []));
+    step.journal.push(rules.journal?.(stamped, step.state, before) ?? {});
+  }
+
+  for (const event of events) apply(event, by);
+  for (;;) {
+    const event = step.state && rules.next?.(step.state, context);
+    if (!event) return step;
+    apply(event, SLUICE);
+  }
+}
