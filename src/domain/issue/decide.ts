@@ -1,9 +1,10 @@
 import { AGENTS, isIn, MAINTAINERS, SYSTEM, type Actor } from '../actor';
 import { accept, checkRole, invalid, refuse, type Decision, type Refused } from '../decision';
 import { digest } from '../digest';
+import { LIMITS } from '../limits';
 import type { Policy } from '../policy.schema';
 import type { Context } from '../rules';
-import { either } from '../text';
+import { clip, either } from '../text';
 import type { Given, IssueCommand } from './commands.schema';
 import type { Issue, IssueEvent } from './issue';
 import { allowedIn, ISSUE_MOVES } from './moves';
@@ -186,6 +187,6 @@ function unblock(issue: Issue, { resolution, resume }: Given<'unblock'>): Decisi
 }
 
 function close(issue: Issue, { actor, resolution }: Given<'close'>): Decision<IssueEvent> {
-  const evidence = { kind: 'resolution', ref: resolution, verified_by: actor.name } as const;
+  const evidence = { kind: 'resolution', ref: clip(resolution, LIMITS.titleChars), verified_by: actor.name } as const;
   return accept({ type: 'closed', reason: resolution, evidence: issue.merge_commit ? undefined : evidence });
 }

@@ -5,6 +5,9 @@ import type { Issue, IssueDecision, IssueEvent } from './issue';
 const CHANGED_AFTER_MERGE =
   'A revised plan changed this task after it had merged. Reopen the issue to work on the new text, or comment to let it be.';
 
+/** The record goes out with every reply, so it keeps only the latest evidence. The log has all of it. */
+const EVIDENCE_KEPT = 100;
+
 export function evolve(issue: Issue | undefined, event: Stamped<IssueEvent>): Issue {
   if (event.type === 'created') {
     const { at, actor } = event;
@@ -31,7 +34,7 @@ function decided(issue: Issue, event: LaterDecision): Issue {
   const next = { ...issue, ...changes(issue, event) };
   next.decision_count += 1;
   next.last_action_by = event.actor.name;
-  if (event.evidence) next.evidence = [...issue.evidence, event.evidence];
+  if (event.evidence) next.evidence = [...issue.evidence, event.evidence].slice(-EVIDENCE_KEPT);
   if (next.state === issue.state) return next;
 
   next.state_at = event.at;
@@ -65,8 +68,11 @@ function changes(issue: Issue, event: LaterDecision): Partial<Issue> {
       return { submission: issue.submission && { ...issue.submission, approved_by: event.actor.name } };
     case 'changes_requested':
       return { state: 'in_progress', submission: issue.submission && { ...issue.submission, approved_by: undefined } };
-    case 'merged':
-      return { state: 'merged', merge_commit: event.commit };
+    case 'merged': {
+      // Work that a revised plan blocked has merged all the same. Only a changed text still needs an answer.
+      const plan_question = issue.plan_question && issue.revised && { detail: CHANGED_AFTER_MERGE, since: event.at };
+      return { state: 'merged', merge_commit: event.commit, plan_question };
+    }
     case 'blocked':
       return block(issue, event.reason);
     case 'resumed':

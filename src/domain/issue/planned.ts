@@ -37,7 +37,7 @@ export function replan(issue: Issue, { title, prompt, acceptance_criteria }: Giv
 }
 
 export function withdraw(issue: Issue, { actor, reason }: Given<'withdraw'>): Decision<IssueEvent> {
-  if (issue.merge_commit) return accept();
+  if (issue.merge_commit || issue.state === 'closed') return accept();
   if (isStarted(issue)) {
     const wayOut = 'Work had started: close the issue to drop it, or unblock with resume to finish it.';
     return accept({ type: 'overtaken', reason: `${reason}. ${wayOut}` });

@@ -43,7 +43,7 @@ export const IssueRecord = IssueSummary.extend({
   acceptance_criteria: z.array(z.string()),
   instructions: z.string().optional().describe('What the maintainer said with the assignment'),
   blocked_by: z.array(z.string()),
-  evidence: z.array(Evidence),
+  evidence: z.array(Evidence).describe('The latest 100 pieces; the log has all'),
 });
 export type IssueRecord = z.infer<typeof IssueRecord>;
 
