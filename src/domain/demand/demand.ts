@@ -48,8 +48,8 @@ export interface PlannedIssue {
   state: IssueState;
   state_at: Instant;
   sequence: number;
-  /** An assignment is on its way, and no report has come since. */
-  assigning: boolean;
+  /** An assignment or a withdrawal is on its way, and no report has come since. */
+  awaiting_report: boolean;
   ever_assigned: boolean;
   pr?: number;
   branch?: string;
@@ -114,4 +114,5 @@ export type DemandEvent =
   | { type: 'executed'; actor: Actor; instructions?: string; orders: IssueOrder[] }
   | { type: 'issues_assigned'; orders: IssueOrder[] }
   | { type: 'issue_reported'; report: IssueReport }
+  | { type: 'handed_back'; reason: string }
   | { type: 'execution_ended' };

@@ -96,6 +96,8 @@ function changes(demand: Demand, event: Change): Partial<Demand> {
     }
     case 'issues_assigned':
       return { issues: afterOrders(demand, event.orders, event.at) };
+    case 'handed_back':
+      return { phase: 'ready_for_exec', issues: demand.issues.map((issue) => ({ ...issue, awaiting_report: false })) };
     case 'issue_reported': {
       const { report, at } = event;
       return {

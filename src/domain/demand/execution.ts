@@ -3,7 +3,9 @@ import type { Actor } from '../actor';
 import { GENERATED_ID_CHARS } from '../address';
 import { digest } from '../digest';
 import type { IssueOrder } from '../effect';
+import { checkAssigner } from '../issue/decide';
 import { LIMITS } from '../limits';
+import type { Policy } from '../policy.schema';
 import type { Context } from '../rules';
 import { clip } from '../text';
 import type { Instant } from '../time';
@@ -25,7 +27,7 @@ export function handOver(
 
   for (const task of demand.plan) {
     const issue = current.get(task.id);
-    if (task.done || issue?.digest === task.digest) continue;
+    if ((task.done && !issue?.merge_commit) || issue?.digest === task.digest) continue;
     if (issue && (issue.state !== 'closed' || issue.merge_commit)) {
       orders.push({ type: 'replan', issue: issue.id, task: task.id, tasks_sha256 });
     } else {
@@ -61,15 +63,19 @@ export function cancellation({ id, issues }: Demand, reason: string): DemandEven
 export const isAssignable = (issue: PlannedIssue): boolean =>
   issue.state === 'groomed' || (issue.state === 'open' && !issue.ever_assigned);
 
-export function nextInExecution(demand: Demand): DemandEvent | undefined {
-  if (!demand.execution) return undefined;
+export function nextInExecution(demand: Demand, policy: Policy): DemandEvent | undefined {
   if (demand.issues.every(({ state }) => state === 'closed')) return { type: 'execution_ended' };
+  if (demand.paused || !demand.execution) return undefined;
   const { by } = demand.execution;
   const merged = mergedTasks(demand);
-  const orders = pendingWork(demand)
-    .filter(
-      ({ task, issue }) => isAssignable(issue) && !issue.assigning && task.waits_for.every((id) => merged.has(id)),
-    )
+  const due = pendingWork(demand).filter(
+    ({ task, issue }) => isAssignable(issue) && task.waits_for.every((id) => merged.has(id)),
+  );
+  // The issues would refuse assignments in this name, and nobody would hear of it.
+  const refused = due.length > 0 && checkAssigner(by, policy);
+  if (refused) return { type: 'handed_back', reason: refused.refusal.detail };
+  const orders = due
+    .filter(({ issue }) => !issue.awaiting_report)
     .map(({ issue }): IssueOrder => ({ type: 'assign', issue: issue.id, by }));
   return orders.length > 0 ? { type: 'issues_assigned', orders } : undefined;
 }
@@ -81,11 +87,18 @@ export function afterOrders(demand: Demand, orders: IssueOrder[], at: Instant): 
   for (const order of orders) {
     const issue = issues.get(order.issue);
     const task = 'task' in order ? planned.get(order.task) : undefined;
-    if (issue && order.type === 'assign') issues.set(issue.id, { ...issue, assigning: true });
-    if (issue && order.type === 'withdraw') issues.set(issue.id, { ...issue, digest: undefined });
+    if (issue && order.type === 'assign') issues.set(issue.id, { ...issue, awaiting_report: true });
+    if (issue && order.type === 'withdraw')
+      issues.set(issue.id, { ...issue, digest: undefined, awaiting_report: true });
     if (issue && task) issues.set(issue.id, { ...issue, ...task });
     if (!issue && task) {
-      const fresh = { state: 'groomed', state_at: at, sequence: 0, assigning: false, ever_assigned: false } as const;
+      const fresh = {
+        state: 'groomed',
+        state_at: at,
+        sequence: 0,
+        awaiting_report: false,
+        ever_assigned: false,
+      } as const;
       issues.set(order.issue, { id: order.issue, ...task, ...fresh });
     }
   }
@@ -97,5 +110,5 @@ export function afterReport(issue: PlannedIssue, report: IssueReport, at: Instan
   const { pr, branch, merge_commit } = issue.merge_commit && !report.merge_commit ? issue : report;
   const { state, sequence } = report;
   const ever_assigned = issue.ever_assigned || state === 'assigned';
-  return { ...issue, state, state_at: at, sequence, assigning: false, ever_assigned, pr, branch, merge_commit };
+  return { ...issue, state, state_at: at, sequence, awaiting_report: false, ever_assigned, pr, branch, merge_commit };
 }

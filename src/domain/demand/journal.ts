@@ -48,6 +48,8 @@ function logEntry(event: DemandEvent, demand: Demand): Omit<DemandLogEntry, 'at'
       return { command: 'cancel', reason: event.reason };
     case 'executed':
       return { command: 'execute', reason: event.instructions };
+    case 'handed_back':
+      return { command: 'hand_back', reason: event.reason };
     case 'reminded':
       return { command: 'remind', stage, reason: `Still ${statusOf(demand)}, since ${demand.status_at}` };
     default:

@@ -11,11 +11,10 @@ export function next(demand: Demand, context: Context): DemandEvent | undefined 
     case 'manual':
       return needsPerson(demand, context.policy) ? undefined : { type: 'planner_restored' };
     case 'ready_for_exec':
-      return demand.paused
-        ? undefined
-        : demand.auto_executor && handOver(demand, demand.auto_executor, undefined, context);
+      if (demand.paused || !context.policy.auto_execute) return undefined;
+      return demand.auto_executor && handOver(demand, demand.auto_executor, undefined, context);
     case 'executing':
-      return demand.paused ? undefined : nextInExecution(demand);
+      return nextInExecution(demand, context.policy);
     default:
       return undefined;
   }

@@ -2,7 +2,7 @@ import type { Address } from '../address';
 import { digest } from '../digest';
 
 const SLUG_BYTES = 80;
-const SUFFIX_CHARS = 8;
+const SUFFIX_CHARS = 12;
 
 /** A name for a folder and a branch. Its suffix keeps two demands with one title apart. */
 export function slugOf(title: string, { project, id }: Address): string {

@@ -34,27 +34,35 @@ export function demandWaits(demand: Demand): Wait[] {
   const own: Wait[] = ask
     ? [{ ...ask, subject: id, subject_kind: 'demand', title, since: status_at, reminded_at }]
     : [];
-  return demand.phase === 'executing' ? [...own, ...strandedIssues(demand)] : own;
+  return demand.phase === 'executing' ? [...own, ...unassignedIssues(demand), ...strandedIssues(demand)] : own;
 }
 
-/** Issues that the demand will never assign by itself. */
+const about = ({ id, title }: PlannedIssue) => ({ subject: id, subject_kind: 'issue', title }) as const;
+
+/** The demand waits for every issue to close, but will not assign one that went back to open or that it is done with. */
+function unassignedIssues(demand: Demand): Wait[] {
+  const toAssign = new Set(pendingWork(demand).flatMap(({ issue }) => (isAssignable(issue) ? [issue] : [])));
+  const detail = 'The issue went back to open, and its demand waits for it. Assign it again, or close it.';
+  return demand.issues
+    .filter((issue) => ['open', 'groomed'].includes(issue.state) && !issue.awaiting_report && !toAssign.has(issue))
+    .map((issue) => ({ kind: 'unassigned', ...about(issue), detail, since: issue.state_at }));
+}
+
+/** Issues whose turn never comes, because one that they depend on was closed unmerged. */
 function strandedIssues(demand: Demand): Wait[] {
-  const issues = issuesByTask(demand);
   const merged = mergedTasks(demand);
-  const isDropped = (task: string): boolean => !merged.has(task) && issues.get(task)?.state === 'closed';
-  const about = ({ id, title }: PlannedIssue) => ({ subject: id, subject_kind: 'issue', title }) as const;
+  const dropped = new Map(
+    [...issuesByTask(demand)].filter(([task, { state }]) => state === 'closed' && !merged.has(task)),
+  );
+  if (dropped.size === 0) return [];
 
   return pendingWork(demand).flatMap(({ task, issue }): Wait[] => {
-    if (issue.state === 'open' && !isAssignable(issue)) {
-      const detail = 'The issue went back to open, and its demand waits for it. Assign it again, or close it.';
-      return [{ kind: 'unassigned', ...about(issue), detail, since: issue.state_at }];
-    }
-    const droppedTask = isAssignable(issue) ? task.waits_for.find(isDropped) : undefined;
-    const dropped = droppedTask === undefined ? undefined : issues.get(droppedTask);
-    if (!dropped) return [];
+    const droppedTask = isAssignable(issue) ? task.waits_for.find((id) => dropped.has(id)) : undefined;
+    const cause = droppedTask === undefined ? undefined : dropped.get(droppedTask);
+    if (!cause) return [];
     const detail =
-      `It depends on ${dropped.task} (issue ${dropped.id}), which was closed unmerged. ` +
+      `It depends on ${cause.task} (issue ${cause.id}), which was closed unmerged. ` +
       'Assign it anyway, close it, or reopen the other.';
-    return [{ kind: 'dependency_closed', ...about(issue), detail, since: dropped.state_at }];
+    return [{ kind: 'dependency_closed', ...about(issue), detail, since: cause.state_at }];
   });
 }
