@@ -1,17 +1,70 @@
-import { digest } from '../domain/digest';
+/** What a document's text alone tells: its faults, a PRD's requirements and a task list's plan. */
 import type { Evaluation, Finding } from '../domain/demand/evaluation.schema';
-import type { Stage } from '../domain/demand/stages';
-import { nameIn, sectionsOf } from './sections';
-import { readTasks } from './tasks';
+import { STAGE_FILES, type Stage } from '../domain/demand/stages';
+import { LIMITS } from '../domain/limits';
+import { critical, mostSevere, warning } from './findings';
+import { sourceOf } from './markdown/blocks';
+import { withoutCheckbox } from './markdown/checkbox';
+import { withHyphens } from './markdown/inline';
+import { blocksIn, outlineOf, type Outline } from './outline';
+import { requirementsIn } from './requirements';
+import { nameIn, sectionsOf, stageBefore, type SectionName } from './sections';
+import { planOf } from './tasks/plan';
 
 export function evaluate(stage: Stage, text: string): Evaluation {
-  const findings = sectionsOf(stage)
-    .filter((name) => !text.includes(`# ${name}`) && !text.includes(`# ${nameIn('pt', name)}`))
-    .map((name): Finding => ({ severity: 'critical', message: `The section "${name}" is missing.` }));
-  if (stage === 'prd') return { findings, requirements: [] };
-  if (stage !== 'tasks') return { findings };
-  const plan = readTasks(text).map(({ id, title, done, depends_on, prompt, acceptance_criteria }) => {
-    return { id, title, done, waits_for: depends_on, covers: [], digest: digest(title, prompt, acceptance_criteria) };
+  const outline = outlineOf(stage, text);
+  const own = stage === 'prd' ? requirementsOf(outline) : stage === 'tasks' ? planOf(outline) : { findings: [] };
+  const findings = [
+    ...checkBlocks(outline),
+    ...sectionsOf(stage).flatMap((name) => checkSection(outline, name) ?? []),
+    ...checkTraceability(outline, stage),
+    ...own.findings,
+  ];
+  return { ...own, findings: mostSevere(findings) };
+}
+
+function checkBlocks({ blocks }: Outline): Finding[] {
+  return blocks.flatMap((block) => {
+    const line = block.start + 1;
+    if (block.kind === 'overflow') {
+      return critical(`The document has too many table cells and blocks to be read past line ${line}.`, line);
+    }
+    if (block.kind !== 'code' || block.closed) return [];
+    return critical(`The code fence that opens on line ${line} is never closed.`, line);
   });
-  return { findings, plan };
+}
+
+function checkSection(outline: Outline, name: SectionName): Finding | undefined {
+  const portuguese = nameIn('pt', name);
+  const named = portuguese === name ? `"${name}"` : `"${name}" (${portuguese})`;
+  const [first] = outline.sections.get(name) ?? [];
+  if (!first) return critical(`The section ${named} is missing.`);
+  if (blocksIn(outline, name).some(({ text }) => withoutCheckbox(text) !== '')) return undefined;
+  const line = first.heading.start + 1;
+  return critical(`The section ${named} on line ${line} is empty.`, line);
+}
+
+function checkTraceability(outline: Outline, stage: Stage): Finding[] {
+  const before = stageBefore(stage);
+  const sections = outline.sections.get('Traceability') ?? [];
+  if (!before || !sections[0]) return [];
+  const file = STAGE_FILES[before];
+  // The source, since a link's target or a table's header may be all that names the file.
+  const named = sections.some(({ heading, blocks }) => {
+    const source = sourceOf(outline.lines, { start: heading.start, end: (blocks.at(-1) ?? heading).end });
+    return withHyphens(source).toLowerCase().includes(file.replace('.md', ''));
+  });
+  return named
+    ? []
+    : [warning(`Traceability does not name the document before, ${file}.`, sections[0].heading.start + 1)];
+}
+
+function requirementsOf({ blocks, title }: Outline): Evaluation {
+  const prose = blocks.filter((block) => block.kind !== 'code' && block !== title);
+  const ids = requirementsIn(prose.map(({ text }) => text).join('\n'));
+  const tooMany = warning(`The PRD has ${ids.length} requirements; only the first ${LIMITS.requirements} are traced.`);
+  return {
+    findings: ids.length > LIMITS.requirements ? [tooMany] : [],
+    requirements: ids.slice(0, LIMITS.requirements),
+  };
 }

@@ -93,3 +93,18 @@ export const nameIn = (language: Language, section: SectionName): string =>
 
 /** The stage whose document Traceability has to name. */
 export const stageBefore = (stage: Stage): Stage | undefined => stagesBefore(stage).at(-1);
+
+/** Names that are read as a section's own, and never written. */
+const OTHER_NAMES: Partial<Record<SectionName, string[]>> = {
+  'Acceptance criteria': ['Critérios de aceitação'],
+  'Agent prompts': ['Prompts de agente', 'Prompts do agente', 'Prompts dos agentes', 'Prompts para agentes'],
+  'Definition of Done': ['Definição de pronto', 'DoD'],
+  Performance: ['Desempenho'],
+  Subtasks: ['Subtarefas'],
+};
+
+export const namesOf = (section: SectionName): string[] => [
+  section,
+  PORTUGUESE[section],
+  ...(OTHER_NAMES[section] ?? []),
+];

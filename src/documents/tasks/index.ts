@@ -1,17 +1,20 @@
-import MarkdownIt from 'markdown-it';
+import { outlineOf } from '../outline';
+import { isEstimate } from './estimate';
+import { taskListOf } from './list';
 import type { Task } from './task.schema';
+import { titleOf } from './texts';
 
-/** The rows of the Backlog table. */
+/** Every row or box of a task list, up to the limit of a plan, whatever else is wrong with the document. */
 export function readTasks(text: string): Task[] {
-  const rows: string[][] = [];
-  const tokens = new MarkdownIt().parse(text, {});
-  tokens.forEach((token, at) => {
-    if (token.type === 'tr_open') rows.push([]);
-    if (token.type === 'td_open') rows.at(-1)?.push(tokens[at + 1]?.content ?? '');
-  });
-  return rows.flatMap(([id, title, , on]) => {
-    if (!id || !title) return [];
-    const depends_on = on?.match(/\w[\w.-]*/g) ?? [];
-    return [{ id, title, done: false, depends_on, acceptance_criteria: [title], prompt: title }];
-  });
+  const { entries, dependencies, texts } = taskListOf(outlineOf('tasks', text));
+  return entries.map((entry) => ({
+    id: entry.id,
+    title: titleOf(entry),
+    done: entry.done,
+    depends_on: (dependencies.get(entry) ?? []).map(({ id }) => id),
+    ...(entry.estimate && isEstimate(entry.estimate) ? { estimate: entry.estimate } : {}),
+    ...(entry.parent ? { parent: entry.parent.id } : {}),
+    acceptance_criteria: texts.criteriaOf(entry),
+    prompt: texts.promptOf(entry),
+  }));
 }

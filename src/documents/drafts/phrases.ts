@@ -1,0 +1,98 @@
+/** All that Sluice itself says in a document, in both languages. */
+import type { Stage } from '../../domain/demand/stages';
+import type { Language } from '../sections';
+
+const ENGLISH = {
+  stages: {
+    idea: 'Idea',
+    prd: 'PRD',
+    techspec: 'Technical specification',
+    tasks: 'Tasks',
+    refinement: 'Refinement',
+    execution: 'Execution',
+    adr: 'ADR',
+    review: 'Review',
+    memory: 'Memory',
+  } satisfies Record<Stage, string>,
+  draft: 'This is a draft for a person to fill in. It was laid out from a template, and no model wrote any of it.',
+  toFillIn: 'To be filled in.',
+  demand: 'Demand',
+  before: 'Document before',
+  inItsWords: 'The demand, in its own words:',
+  backlogColumns: ['ID', 'Title', 'Estimate', 'Dependencies'],
+  requirement: 'FR',
+  remaining: (count: number): string => `The remaining ${count} items of the demand`,
+  delivered: 'delivered as the demand asks',
+  implement: (requirement: string): string => `Implement ${requirement}:`,
+  context: 'It is part of this demand:',
+  noDependencies: 'The demand states none. Add them in the last column of the Backlog.',
+  backlogOrder: 'The order of the Backlog.',
+  done: 'The acceptance criteria hold, and the change is reviewed and merged.',
+  proposed: 'Proposed, until a person completes this record.',
+  changeHeading: 'Requested change',
+  changeNote: 'The template planner cannot make this change. The text above is as it was, for a person to edit.',
+  staleHeading: 'To be checked',
+  staleNote: 'An earlier document changed. The text above is as it was, for a person to check against it.',
+  assembled: 'Assembled from the record of the demand.',
+  recordColumns: ['Task', 'Title', 'Issue', 'Result', 'Pull request', 'Branch', 'Commit'],
+  merged: 'merged',
+  alreadyDone: 'marked done in the plan',
+  notMerged: 'not merged',
+  tally: (merged: number, done: number, open: number): string =>
+    `Tasks merged: ${merged}. Marked done in the plan: ${done}. Not merged: ${open}.`,
+  nothingExecuted: 'The record holds no executed task.',
+  nothingOpen: 'No task is left unmerged.',
+  noCommit: 'The record holds no merge commit.',
+  files: 'The record does not list files. These merge commits hold the changes:',
+  checks: 'The record holds no test results. Checks and reviews are on the issues and their pull requests.',
+};
+
+export type Phrases = typeof ENGLISH;
+
+const PORTUGUESE: Phrases = {
+  stages: {
+    idea: 'Ideia',
+    prd: 'PRD',
+    techspec: 'Especificação técnica',
+    tasks: 'Tarefas',
+    refinement: 'Refinamento',
+    execution: 'Execução',
+    adr: 'ADR',
+    review: 'Revisão',
+    memory: 'Memória',
+  },
+  draft: 'Este é um rascunho para uma pessoa preencher. Foi montado a partir de um template, sem uso de IA.',
+  toFillIn: 'A preencher.',
+  demand: 'Demanda',
+  before: 'Documento anterior',
+  inItsWords: 'A demanda, como foi escrita:',
+  backlogColumns: ['ID', 'Título', 'Estimativa', 'Dependências'],
+  requirement: 'RF',
+  remaining: (count) => `Os ${count} itens restantes da demanda`,
+  delivered: 'entregue como a demanda pede',
+  implement: (requirement) => `Implemente ${requirement}:`,
+  context: 'Faz parte desta demanda:',
+  noDependencies: 'A demanda não indica nenhuma. Inclua-as na última coluna do Backlog.',
+  backlogOrder: 'A ordem do Backlog.',
+  done: 'Os critérios de aceite são atendidos, e a mudança foi revisada e integrada.',
+  proposed: 'Proposto, até que uma pessoa complete este registro.',
+  changeHeading: 'Alteração solicitada',
+  changeNote: 'O planejador template não faz esta alteração. O texto acima segue como estava, para uma pessoa editar.',
+  staleHeading: 'A conferir',
+  staleNote: 'Um documento anterior mudou. O texto acima segue como estava, para uma pessoa conferir.',
+  assembled: 'Montado a partir do registro da demanda.',
+  recordColumns: ['Tarefa', 'Título', 'Issue', 'Resultado', 'Pull request', 'Branch', 'Commit'],
+  merged: 'integrada',
+  alreadyDone: 'marcada como concluída no plano',
+  notMerged: 'não integrada',
+  tally: (merged, done, open) =>
+    `Tarefas integradas: ${merged}. Marcadas como concluídas no plano: ${done}. Não integradas: ${open}.`,
+  nothingExecuted: 'O registro não tem nenhuma tarefa executada.',
+  nothingOpen: 'Nenhuma tarefa ficou por integrar.',
+  noCommit: 'O registro não tem nenhum commit de merge.',
+  files: 'O registro não lista arquivos. As mudanças estão nestes commits de merge:',
+  checks:
+    'O registro não guarda resultados de testes. As verificações e revisões estão nas issues e nos pull requests.',
+};
+
+export const PHRASES: Record<Language, Phrases> = { en: ENGLISH, pt: PORTUGUESE };

@@ -1,0 +1,49 @@
+/** Finds the document in what a model or an editor hands over. What is not the document is blanked, so lines stay. */
+import { blocksOf, linesOf, type Block } from './blocks';
+import { isBox } from './checkbox';
+
+export interface Markdown {
+  lines: string[];
+  blocks: Block[];
+  /** Whether it stood in one fence around the whole answer. */
+  wrapped: boolean;
+}
+
+const WRAPPER = /^ {0,3}(`{3,}|~{3,}) *(?:(?:markdown|md|gfm|text|txt|plaintext)\b[^`]*)?$/i;
+
+export function readMarkdown(text: string): Markdown {
+  const lines = withoutFrontMatter(linesOf(text));
+  const asWritten = { lines, blocks: blocksOf(lines), wrapped: false };
+  const inner = unwrap(asWritten);
+  // A document may also open with an example in a fence. The reading that finds more structure is the right one.
+  return inner && structureOf(inner.blocks) > structureOf(asWritten.blocks) ? inner : asWritten;
+}
+
+const isStructure = (block: Block): boolean => block.kind === 'heading' || block.kind === 'row' || isBox(block);
+
+const structureOf = (blocks: Block[]): number => blocks.filter(isStructure).length;
+
+const keep = (lines: string[], start: number, end: number): string[] =>
+  lines.map((line, at) => (at >= start && at < end ? line : ''));
+
+/** Models nest fences of one length, so the wrapper ends at the last fence, not where Markdown would end it. */
+function unwrap({ lines, blocks }: Markdown): Markdown | undefined {
+  const first = blocks.find((block) => block.kind === 'code' || isStructure(block));
+  const fence = first?.kind === 'code' ? WRAPPER.exec(lines[first.start] ?? '')?.[1] : undefined;
+  if (!first || !fence) return undefined;
+  const last = lines.findLastIndex((line) => /^(?:`+|~+)$/.test(line.trim()) && line.trim().startsWith(fence));
+  if (last <= first.start || structureOf(blocksOf(lines.slice(last + 1))) > 0) return undefined;
+  const inner = withoutFrontMatter(keep(lines, first.start + 1, last));
+  return { lines: inner, blocks: blocksOf(inner), wrapped: true };
+}
+
+function withoutFrontMatter(lines: string[]): string[] {
+  const first = lines.findIndex((line) => line.trim() !== '');
+  const mark = lines[first]?.trimEnd();
+  if (mark !== '---' && mark !== '+++') return lines;
+  const last = lines.findIndex((line, at) => at > first && [mark, '...'].includes(line.trimEnd()));
+  const inside = lines.slice(first + 1, Math.max(last, 0));
+  // Between two horizontal rules there is prose, not keys.
+  const opening = inside.find((line) => line.trim() !== '' && !line.startsWith('# ')) ?? '';
+  return /^["']?[\p{L}\d_-]+["']? ?[:=]/u.test(opening) ? keep(lines, last + 1, lines.length) : lines;
+}

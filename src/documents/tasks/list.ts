@@ -1,0 +1,112 @@
+/** A document's task list, with its dependencies looked up and its faults named. */
+import type { Finding } from '../../domain/demand/evaluation.schema';
+import { LIMITS } from '../../domain/limits';
+import { critical, quoted, warning } from '../findings';
+import { blocksIn, type Outline } from '../outline';
+import { readBoxes } from './boxes';
+import { isLeaf, leavesOf, lineageOf, mention, type Entry } from './entry';
+import { isUnreadable } from './estimate';
+import { nameTheRest } from './ids';
+import { cyclesOf, withImpliedOrder, type Dependencies } from './order';
+import { Roster } from './roster';
+import { statedBy } from './stated';
+import { readRows } from './table';
+import { Texts } from './texts';
+
+export interface TaskList {
+  entries: Entry[];
+  dependencies: Dependencies;
+  texts: Texts;
+  /** The limit that the list is past. Its other findings mean little then, as some of it was not read. */
+  pastLimit?: Finding;
+  findings: Finding[];
+}
+
+const NAMED_IN_CYCLE = 20;
+
+export function taskListOf(outline: Outline): TaskList {
+  const written = entriesOf(outline);
+  nameTheRest(written);
+  const entries = written.slice(0, LIMITS.planTasks);
+  const roster = new Roster(entries);
+  const stated = entries.map((entry) => ({ entry, ...statedBy(entry, roster) }));
+  const dependencies = withImpliedOrder(
+    entries,
+    new Map(stated.flatMap(({ entry, dependencies: on }) => (on ? [[entry, on] as const] : []))),
+  );
+  const findings = [
+    ...(entries.length === 0 ? [noTask(outline)] : []),
+    ...entries.flatMap((entry) => checkId(entry, roster) ?? []),
+    ...cyclesOf(entries, dependencies).map(cycleFinding),
+    ...stated.flatMap(({ findings: own }) => own.slice(0, LIMITS.findings)),
+    ...entries.flatMap((entry) => checkEstimate(entry) ?? []),
+    ...entries.flatMap((entry) => checkParent(entry) ?? []),
+    ...strayRows(outline),
+  ];
+  return { entries, dependencies, texts: new Texts(outline, roster), pastLimit: checkLimits(written), findings };
+}
+
+/** The Backlog table comes first. Without one the boxes do, and without those any table that looks like a backlog. */
+function entriesOf(outline: Outline): Entry[] {
+  const rows = readRows(blocksIn(outline, 'Backlog'), ({ id, title }) => id !== undefined && title !== undefined);
+  if (rows.length > 0) return rows;
+  const boxes = readBoxes(outline);
+  if (boxes.length > 0) return boxes;
+  const elsewhere = new Set(
+    [...outline.sections.keys()].flatMap((name) => (name === 'Backlog' ? [] : blocksIn(outline, name))),
+  );
+  return readRows(
+    outline.blocks.filter((block) => !elsewhere.has(block)),
+    ({ id, title, dependencies, estimate }) => title !== undefined && (dependencies ?? estimate ?? id) !== undefined,
+  );
+}
+
+function checkLimits(entries: Entry[]): Finding | undefined {
+  const deep = entries.find((entry) => lineageOf(entry).length > LIMITS.planDepth);
+  if (deep) return critical(`Task ${mention(deep)} is nested past the depth limit of ${LIMITS.planDepth}.`, deep.line);
+  const extra = entries[LIMITS.planTasks];
+  if (!extra) return undefined;
+  const message = `Task ${mention(extra)} is past the limit of ${LIMITS.planTasks} tasks in a plan; split the demand.`;
+  return critical(message, extra.line);
+}
+
+function noTask({ sections }: Outline): Finding {
+  const heading = sections.get('Backlog')?.[0]?.heading;
+  const advice = 'give the Backlog a table with ID, Title, Estimate and Dependencies, or a checkbox list';
+  return critical(`The task list has no task: ${advice}.`, heading && heading.start + 1);
+}
+
+function checkId(entry: Entry, roster: Roster): Finding | undefined {
+  const { id, line } = entry;
+  if (id.length > LIMITS.idChars) {
+    return critical(`The id ${quoted(id)} on line ${line} is past the limit of ${LIMITS.idChars} characters.`, line);
+  }
+  const first = roster.find(id) ?? entry;
+  return first === entry ? undefined : critical(`The id ${id} is repeated, on lines ${first.line} and ${line}.`, line);
+}
+
+function cycleFinding(cycle: Entry[]): Finding {
+  const unnamed = cycle.length - NAMED_IN_CYCLE;
+  const chain = [...cycle.slice(0, NAMED_IN_CYCLE).map(mention), ...(unnamed > 0 ? [`${unnamed} more`] : [])];
+  return critical(`Dependencies form a cycle: ${[...chain, cycle[0]?.id].join(' → ')}.`, cycle[0]?.line);
+}
+
+function checkEstimate(entry: Entry): Finding | undefined {
+  if (entry.estimate === undefined || !isUnreadable(entry.estimate)) return undefined;
+  const advice = 'write a duration (2h), points (3) or a size (M)';
+  return warning(`The estimate ${quoted(entry.estimate)} of ${mention(entry)} cannot be read: ${advice}.`, entry.line);
+}
+
+/** Kiro checks a parent while optional tasks under it are open. Only a box's own mark skips its work. */
+function checkParent(entry: Entry): Finding | undefined {
+  const open = entry.done && !isLeaf(entry) ? leavesOf(entry).find(({ done }) => !done) : undefined;
+  if (!open) return undefined;
+  return warning(`Task ${mention(entry)} is checked, but ${mention(open)} under it is not, and will run.`, entry.line);
+}
+
+function strayRows(outline: Outline): Finding[] {
+  return blocksIn(outline, 'Backlog')
+    .filter(({ kind, text }) => kind === 'text' && text.startsWith('|'))
+    .map(({ start }) => start + 1)
+    .map((line) => warning(`Line ${line} looks like a row, but is not part of a table, so it is no task.`, line));
+}

@@ -1,0 +1,54 @@
+/** A task list as the plan that a demand runs. */
+import type { Evaluation, PlannedTask } from '../../domain/demand/evaluation.schema';
+import { digest } from '../../domain/digest';
+import { critical, warning } from '../findings';
+import { cut } from '../markdown/inline';
+import type { Outline } from '../outline';
+import { isLeaf, mention } from './entry';
+import { taskListOf } from './list';
+import { waitsOf } from './order';
+import { titleOf } from './texts';
+
+/** A plan travels in a workflow's history and in its carried state, where a payload has to stay small. */
+const PLAN_KIB = 640;
+const COMPACT_TITLE_CHARS = 100;
+
+export function planOf(outline: Outline): Evaluation {
+  const { entries, dependencies, texts, pastLimit, findings: faults } = taskListOf(outline);
+  if (pastLimit) return { findings: [pastLimit], plan: [] };
+  const whole = entries.filter(isLeaf).map((entry): PlannedTask => {
+    const title = titleOf(entry);
+    return {
+      id: entry.id,
+      title,
+      done: entry.done,
+      waits_for: waitsOf(entry, dependencies).map(({ id }) => id),
+      covers: texts.coveredBy(entry),
+      digest: digest(title, texts.promptOf(entry), texts.criteriaOf(entry)),
+    };
+  });
+  const shortened = Array.from(texts.shortened, (entry) =>
+    warning(`The prompt or the criteria of ${mention(entry)} are too long, and are cut.`, entry.line),
+  );
+  const findings = [...faults, ...shortened];
+  const plan = fits(whole) ? whole : compacted(whole);
+  if (fits(plan)) return { findings, plan };
+  const advice = 'use shorter ids, or tie each task to fewer tasks and requirements';
+  return { findings: [critical(`The plan is past the limit of ${PLAN_KIB} KiB: ${advice}.`), ...findings], plan: [] };
+}
+
+const fits = (plan: PlannedTask[]): boolean => Buffer.byteLength(JSON.stringify(plan)) <= PLAN_KIB * 1024;
+
+/** The same order in fewer bytes: no task waits for what another task that it waits for already does. */
+function compacted(plan: PlannedTask[]): PlannedTask[] {
+  const bits = new Map(plan.map(({ id }, at) => [id, 1n << BigInt(at)]));
+  const union = (ids: string[], sets: Map<string, bigint>): bigint =>
+    ids.reduce((all, id) => all | (sets.get(id) ?? 0n), 0n);
+  // A task that is already done holds nothing back.
+  const waits = new Map(plan.map(({ id, done, waits_for }) => [id, done ? 0n : union(waits_for, bits)]));
+  return plan.map((task) => {
+    const implied = union(task.waits_for, waits);
+    const waits_for = task.waits_for.filter((id) => (implied & (bits.get(id) ?? 0n)) === 0n);
+    return { ...task, title: cut(task.title, COMPACT_TITLE_CHARS), waits_for };
+  });
+}

@@ -1,0 +1,66 @@
+/** The rows of a Backlog table. */
+import { LIMITS } from '../../domain/limits';
+import type { Block, Row } from '../markdown/blocks';
+import { isChecked, withoutCheckbox } from '../markdown/checkbox';
+import { plain } from '../markdown/inline';
+import type { Entry } from './entry';
+import { cleanId, hasIdShape } from './ids';
+import { columnsOf, saysDone, saysNone, type Columns } from './vocabulary';
+
+const LINE_BREAK = /<br ?\/?>/gi;
+const ID_CELL_CHARS = 1000;
+
+/** Reads the tables whose columns `qualify`, and stops one row past the limit. */
+export function readRows(blocks: Block[], qualify: (columns: Columns) => boolean): Entry[] {
+  const entries: Entry[] = [];
+  const tables = new Map<string[], Columns>();
+  for (const row of blocks) {
+    if (row.kind !== 'row') continue;
+    const columns = tables.get(row.header) ?? columnsOf(row.header);
+    tables.set(row.header, columns);
+    const entry = qualify(columns) ? entryOf(row, columns) : undefined;
+    if (entry && entries.push(entry) > LIMITS.planTasks) break;
+  }
+  return entries;
+}
+
+function entryOf(row: Row, columns: Columns): Entry | undefined {
+  const cell = (name: keyof Columns): string => row.cells[columns[name] ?? -1] ?? '';
+  const unboxed = (text: string): string => plain(text.startsWith('[') ? withoutCheckbox(text) : text);
+  const id = cleanId(unboxed(cell('id').slice(0, ID_CELL_CHARS)));
+  const title = unboxed(cell('title'));
+  if (isCaption(row, id, title)) return undefined;
+  const line = row.start + 1;
+  const checked = [cell('id'), cell('title')].some((text) => text.startsWith('[') && isChecked(text));
+  return {
+    id: /[\p{L}\d]/u.test(id) ? id : '',
+    title,
+    done: checked || saysDone(plain(cell('status'))),
+    line,
+    children: [],
+    statements: [{ text: plain(cell('dependencies').replace(LINE_BREAK, ',')), line, form: 'cell' }],
+    estimate: plain(cell('estimate')).replaceAll('`', ''),
+    details: detailsOf(row, columns),
+    criteria: cell('criteria')
+      .split(LINE_BREAK)
+      .map((text) => text.trim())
+      .filter((text) => !saysNone(text)),
+    blocks: [row],
+  };
+}
+
+/** A blank row, a phase's name, a total, or the header once more. */
+function isCaption({ cells, header }: Row, id: string, title: string): boolean {
+  if (hasIdShape(id)) return false;
+  const filled = cells.filter(Boolean);
+  if (title === '' || /^(?:sub)?total:?$/i.test(id || title)) return true;
+  if (filled.length === 1 && filled[0]?.startsWith('**')) return true;
+  return cells.every((cell, at) => cell === header[at] || /^:?-+:?$/.test(cell));
+}
+
+function detailsOf({ cells, header }: Row, columns: Columns): string {
+  const known = Object.values(columns);
+  const isDetail = (cell: string, at: number): boolean => !known.includes(at) && !saysNone(cell);
+  const labelled = (cell: string, at: number): string => `${plain(header[at]?.slice(0, 100) ?? '')}: ${cell}`;
+  return cells.flatMap((cell, at) => (isDetail(cell, at) ? [labelled(cell, at)] : [])).join('\n');
+}
