@@ -2,6 +2,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
+/** A walk takes a second or two; this leaves room for a busy machine. */
+export const WALK_TIMEOUT_MS = 60_000;
+
 /**
  * Tries every move in every scenario reached. Scenarios with one `keyOf` count as one state, so the key has to hold all
  * that the rules branch on. Gives one scenario a state, and each move that was accepted.

@@ -4,7 +4,7 @@ import { DEMAND_MOVES, DEMAND_STATUSES } from '../../../src/domain/demand/moves'
 import { demandRules } from '../../../src/domain/demand/rules';
 import { PLANNING_STAGES, STAGES, stagesBefore } from '../../../src/domain/demand/stages';
 import { ana, bot, ci, DAY, max, rui, sluice } from '../harness';
-import { deadEnds, diagramOn, stateDiagram, walk } from '../walk';
+import { deadEnds, diagramOn, stateDiagram, walk, WALK_TIMEOUT_MS } from '../walk';
 import { document, faulty, jobOf, posted, task, USUAL_BODIES } from './scenarios';
 
 const PLANS = [
@@ -12,99 +12,106 @@ const PLANS = [
   [task('A', { title: 'Changed' }), task('C')],
   [task('B', { done: true })],
 ];
-const draftOf = (stage, plan) => document(stage, stage === 'tasks' ? { plan } : {});
 
-/** What a demand's status asks for next. Random commands alone would seldom get past the first gate. */
-function onwards({ state, record }, plan) {
-  const { status, cursor: stage, stages, issues } = record;
-  if (state.attempt.job) {
-    return { name: 'report_document', actor: sluice, job: state.attempt.job, document: draftOf(stage, plan) };
-  }
-  const issue = issues.find((each) => each.state !== 'closed')?.id ?? 'none';
-  return {
-    awaiting_approval: { name: 'approve', actor: ana, stage, revision: stages[stage].revision },
-    manual: { name: 'edit', actor: rui, stage, document: draftOf(stage, plan) },
-    error: { name: 'retry', actor: rui },
-    paused: { name: 'resume', actor: rui },
-    ready_for_exec: { name: 'execute', actor: max },
-    executing: { name: 'report_issue', actor: sluice, issue, sequence: Number.MAX_SAFE_INTEGER, state: 'closed' },
-  }[status];
+/**
+ * A command aimed at the demand as it is: at its cursor, its current revision and job, and its first unclosed issue.
+ * `behind: 1` aims at the revision and the job before. Rules ignore the fields that a command does not have.
+ */
+function aimed({ state: demand }, name, { actor, stage = demand.cursor, behind = 0, isFaulty, plan, report } = {}) {
+  const issue = demand.issues.find(({ state }) => state !== 'closed') ?? { id: 'none', sequence: 0 };
+  const aim = {
+    stage,
+    revision: demand.stages[stage].revisions.length - behind,
+    job: demand.jobs - behind,
+    document: isFaulty ? faulty(stage) : document(stage, stage === 'tasks' ? { plan } : {}),
+  };
+  const news = {
+    issue: issue.id,
+    sequence: issue.sequence + 1 - behind,
+    state: 'closed',
+    merge_commit: 'c',
+    ...report,
+  };
+  const body = { ...USUAL_BODIES[name], ...(name === 'report_issue' ? news : aim) };
+  return { ...body, name, actor: actor ?? (name.startsWith('report_') ? sluice : max) };
+}
+
+/** What each status asks for next. Random commands alone would seldom get past the first gate. */
+const ONWARDS = {
+  orchestrating: 'report_document',
+  awaiting_approval: 'approve',
+  manual: 'edit',
+  error: 'retry',
+  paused: 'resume',
+  ready_for_exec: 'execute',
+  executing: 'report_issue',
+};
+
+/** Each gate that a step leaves behind was behind it already, untouched, or is what the step approved. */
+function gatesHold({ before, command, after }) {
+  const isPassed = (gate, { state }) => stagesBefore(state.cursor).includes(gate);
+  return after.context.policy.gates.every((gate) => {
+    const { revision } = after.record.stages[gate];
+    if (!isPassed(gate, after)) return true;
+    if (isPassed(gate, before) && before.record.stages[gate].revision === revision) return true;
+    const isByPerson = [ana, max, rui].includes(command?.actor);
+    return isByPerson && command.name === 'approve' && command.stage === gate && command.revision === revision;
+  });
 }
 
 describe('over random commands, actors and policies', () => {
+  const mostly = (usual, ...others) =>
+    fc.oneof({ weight: 3, arbitrary: fc.constant(usual) }, { weight: 1, arbitrary: fc.constantFrom(...others) });
   const settings = {
-    planner: fc.constantFrom('template', 'template', 'manual'),
+    planner: mostly('template', 'manual'),
     repairs: fc.nat(2),
     auto_execute: fc.boolean(),
-    assignee: fc.constantFrom(undefined, 'max'),
+    assignee: mostly(undefined, 'max', 'ana'),
   };
-  const commands = fc.record({
-    // A cancellation ends a history, so it is kept rare.
-    name: fc.oneof(
-      { weight: 50, arbitrary: fc.constantFrom(...Object.keys(DEMAND_MOVES).filter((name) => name !== 'cancel')) },
-      { weight: 1, arbitrary: fc.constant('cancel') },
-    ),
-    actor: fc.constantFrom(ana, ana, rui, ci, bot, sluice, sluice),
-    stage: fc.option(fc.constantFrom(...STAGES), { freq: 2 }),
-    behind: fc.constantFrom(0, 0, 1),
-    isFaulty: fc.boolean(),
+  const plan = fc.constantFrom(...PLANS);
+  const aim = fc.record({
+    actor: mostly(undefined, ana, rui, ci, bot, sluice),
+    stage: mostly(undefined, ...STAGES),
+    behind: mostly(0, 1),
+    isFaulty: mostly(false, true),
+    plan,
     report: fc.record({
-      sequence: fc.nat(50),
       state: fc.constantFrom('open', 'groomed', 'assigned', 'blocked', 'merged', 'closed'),
-      merge_commit: fc.constantFrom(undefined, 'abc'),
+      merge_commit: mostly(undefined, 'c'),
     }),
   });
-  const moves = fc.oneof(
-    { weight: 5, arbitrary: fc.record({ plan: fc.constantFrom(...PLANS) }) },
-    { weight: 8, arbitrary: fc.record({ random: commands }) },
-    { weight: 1, arbitrary: fc.record({ policy: fc.record(settings) }) },
+  // A cancellation ends a history, so it is kept rare.
+  const name = fc.constantFrom(...Object.keys(DEMAND_MOVES).filter((each) => each !== 'cancel'));
+  const move = fc.oneof(
+    { weight: 40, arbitrary: fc.record({ aim: fc.record({ plan }) }) },
+    { weight: 20, arbitrary: fc.record({ aim }) },
+    { weight: 60, arbitrary: fc.record({ name, aim }) },
+    { weight: 5, arbitrary: fc.record({ policy: fc.record(settings) }) },
+    { weight: 1, arbitrary: fc.record({ name: fc.constant('cancel'), aim }) },
   );
   const histories = fc.record({
     policy: fc.record({ ...settings, gates: fc.subarray([...PLANNING_STAGES]) }),
-    moves: fc.array(moves, { maxLength: 100, size: 'max' }),
+    moves: fc.array(move, { maxLength: 80, size: 'max' }),
   });
 
-  /** Aims a random command at the demand as it is: at its current revision or job, or at the one before. */
-  function aimed(scenario, { name, actor, stage: chosen, behind, isFaulty, report }) {
-    const { cursor, stages, issues, jobs } = scenario.state;
-    const stage = chosen ?? cursor;
-    const revision = Math.max(1, stages[stage].revisions.length - behind);
-    const draft = isFaulty ? faulty(stage) : draftOf(stage, PLANS[behind]);
-    const aim = {
-      stage,
-      revision,
-      job: jobs - behind,
-      document: draft,
-      issue: issues[behind]?.id ?? 'none',
-      ...report,
-    };
-    const fields = Object.entries(aim).filter(([field]) => field in (USUAL_BODIES[name] ?? {}));
-    return {
-      ...USUAL_BODIES[name],
-      ...Object.fromEntries(fields),
-      ...(name === 'report_issue' && report),
-      name,
-      actor,
-    };
-  }
-
-  function take(before, { plan, random, policy }) {
-    const command = random ? aimed(before, random) : plan && onwards(before, plan);
-    return { before, command, after: command ? before.whenGiven(command) : before.under(policy).later(DAY) };
+  function take(before, chosen) {
+    if (chosen.policy) return { before, after: before.under(chosen.policy).later(DAY) };
+    const command = aimed(before, chosen.name ?? ONWARDS[before.record.status] ?? 'comment', chosen.aim);
+    return { before, command, after: before.whenGiven(command) };
   }
 
   /** Gives the first history with a step for which `holds` is false, or in which anything throws. */
   function counterexample(holds, rules = demandRules) {
-    const property = fc.property(histories, (history) => {
-      const start = posted(history.policy);
+    const property = fc.property(histories, ({ policy, moves }) => {
+      const start = posted(policy);
       let scenario = start.with({ kind: { ...start.kind, rules } });
-      return history.moves.every((move) => {
-        const step = take(scenario, move);
+      return moves.every((chosen) => {
+        const step = take(scenario, chosen);
         scenario = step.after;
-        return holds(step, move);
+        return holds(step, chosen);
       });
     });
-    const { failed, counterexample: history, errorInstance } = fc.check(property, { seed: 1, numRuns: 100 });
+    const { failed, counterexample: history, errorInstance } = fc.check(property, { seed: 1, numRuns: 120 });
     return failed ? { history, errorInstance } : undefined;
   }
 
@@ -115,17 +122,6 @@ describe('over random commands, actors and policies', () => {
   });
 
   test("no gate is passed without a person's approval of its current revision", () => {
-    const gatesHold = ({ before, command, after }) => {
-      const { cursor, stages } = after.record;
-      const passed = after.context.policy.gates.filter((gate) => stagesBefore(cursor).includes(gate));
-      return passed.every((gate) => {
-        const { revision } = stages[gate];
-        const wasPassed = stagesBefore(before.state.cursor).includes(gate);
-        if (wasPassed && before.record.stages[gate].revision === revision) return true;
-        const { name, actor, ...body } = command ?? {};
-        return name === 'approve' && [ana, rui].includes(actor) && body.stage === gate && body.revision === revision;
-      });
-    };
     expect(counterexample(gatesHold)).toBeUndefined();
   });
 
@@ -162,9 +158,9 @@ describe('over random commands, actors and policies', () => {
 
   test('a state that went through JSON behaves the same', () => {
     const outcome = ({ after }) => JSON.stringify([after.record, after.waits, after.effects, after.refusal]);
-    const survives = (step, move) => {
+    const survives = (step, chosen) => {
       const carried = step.before.with({ state: JSON.parse(JSON.stringify(step.before.state)) });
-      return outcome(take(carried, move)) === outcome(step);
+      return outcome(take(carried, chosen)) === outcome(step);
     };
     expect(counterexample(survives)).toBeUndefined();
   });
@@ -174,35 +170,34 @@ describe('in every status that a demand can reach', () => {
   const LABELS = { report_document: 'written', report_failure: 'failed', report_issue: 'all issues closed' };
   const ASIDES = ['pause', 'resume', 'step', 'revise', 'cancel'];
 
-  const move = (commandIn) => ({
-    commandIn,
-    play: (scenario) => (commandIn(scenario) ? scenario.whenGiven(commandIn(scenario)) : scenario),
-  });
-  const atCursor = (name, actor) =>
-    move(({ state: { cursor, stages, jobs } }) => {
-      const aim = { stage: cursor, revision: stages[cursor].revisions.length, job: jobs };
-      return { ...USUAL_BODIES[name], ...aim, document: draftOf(cursor, [task('A')]), name, actor };
-    });
+  function moveOf(name, aim) {
+    const commandIn = (scenario) => aimed(scenario, name, { plan: [task('A')], ...aim });
+    return { name, commandIn, play: (scenario) => scenario.whenGiven(commandIn(scenario)) };
+  }
 
-  const walked = walk({
-    starts: [posted(), posted({ planner: 'manual' })],
-    moves: [
-      move((scenario) => onwards(scenario, [task('A')])),
-      atCursor('report_failure', sluice),
-      ...['reject', 'edit'].map((name) => atCursor(name, rui)),
-      ...ASIDES.map((name) => move(() => ({ ...USUAL_BODIES[name], name, actor: rui }))),
-    ],
-    keyOf: ({ state: { phase, paused, stepping, cursor, stages, attempt, issues }, context }) =>
-      [
-        context.policy.planner,
-        phase,
-        paused,
-        stepping,
-        cursor,
-        stages[cursor].state,
-        !attempt.job,
-        issues[0]?.state,
-      ].join(),
+  function keyOf({ state: { phase, paused, stepping, cursor, stages, attempt, issues }, context }) {
+    const atCursor = [cursor, stages[cursor].state, attempt.job === undefined];
+    return [context.policy.planner, phase, paused, stepping, ...atCursor, issues[0]?.state].join();
+  }
+
+  let walked;
+  beforeAll(() => {
+    const moves = [
+      ...Object.keys(DEMAND_MOVES).map((name) => moveOf(name)),
+      moveOf('revise', { stage: 'idea' }),
+      moveOf('approve', { behind: 1 }),
+      moveOf('approve', { actor: bot }),
+    ];
+    walked = walk({ starts: [posted(), posted({ planner: 'manual' })], moves, keyOf });
+  }, WALK_TIMEOUT_MS);
+
+  test("no gate is passed without a person's approval of its current revision", () => {
+    const steps = walked.steps.map(({ move, from, to }) => ({
+      before: from,
+      command: move.commandIn(from),
+      after: to,
+    }));
+    expect(steps.find((step) => !gatesHold(step))?.after.log).toBeUndefined();
   });
 
   test('there is a way to done, unless it was canceled', () => {
@@ -211,8 +206,7 @@ describe('in every status that a demand can reach', () => {
   });
 
   test('the manual draws just the main moves (UPDATE_GENERATED=1 redraws it)', () => {
-    const arrows = walked.steps.flatMap(({ move: { commandIn }, from, to }) => {
-      const name = commandIn(from)?.name;
+    const arrows = walked.steps.flatMap(({ move: { name }, from, to }) => {
       const isMain = from.context.policy.planner === 'template' && !from.state.paused && !ASIDES.includes(name);
       return isMain ? { from: from.record.status, to: to.record.status, label: LABELS[name] ?? name } : [];
     });

@@ -2,8 +2,8 @@
 import fc from 'fast-check';
 import { ISSUE_MOVES, ISSUE_STATES } from '../../../src/domain/issue/moves';
 import { ana, bot, ci, DAY, lia, max, otherBot, root, rui, sluice } from '../harness';
-import { deadEnds, diagramOn, stateDiagram, walk } from '../walk';
-import { CRITERIA, noIssue, OTHER_HEAD, USUAL_BODIES } from './scenarios';
+import { deadEnds, diagramOn, stateDiagram, walk, WALK_TIMEOUT_MS } from '../walk';
+import { CRITERIA, issue, noIssue, OTHER_HEAD, planned, USUAL_BODIES } from './scenarios';
 
 const sinceOpened = (log) => log.slice(log.findLastIndex(({ from, to }) => to === 'open' && from !== 'open'));
 const hasEvidence = (log) => sinceOpened(log).some(({ evidence }) => evidence);
@@ -64,13 +64,12 @@ function movesOf(cast) {
   ];
 }
 
-const startsUnder = (policy) => [
-  noIssue().under(policy).after(ci, 'create'),
-  noIssue().under(policy).after(sluice, 'create_planned'),
-];
+const FRESH = [noIssue().after(ci, 'create'), noIssue().after(sluice, 'create_planned')];
 
 describe('over random commands, actors and policies', () => {
   const MOVES = movesOf([root, ana, max, rui, ci, lia, bot, otherBot, sluice]);
+  // Random moves alone seldom get as far as a review, so histories also start further on.
+  const STARTS = [...FRESH, ...FRESH, ...Object.values(issue), ...Object.values(planned)];
 
   /** Most moves are refused, so each pick takes the first move from its place onwards that is not. */
   function play(start, picks) {
@@ -91,12 +90,12 @@ describe('over random commands, actors and policies', () => {
     four_eyes: fc.boolean(),
     assignee: fc.constantFrom(undefined, 'max'),
   });
-  const picks = fc.array(fc.nat(MOVES.length - 1), { maxLength: 60, size: 'max' });
-  const histories = fc.tuple(policies, fc.nat(1), picks);
+  const picks = fc.array(fc.nat(MOVES.length - 1), { maxLength: 25, size: 'max' });
+  const histories = fc.tuple(policies, fc.nat(STARTS.length - 1), picks);
   const always = (holds) =>
     fc.check(
-      fc.property(histories, ([policy, start, moves]) => play(startsUnder(policy)[start], moves).every(holds)),
-      { seed: 1, numRuns: 100 },
+      fc.property(histories, ([policy, start, moves]) => play(STARTS[start].under(policy), moves).every(holds)),
+      { seed: 1, numRuns: 300 },
     );
 
   test.each(INVARIANTS)('%s', (_invariant, holds) => {
@@ -111,16 +110,19 @@ describe('over random commands, actors and policies', () => {
 
 describe('in every state that a small cast can reach', () => {
   /** Leaves out texts, times and counts, and keeps what the invariants read from the log. */
-  function keyOf({ state: issue, log }) {
-    const { state, blocked_from, demand, assignee, delegate, assigned_agent, submission } = issue;
-    const { acceptance_criteria, merge_commit, revised, plan_question, reminded_at } = issue;
+  function keyOf({ state: held, log }) {
+    const { state, blocked_from, demand, assignee, delegate, assigned_agent, submission } = held;
+    const { acceptance_criteria, merge_commit, revised, plan_question, reminded_at } = held;
     const flags = [acceptance_criteria[0], submission?.approved_by, merge_commit, revised, plan_question, reminded_at];
     const facts = [...flags.map(Boolean), wasAssigned(log), hasEvidence(log)];
     return [state, blocked_from, demand, assignee, delegate, assigned_agent, submission?.by, ...facts].join();
   }
 
-  const { states, steps } = walk({ starts: startsUnder({}), moves: movesOf([ana, rui, ci, lia, bot, sluice]), keyOf });
-  const byCallers = steps.filter(({ move }) => move.command && move.command.actor !== sluice);
+  let states, steps, byCallers;
+  beforeAll(() => {
+    ({ states, steps } = walk({ starts: FRESH, moves: movesOf([ana, rui, ci, lia, bot, sluice]), keyOf }));
+    byCallers = steps.filter(({ move }) => move.command && move.command.actor !== sluice);
+  }, WALK_TIMEOUT_MS);
 
   test('the walk meets every state and every command', () => {
     const commands = new Set(steps.flatMap(({ move }) => move.command?.name ?? []));
