@@ -18,6 +18,6 @@ export const MAINTAINERS: Group = ['admin', 'maintainer'];
 export const PEOPLE: Group = [...MAINTAINERS, 'reviewer'];
 export const AGENTS: Group = ['lead', 'worker'];
 export const PEOPLE_AND_AGENTS: Group = [...PEOPLE, ...AGENTS];
-export const ANYONE: Group = ROLES;
+export const ANYONE: Group = [...ROLES];
 
 export const isIn = (group: Group, actor: Actor): boolean => group.includes(actor.role);

@@ -17,6 +17,7 @@ export type RefusalCode =
   | 'invalid'
   | 'key_reused'
   | 'rate_limited'
+  | 'internal'
   | 'unavailable';
 
 export interface FieldError {

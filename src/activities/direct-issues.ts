@@ -1,0 +1,66 @@
+import { getText } from '../adapters/blobs/content';
+import type { BlobStore } from '../adapters/blobs/store';
+import type { Workflows } from '../adapters/temporal/workflows';
+import { readTasks } from '../documents/tasks';
+import { SLUICE, type Actor } from '../domain/actor';
+import { digest } from '../domain/digest';
+import type { DirectIssues, IssueOrder } from '../domain/effect';
+import type { Wording } from '../domain/issue/commands.schema';
+import type { Errand } from '../workflows/protocol';
+
+export interface Directing {
+  blobs: BlobStore;
+  workflows: Workflows;
+}
+
+type Wordings = Map<string, Wording>;
+
+/** Safe to repeat: each order has the same command id every time, so its issue obeys it once. */
+export async function directIssues(
+  { blobs, workflows }: Directing,
+  effect: DirectIssues,
+  { id, policy }: Errand,
+): Promise<void> {
+  const wordings = await wordingsFor(blobs, effect.orders);
+  await Promise.all(
+    effect.orders.map(async (order) => {
+      const { name, ...command } = commandFor(order, effect, wordings);
+      const message = { name, argument: { actor: SLUICE, ...command, command_id: digest(id, order) } };
+      const issue = { kind: 'issue', project: effect.demand.project, id: order.issue } as const;
+      await workflows.signal(issue, message, order.type === 'open' ? policy : undefined);
+    }),
+  );
+}
+
+/** The orders of one effect all come from one task list. */
+async function wordingsFor(blobs: BlobStore, orders: IssueOrder[]): Promise<Wordings> {
+  const list = orders.find((order) => 'tasks_sha256' in order)?.tasks_sha256;
+  const tasks = list === undefined ? [] : readTasks(await getText(blobs, list));
+  return new Map(
+    tasks.map(({ id, title, prompt, acceptance_criteria }) => [id, { title, prompt, acceptance_criteria }]),
+  );
+}
+
+function commandFor(
+  order: IssueOrder,
+  { demand, instructions }: DirectIssues,
+  wordings: Wordings,
+): { name: string; actor?: Actor; [field: string]: unknown } {
+  function wordingOf(task: string): Wording {
+    const wording = wordings.get(task);
+    if (!wording) throw new Error(`the task list of demand ${demand.id} has no task ${task}`);
+    return wording;
+  }
+  switch (order.type) {
+    case 'open':
+      return { name: 'create_planned', ...wordingOf(order.task), labels: [order.label], demand: demand.id };
+    case 'replan':
+      return { name: 'replan', ...wordingOf(order.task) };
+    case 'assign':
+      return { name: 'assign', actor: order.by, instructions };
+    case 'withdraw':
+      return { name: 'withdraw', reason: order.reason };
+    case 'close':
+      return { name: 'close', resolution: order.reason };
+  }
+}

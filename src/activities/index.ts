@@ -1,0 +1,29 @@
+import { heartbeat, log } from '@temporalio/activity';
+import { putPage } from '../adapters/blobs/journal';
+import type { Remind } from '../domain/effect';
+import type { Activities } from '../workflows/protocol';
+import { directIssues, type Directing } from './direct-issues';
+import { writeStage, type Writing } from './write-stage';
+
+const HEARTBEAT_MS = 500;
+
+/** Heartbeats let Temporal give the work to another process soon after this one dies. */
+async function beating<Result>(work: Promise<Result>): Promise<Result> {
+  const timer = setInterval(heartbeat, HEARTBEAT_MS);
+  return work.finally(() => clearInterval(timer));
+}
+
+function remind({ subject, waiting_in, since }: Remind): Promise<void> {
+  const { kind, id, project, title } = subject;
+  log.info(`Reminder: ${kind} ${id} has been ${waiting_in} since ${since}`, { project, title });
+  return Promise.resolve();
+}
+
+export function createActivities(needs: Writing & Directing): Activities {
+  return {
+    writeStage: (effect, errand, comments) => beating(writeStage(needs, effect, errand, comments)),
+    directIssues: (effect, errand) => beating(directIssues(needs, effect, errand)),
+    sealPage: (entries) => beating(putPage(needs.blobs, entries)),
+    remind,
+  };
+}

@@ -1,0 +1,23 @@
+/** Documents, journal pages and oversized payloads, each named by the hash of its bytes. */
+import { createHash } from 'node:crypto';
+import type { BlobStore } from './store';
+
+export const sha256Of = (bytes: Uint8Array | string): string => createHash('sha256').update(bytes).digest('hex');
+
+export async function putContent(blobs: BlobStore, bytes: Uint8Array | string): Promise<string> {
+  const sha256 = sha256Of(bytes);
+  await blobs.put(`sha256/${sha256}`, bytes);
+  return sha256;
+}
+
+export async function getContent(blobs: BlobStore, sha256: string): Promise<Buffer> {
+  const key = `sha256/${sha256}`;
+  const bytes = await blobs.get(key);
+  if (bytes && sha256Of(bytes) === sha256) return bytes;
+  throw new BlobError(`the blob ${key} is ${bytes ? 'damaged' : 'missing'}; restore it from a copy of the blob store`);
+}
+
+export const getText = async (blobs: BlobStore, sha256: string): Promise<string> =>
+  (await getContent(blobs, sha256)).toString();
+
+export class BlobError extends Error {}

@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import { link, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { BlobStore } from './store';
+
+/** For `catch`: gives `undefined` for an error with that code, and throws any other. */
+export const ignoring =
+  (code: string) =>
+  (error: NodeJS.ErrnoException): undefined => {
+    if (error.code !== code) throw error;
+    return undefined;
+  };
+
+async function syncFolder(folder: string): Promise<void> {
+  const handle = await open(folder);
+  await handle.sync().finally(() => handle.close());
+}
+
+export class FolderStore implements BlobStore {
+  constructor(private readonly root: string) {}
+
+  get(key: string): Promise<Buffer | undefined> {
+    return readFile(path.join(this.root, key)).catch(ignoring('ENOENT'));
+  }
+
+  put(key: string, bytes: Uint8Array | string): Promise<void> {
+    return this.#write(key, bytes, rename);
+  }
+
+  async putIfAbsent(key: string, bytes: Uint8Array | string): Promise<Buffer> {
+    await this.#write(key, bytes, (draft, file) => link(draft, file).catch(ignoring('EEXIST')));
+    return readFile(path.join(this.root, key));
+  }
+
+  async list(folder: string): Promise<string[]> {
+    const names = (await readdir(path.join(this.root, folder)).catch(ignoring('ENOENT'))) ?? [];
+    return names.filter((name) => !name.startsWith('.')).map((name) => `${folder}/${name}`);
+  }
+
+  /** A file gets its name only once it is whole and on the disk. */
+  async #write(
+    key: string,
+    bytes: Uint8Array | string,
+    name: (draft: string, file: string) => Promise<void>,
+  ): Promise<void> {
+    const file = path.join(this.root, key);
+    const folder = path.dirname(file);
+    const firstMade = await mkdir(folder, { recursive: true, mode: 0o700 });
+    if (firstMade !== undefined) await syncFolder(path.dirname(firstMade));
+    const draft = path.join(folder, `.${randomUUID()}`);
+    try {
+      await writeFile(draft, bytes, { flush: true, mode: 0o600 });
+      await name(draft, file);
+    } finally {
+      await rm(draft, { force: true });
+    }
+    await syncFolder(folder);
+  }
+}

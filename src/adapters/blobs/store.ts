@@ -1,0 +1,10 @@
+/** Bytes under keys of the form `a/b`. A write that has returned survives a crash, and no reader sees half of one. */
+export interface BlobStore {
+  /** Gives `undefined` only where the key is known to be absent; any other failure throws. */
+  get(key: string): Promise<Buffer | undefined>;
+  put(key: string, bytes: Uint8Array | string): Promise<void>;
+  /** Gives what the key holds afterwards: of two writers, both get the winner's bytes. */
+  putIfAbsent(key: string, bytes: Uint8Array | string): Promise<Buffer>;
+  /** The keys directly under `folder`. */
+  list(folder: string): Promise<string[]>;
+}

@@ -1,0 +1,50 @@
+import type { Client } from '@temporalio/client';
+import { decodeMapFromPayloads } from '@temporalio/common/lib/internal-non-workflow';
+import type { RecordKind } from '../../domain/address';
+import { keywordOf, LIST_KEYS, SEARCH_ATTRIBUTES, type ListKey } from '../../workflows/attributes';
+
+export type Filter = Partial<Record<ListKey, string>> & { project: string };
+
+export interface Summary {
+  id: string;
+  created_at: string;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  next_cursor?: string;
+}
+
+function queryFor(kind: RecordKind, filter: Filter): string {
+  const conditions = LIST_KEYS.flatMap((key) => {
+    const value = filter[key];
+    return value === undefined ? [] : [`${SEARCH_ATTRIBUTES[key]} = '${keywordOf(value)}'`];
+  });
+  return [`WorkflowType = '${kind}'`, "ExecutionStatus = 'Running'", ...conditions].join(' AND ');
+}
+
+/** One page of summaries, read from memos. Visibility has no `ORDER BY`: it gives the newest runs first. */
+export async function listSummaries(
+  client: Client,
+  kind: RecordKind,
+  filter: Filter,
+  limit: number,
+  cursor?: string,
+): Promise<Page<Summary>> {
+  const { executions, nextPageToken } = await client.workflowService.listWorkflowExecutions({
+    namespace: client.options.namespace,
+    query: queryFor(kind, filter),
+    pageSize: limit,
+    nextPageToken: Buffer.from(cursor ?? '', 'base64url'),
+  });
+  const memos = await Promise.all(
+    executions.map(({ memo }) => decodeMapFromPayloads(client.options.loadedDataConverter, memo?.fields)),
+  );
+  // For a moment after continue-as-new both runs show. The newer comes first, and so is put in last.
+  const summaries = memos.toReversed().flatMap((memo) => (memo?.summary as Summary | undefined) ?? []);
+  const items = [...new Map(summaries.map((summary) => [summary.id, summary])).values()];
+  return {
+    items: items.toSorted((a, b) => b.created_at.localeCompare(a.created_at)),
+    next_cursor: nextPageToken.length > 0 ? Buffer.from(nextPageToken).toString('base64url') : undefined,
+  };
+}

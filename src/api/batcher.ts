@@ -1,0 +1,98 @@
+import type { Logger } from 'pino';
+import { workflowIdOf, type Target, type Workflows } from '../adapters/temporal/workflows';
+import { refuse, type Refused } from '../domain/decision';
+import type { Policy } from '../domain/policy.schema';
+import type { Message, Outcome } from '../workflows/protocol';
+
+/** How long a caller waits for a worker. */
+export const PATIENCE_MS = 5000;
+const BATCH_COMMANDS = 100;
+const BATCH_CHARS = 200 * 1024;
+
+export interface Order {
+  target: Target;
+  message: Message;
+  policy: Policy;
+  /** Starts the workflow if it is not there. */
+  starts: boolean;
+}
+
+interface Waiter extends Order {
+  answer: (outcome: Outcome | undefined) => void;
+  answered: boolean;
+}
+
+export const notFound = ({ kind, id, project }: Target): Refused =>
+  refuse('not_found', `there is no ${kind} ${id} in project ${project}`);
+
+export const withPolicy = ({ message, policy }: Order): Message => ({
+  name: message.name,
+  argument: { ...message.argument, policy },
+});
+
+/**
+ * Keeps one Update in flight for each workflow, carrying all that has queued meanwhile. A stock cluster allows ten at
+ * once, and takes a batch in about the time of one command.
+ */
+export class Batcher {
+  readonly #queues = new Map<string, Waiter[]>();
+
+  constructor(
+    private readonly workflows: Workflows,
+    private readonly log: Logger,
+  ) {}
+
+  /** Gives `undefined` where no verdict came in time. The command may still be applied then, but only once. */
+  send(order: Order): Promise<Outcome | undefined> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(() => waiter.answer(undefined), PATIENCE_MS);
+      const waiter: Waiter = {
+        ...order,
+        answered: false,
+        answer(outcome) {
+          clearTimeout(timer);
+          waiter.answered = true;
+          resolve(outcome);
+        },
+      };
+      const queue = this.#queues.get(workflowIdOf(order.target));
+      if (queue) queue.push(waiter);
+      else void this.#drain(order.target, [waiter]);
+    });
+  }
+
+  async #drain(target: Target, first: Waiter[]): Promise<void> {
+    const id = workflowIdOf(target);
+    for (let queue = first; queue.length > 0; queue = queue.filter(({ answered }) => !answered)) {
+      this.#queues.set(id, queue);
+      await this.#deliver(target, nextBatch(queue));
+    }
+    this.#queues.delete(id);
+  }
+
+  /** Those that the reply had no room for stay unanswered, and go with the next batch. */
+  async #deliver(target: Target, batch: Waiter[]): Promise<void> {
+    const messages = batch.map((order, index) =>
+      order.policy === batch[index - 1]?.policy ? order.message : withPolicy(order),
+    );
+    const startWith = batch.find(({ starts }) => starts)?.policy;
+    try {
+      const outcomes = await this.workflows.within(PATIENCE_MS, () =>
+        this.workflows.update(target, messages, startWith),
+      );
+      (outcomes ?? batch.map(() => notFound(target))).forEach((outcome, index) => batch[index]?.answer(outcome));
+    } catch (error) {
+      this.log.warn({ workflow_id: workflowIdOf(target), cause: String(error) }, 'No verdict came');
+      for (const waiter of batch) waiter.answer(undefined);
+    }
+  }
+}
+
+function nextBatch(queue: Waiter[]): Waiter[] {
+  let chars = 0;
+  const end = queue.findIndex(({ message }, index) => {
+    chars += JSON.stringify(message).length;
+    return index === BATCH_COMMANDS || (index > 0 && chars > BATCH_CHARS);
+  });
+  return queue.slice(0, end === -1 ? undefined : end);
+}

@@ -1,0 +1,107 @@
+/** The way of a command from a checked request to its verdict. */
+import { randomUUID } from 'node:crypto';
+import { workflowIdOf, type Target } from '../adapters/temporal/workflows';
+import { AGENTS, isIn, SLUICE } from '../domain/actor';
+import { GENERATED_ID_CHARS, type RecordKind } from '../domain/address';
+import { refuse } from '../domain/decision';
+import { digest } from '../domain/digest';
+import type { Allowance } from '../domain/quota/commands.schema';
+import type { AnyCommand, Rules } from '../domain/rules';
+import { fingerprintOf, type Outcome } from '../workflows/protocol';
+import { notFound, withPolicy, type Order } from './batcher';
+import type { Call, Project, Reply } from './operation';
+import { raise } from './problem';
+import type { Services } from './services';
+
+/** With the wait for a worker, this keeps the answer within 10 s when Temporal is away. */
+const SIGNAL_MS = 4000;
+
+export interface Command {
+  kind: RecordKind;
+  name: string;
+  body: object;
+  /** What an agent spends on it. */
+  costs?: Allowance;
+  /** It is of no use to the caller without its verdict, so it is not left as a signal when no worker answers. */
+  needsVerdict?: boolean;
+}
+
+export const commandIdOf = ({ actor, key }: Call): string => digest(actor, key ?? randomUUID());
+
+export const pathOf = ({ kind, project, id }: Target): string => `/v1/projects/${project}/${kind}s/${id}`;
+
+const noWorker = (): never =>
+  raise(refuse('unavailable', 'no worker answered within 5 s; send the request again with the same Idempotency-Key'));
+
+export function give(call: Call & Project, id: string, command: Command, services: Services): Promise<Reply> {
+  return submit(call, orderFor(call, id, commandIdOf(call), command), command, services);
+}
+
+export async function create<State, Given extends AnyCommand, Event>(
+  call: Call & Project,
+  rules: Rules<State, Given, Event>,
+  command: Command & { body: { id?: string } },
+  services: Services,
+): Promise<Reply> {
+  const { project, policy, actor } = call;
+  const commandId = commandIdOf(call);
+  const id = command.body.id ?? digest(project, command.kind, commandId).slice(0, GENERATED_ID_CHARS);
+
+  // A creation that is bound to be refused starts no workflow.
+  const given = { ...command.body, name: command.name, actor } as Given;
+  const decision = rules.decide(undefined, given, { project, id, policy, now: new Date().toISOString() });
+  if ('refusal' in decision) raise(decision);
+
+  // Another id is another workflow, which has not seen the key.
+  if (call.key !== undefined) {
+    const firstId = String(await services.blobs.putIfAbsent(`keys/${digest(project, command.kind, commandId)}`, id));
+    if (firstId !== id) raise(refuse('key_reused', `this key was used for ${command.kind} ${firstId}; use a new key`));
+  }
+  return submit(call, { ...orderFor(call, id, commandId, command), starts: true }, command, services);
+}
+
+function orderFor({ project, policy, actor }: Call & Project, id: string, command_id: string, command: Command): Order {
+  const message = { name: command.name, argument: { ...command.body, actor, command_id } };
+  return { target: { kind: command.kind, project, id }, message, policy, starts: false };
+}
+
+async function submit(call: Call, order: Order, command: Command, services: Services): Promise<Reply> {
+  const refund = command.costs && isIn(AGENTS, call.actor) ? await spend(command.costs, order, services) : undefined;
+  const verdict = call.waits ? await services.batcher.send(order) : undefined;
+  if (call.waits && !verdict && command.needsVerdict) noWorker();
+  const outcome = verdict ?? (await leaveSignal(order, services));
+  if (!outcome) return accepted(order);
+
+  const { refusal, created, record } = outcome;
+  if (refusal || (order.starts && !created)) await refund?.();
+  if (refusal) raise({ refusal });
+  return created ? { status: 201, location: pathOf(order.target), body: record } : { body: record };
+}
+
+/** An Update that timed out may yet be applied. The signal has its command id, so only one of the two is. */
+async function leaveSignal(order: Order, { workflows }: Services): Promise<Outcome | undefined> {
+  const { target, policy, starts } = order;
+  const send = (): Promise<boolean> => workflows.signal(target, withPolicy(order), starts ? policy : undefined);
+  return (await workflows.within(SIGNAL_MS, send)) ? undefined : notFound(target);
+}
+
+function accepted({ target, message }: Order): Reply {
+  const { command_id } = message.argument;
+  const location = `${pathOf(target)}/commands/${command_id}?fingerprint=${fingerprintOf(message)}`;
+  return { status: 202, location, body: { command_id, id: target.id } };
+}
+
+/** Takes from an agent's allowance, and gives the way to hand it back. A repeated request spends once. */
+async function spend(on: Allowance, order: Order, { batcher }: Services): Promise<() => Promise<unknown>> {
+  const { actor, command_id } = order.message.argument;
+  const spending = digest(workflowIdOf(order.target), command_id);
+  const ticket = digest(spending, fingerprintOf(order.message));
+  const target = { kind: 'quota', project: order.target.project, id: actor.name } as const;
+  const send = (name: string, body: object): Promise<Outcome | undefined> => {
+    const argument = { ...body, actor: SLUICE, command_id: digest(name, spending) };
+    return batcher.send({ target, message: { name, argument }, policy: order.policy, starts: true });
+  };
+  const { refusal } = (await send('spend', { on, ticket })) ?? noWorker();
+  if (refusal) raise({ refusal });
+  return () => send('refund', { ticket });
+}

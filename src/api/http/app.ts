@@ -1,0 +1,77 @@
+/** The REST face of the operations. */
+import express from 'express';
+import helmet from 'helmet';
+import type { Logger } from 'pino';
+import { refuse } from '../../domain/decision';
+import { LIMITS } from '../../domain/limits';
+import { clip } from '../../domain/text';
+import { openApiDocument } from '../openapi';
+import { mediaTypeOf, type Operation } from '../operation';
+import { operations } from '../operations';
+import { raise } from '../problem';
+import type { Services } from '../services';
+import type { Caller } from '../tokens';
+import { readBody } from './body';
+import { reportErrors } from './errors';
+
+type Response = express.Response<unknown, { caller: Caller }>;
+
+export function createApp(services: Services, log: Logger): express.Express {
+  const app = express().disable('etag').use(helmet());
+
+  app.get('/healthz', (_request, response) => response.json({ status: 'ok' }));
+  app.get('/readyz', async (_request, response) => {
+    const why = await services.unreadiness();
+    if (why !== undefined) raise(refuse('unavailable', why));
+    response.json({ status: 'ok' });
+  });
+  let description: object | undefined;
+  app.get('/openapi.json', (_request, response) => response.json((description ??= openApiDocument(operations))));
+
+  app.use('/v1', async (request, response: Response, next) => {
+    const token = /^Bearer +(.+)$/i.exec(request.get('authorization') ?? '')?.[1];
+    response.locals.caller = await services.tokens.authenticate(token);
+    next();
+  });
+  for (const operation of operations) {
+    app[operation.method](operation.path.replace(/{(\w+)}/g, ':$1'), (request, response: Response) =>
+      serve(operation, services, request, response),
+    );
+  }
+  app.use(({ method, path }) =>
+    raise(
+      refuse('not_found', `there is no route ${method} ${clip(path, LIMITS.titleChars)}; /openapi.json lists them`),
+    ),
+  );
+  return app.use(reportErrors(log));
+}
+
+async function serve(
+  operation: Operation,
+  services: Services,
+  request: express.Request,
+  response: Response,
+): Promise<void> {
+  const waits = !/\brespond-async\b/i.test(request.get('prefer') ?? '');
+  const {
+    status = 200,
+    location,
+    body,
+  } = await operation.run(
+    {
+      caller: response.locals.caller,
+      params: request.params,
+      // `?status=` asks for no status in particular.
+      query: Object.fromEntries(Object.entries(request.query).filter(([, value]) => value !== '')),
+      body: operation.body && (await readBody(request, response, operation.body)),
+      key: request.get('idempotency-key') || undefined,
+      waits,
+    },
+    services,
+  );
+  if (location !== undefined) response.location(location);
+  if (status === 202 && !waits) response.set('Preference-Applied', 'respond-async');
+  response.status(status);
+  if (typeof body === 'string') response.type(mediaTypeOf(operation.reply)).send(body);
+  else response.json(body);
+}

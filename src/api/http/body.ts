@@ -1,0 +1,53 @@
+import express from 'express';
+import type { z } from 'zod';
+import { refuse, type Refused } from '../../domain/decision';
+import { LIMITS } from '../../domain/limits';
+import { Markdown } from '../operation';
+import { raise } from '../problem';
+
+export const tooLarge = (): Refused =>
+  refuse('too_large', `a request body may be at most 1 MiB (${LIMITS.bodyBytes} bytes); send less`);
+
+const raw = express.raw({ type: () => true, limit: LIMITS.bodyBytes });
+
+function readBytes(request: express.Request, response: express.Response): Promise<Buffer | undefined> {
+  // Express would read all of a body that is too large before it said so.
+  if (Number(request.get('content-length')) > LIMITS.bodyBytes) raise(tooLarge());
+  return new Promise((resolve, reject) => {
+    raw(request, response, (error?: Error) => (error ? reject(error) : resolve(request.body as Buffer | undefined)));
+  });
+}
+
+function decode(bytes: Buffer | undefined, keepBom: boolean): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: keepBom }).decode(bytes);
+  } catch {
+    return raise(refuse('malformed', 'the body is not UTF-8 text; save it as UTF-8, and send it again'));
+  }
+}
+
+function checkType(request: express.Request, wanted: string, ...others: string[]): void {
+  if (request.is([wanted, ...others])) return;
+  raise(refuse('unsupported_type', `send the body with the header Content-Type: ${wanted}`));
+}
+
+/** A document comes back as it was sent, byte for byte. No body at all is an empty one. */
+export async function readBody(
+  request: express.Request,
+  response: express.Response,
+  schema: z.ZodType,
+): Promise<unknown> {
+  const bytes = await readBytes(request, response);
+  if (!bytes?.length) return schema === Markdown ? '' : {};
+  if (schema === Markdown) {
+    checkType(request, 'text/markdown', 'text/x-markdown', 'text/plain');
+    return decode(bytes, true);
+  }
+  checkType(request, 'application/json', '+json');
+  const text = decode(bytes, false);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    return raise(refuse('malformed', `the body is not JSON: ${(error as SyntaxError).message}`));
+  }
+}

@@ -1,0 +1,39 @@
+import { isGrpcServiceError, QueryNotRegisteredError, ServiceError } from '@temporalio/client';
+import type express from 'express';
+import type { Logger } from 'pino';
+import { BlobError } from '../../adapters/blobs/content';
+import { refuse, type Refused } from '../../domain/decision';
+import { secondsBetween } from '../../domain/time';
+import { problemOf, RefusalError } from '../problem';
+import { tooLarge } from './body';
+
+/** Express marks a request that it could not read with a status. */
+function unreadable(error: unknown): Refused | undefined {
+  if (!(error instanceof Error && 'status' in error && typeof error.status === 'number') || error.status >= 500) {
+    return undefined;
+  }
+  if (error.status === 413) return tooLarge();
+  return refuse(error.status === 415 ? 'unsupported_type' : 'malformed', error.message);
+}
+
+function failure(error: unknown): Refused {
+  const again = 'try again, a command with the same Idempotency-Key';
+  if (error instanceof ServiceError || error instanceof QueryNotRegisteredError || isGrpcServiceError(error)) {
+    return refuse('unavailable', `Temporal or its worker did not answer; ${again}`);
+  }
+  if (error instanceof BlobError) return refuse('unavailable', error.message);
+  return refuse('internal', `Sluice failed at this request, and its log says why; ${again}`);
+}
+
+export function reportErrors(log: Logger): express.ErrorRequestHandler {
+  return (error: unknown, request, response, _next) => {
+    const refused = error instanceof RefusalError ? error : unreadable(error);
+    if (!refused) log.error({ err: error, method: request.method, path: request.path }, 'A request failed');
+    const problem = problemOf((refused ?? failure(error)).refusal);
+    if (problem.status === 401) response.set('WWW-Authenticate', 'Bearer');
+    if (problem.retry_at) {
+      response.set('Retry-After', String(Math.max(secondsBetween(new Date().toISOString(), problem.retry_at), 1)));
+    }
+    response.status(problem.status).type('application/problem+json').json(problem);
+  };
+}

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { DemandRecord } from '../domain/demand/record.schema';
+import { IssueRecord } from '../domain/issue/record.schema';
+import { mediaTypeOf, type Operation } from './operation';
+import { Problem } from './problem';
+
+type JsonSchema = z.core.JSONSchema.BaseSchema;
+
+const Accepted = z.object({ command_id: z.string(), id: z.string().describe('Of the demand or issue') });
+const Health = z.object({ status: z.literal('ok') });
+
+/** The schemas that many operations share. */
+const COMPONENTS: Record<string, z.ZodType> = { Demand: DemandRecord, Issue: IssueRecord, Problem, Accepted };
+
+function jsonSchemaOf(schema: z.ZodType): JsonSchema {
+  const { $schema: _dialect, ...json } = z.toJSONSchema(schema, { io: 'input' });
+  return json;
+}
+
+function contentOf(schema: z.ZodType, mediaType = mediaTypeOf(schema)): object {
+  const name = Object.keys(COMPONENTS).find((component) => COMPONENTS[component] === schema);
+  return { [mediaType]: { schema: name ? { $ref: `#/components/schemas/${name}` } : jsonSchemaOf(schema) } };
+}
+
+const header = (name: string, description: string): object => ({
+  name,
+  in: 'header',
+  description,
+  schema: { type: 'string' },
+});
+const KEY = header('Idempotency-Key', 'A request repeated with the same key has no second effect');
+const PREFER = header('Prefer', 'With respond-async, the answer is 202 and comes before the verdict');
+const PROBLEM = { description: 'A refusal', content: contentOf(Problem, 'application/problem+json') };
+
+function parametersOf({ path, params, query, isCommand, creates }: Operation): object[] {
+  const fieldsOf = (schema: z.ZodType | undefined): Record<string, unknown> =>
+    (schema && jsonSchemaOf(schema).properties) ?? {};
+  const inPath = Array.from(path.matchAll(/{(\w+)}/g), ([, name = '']) => ({
+    name,
+    in: 'path',
+    required: true,
+    schema: fieldsOf(params)[name] ?? { type: 'string' },
+  }));
+  const inQuery = Object.entries(fieldsOf(query)).map(([name, schema]) => ({ name, in: 'query', schema }));
+  return [...inPath, ...inQuery, ...(isCommand || creates ? [KEY] : []), ...(isCommand ? [PREFER] : [])];
+}
+
+function responsesOf({ reply, isCommand, creates }: Operation): object {
+  const content = contentOf(reply);
+  const location = { Location: { description: 'Where to look the verdict up', schema: { type: 'string' } } };
+  return {
+    ...((!creates || isCommand) && { 200: { description: creates ? 'It exists with this content' : 'Done', content } }),
+    ...(creates && { 201: { description: 'Created', content } }),
+    ...(isCommand && {
+      202: { description: 'Kept, and applied once', headers: location, content: contentOf(Accepted) },
+    }),
+    default: PROBLEM,
+  };
+}
+
+function describe(operation: Operation): object {
+  const { id, summary, who, body } = operation;
+  return {
+    operationId: id,
+    summary,
+    description: who && `For the roles ${who.filter((role) => role !== 'system').join(', ')}.`,
+    tags: id.split('.', 1),
+    parameters: parametersOf(operation),
+    requestBody: body && { required: !body.safeParse({}).success, content: contentOf(body) },
+    responses: responsesOf(operation),
+  };
+}
+
+function openRoute(operationId: string, summary: string, reply: z.ZodType): object {
+  const responses = { 200: { description: 'Done', content: contentOf(reply) }, default: PROBLEM };
+  return { get: { operationId, summary, tags: ['service'], security: [], responses } };
+}
+
+export function openApiDocument(operations: Operation[]): object {
+  const paths: Record<string, object> = {
+    '/healthz': openRoute('health', 'Say that the process lives', Health),
+    '/readyz': openRoute('readiness', 'Say that Temporal and a worker answer', Health),
+    '/openapi.json': openRoute('openapi', 'Describe every route', z.looseObject({})),
+  };
+  for (const operation of operations) {
+    paths[operation.path] = { ...paths[operation.path], [operation.method]: describe(operation) };
+  }
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Sluice', version: '1', description: 'Demands, their gates and their issues, on Temporal.' },
+    security: [{ token: [] }],
+    paths,
+    components: {
+      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
+      schemas: Object.fromEntries(Object.entries(COMPONENTS).map(([name, schema]) => [name, jsonSchemaOf(schema)])),
+    },
+  };
+}

@@ -1,0 +1,132 @@
+/** An operation is defined once. REST, the OpenAPI file and the command line are all made from these definitions. */
+import { z } from 'zod';
+import type { Actor, Group } from '../domain/actor';
+import { checkRole, invalid, refuse } from '../domain/decision';
+import { parseFields } from '../domain/field-errors';
+import { LIMITS } from '../domain/limits';
+import type { Policy } from '../domain/policy.schema';
+import { clip, either } from '../domain/text';
+import { insist, raise } from './problem';
+import type { Services } from './services';
+import { projectsOf, type Caller } from './tokens';
+
+/** As a body or a reply, these stand for text of their media type. All else is JSON. */
+export const Markdown = z.string();
+export const Yaml = z.string();
+
+export function mediaTypeOf(schema: z.ZodType): string {
+  if (schema === Markdown) return 'text/markdown';
+  return schema === Yaml ? 'application/yaml' : 'application/json';
+}
+
+export interface Request {
+  caller: Caller;
+  params: Record<string, unknown>;
+  query: Record<string, unknown>;
+  body: unknown;
+  /** The `Idempotency-Key`. */
+  key?: string;
+  /** False under `Prefer: respond-async`. */
+  waits: boolean;
+}
+
+/** A request whose shape has been checked. */
+export interface Call<Params = unknown, Query = unknown, Body = unknown> extends Pick<
+  Request,
+  'caller' | 'key' | 'waits'
+> {
+  actor: Actor;
+  params: Params;
+  query: Query;
+  body: Body;
+}
+
+export interface Project {
+  project: string;
+  policy: Policy;
+}
+
+export interface Reply<Body = unknown> {
+  status?: 200 | 201 | 202;
+  location?: string;
+  body: Body;
+}
+
+interface Description<Params, Query, Body> {
+  /** `noun.verb`, as the command line has it. */
+  id: string;
+  summary: string;
+  method: 'get' | 'post' | 'put' | 'delete';
+  path: string;
+  /** Left out where any token will do. */
+  who?: Group;
+  params?: z.ZodType<Params>;
+  query?: z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  reply: z.ZodType;
+  /** A command takes `Idempotency-Key` and `Prefer: respond-async`. */
+  isCommand?: boolean;
+  creates?: boolean;
+}
+
+export interface Operation extends Description<unknown, unknown, unknown> {
+  run: (request: Request, services: Services) => Promise<Reply>;
+}
+
+type Definition<Params, Query, Body, Scope> = Description<Params, Query, Body> & {
+  handle: (call: Call<Params, Query, Body> & Scope, services: Services) => Promise<Reply> | Reply;
+};
+
+export function operation<Params, Query, Body>(definition: Definition<Params, Query, Body, unknown>): Operation {
+  return { ...definition, run: async (request, services) => definition.handle(check(definition, request), services) };
+}
+
+/** An operation whose path is under `/v1/projects/{project}`. */
+export function projectOperation<Params, Query, Body>(definition: Definition<Params, Query, Body, Project>): Operation {
+  return {
+    ...definition,
+    path: `/v1/projects/{project}${definition.path}`,
+    async run(request, services) {
+      const project = findProject(request, services);
+      return definition.handle({ ...check(definition, request), ...project }, services);
+    },
+  };
+}
+
+function findProject({ caller, params }: Request, { policies }: Services): Project {
+  const project = String(params.project);
+  const known = projectsOf(caller, policies);
+  const policy = known.includes(project) ? policies.get(project) : undefined;
+  if (policy) return { project, policy };
+  const choice = known.length > 0 ? `use ${either(known)}` : 'it covers no project in the settings';
+  return raise(refuse('not_found', `there is no project ${clip(project, LIMITS.idChars)} for this token; ${choice}`));
+}
+
+function check<Params, Query, Body>(
+  { id, who, isCommand, params, query, body }: Description<Params, Query, Body>,
+  request: Request,
+): Call<Params, Query, Body> {
+  const inPath = parseFields(params ?? z.any(), request.params);
+  if ('errors' in inPath)
+    raise(refuse('not_found', `nothing has this path; ${invalid(...inPath.errors).refusal.detail}`));
+  const { caller, key, waits } = request;
+  const call = {
+    caller,
+    key,
+    waits,
+    actor: { name: caller.name, role: caller.role },
+    params: inPath.value as Params,
+    query: parse(query, request.query),
+    body: parse(body, request.body),
+  };
+  // A caller who does not wait reads every verdict in one place, so there the workflow checks the role.
+  if (who && (waits || !isCommand)) insist(checkRole(who, call.actor, `call ${id}`));
+  return call;
+}
+
+const NoFields = z.strictObject({}).optional();
+
+function parse<Value>(schema: z.ZodType<Value> | undefined, input: unknown): Value {
+  const result = parseFields<unknown>(schema ?? NoFields, input);
+  return 'errors' in result ? raise(invalid(...result.errors)) : (result.value as Value);
+}

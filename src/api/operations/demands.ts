@@ -1,0 +1,83 @@
+import { transliterate } from 'transliteration';
+import { stringify } from 'yaml';
+import { demandCommands, NewDemand } from '../../domain/demand/commands.schema';
+import { DEMAND_MOVES } from '../../domain/demand/moves';
+import {
+  DemandComment,
+  DemandLogEntry,
+  DemandRecord,
+  DemandStatus,
+  DemandSummary,
+} from '../../domain/demand/record.schema';
+import { demandRules } from '../../domain/demand/rules';
+import { Title } from '../../domain/fields.schema';
+import { create } from '../commands';
+import { projectOperation, Yaml, type Operation } from '../operation';
+import { read } from '../reads';
+import {
+  ById,
+  commandOperation,
+  journalOperation,
+  listOperation,
+  showOperation,
+  verdictOperation,
+  type Kind,
+} from './records';
+
+const DEMAND: Kind = { kind: 'demand', noun: 'a demand', record: DemandRecord };
+
+const post = projectOperation({
+  id: 'demand.create',
+  summary: 'Post a demand',
+  method: 'post',
+  path: '/demands',
+  body: NewDemand,
+  reply: DemandRecord,
+  isCommand: true,
+  creates: true,
+  handle(call, services) {
+    const body = { ...call.body, ascii_title: transliterate(call.body.title) };
+    return create(call, demandRules, { kind: 'demand', name: 'create', body }, services);
+  },
+});
+
+const traceability = projectOperation({
+  id: 'demand.traceability',
+  summary: 'Trace each requirement to the tasks, issues and commits that deliver it',
+  method: 'get',
+  path: '/demands/{id}/traceability',
+  params: ById,
+  reply: Yaml,
+  handle: async ({ project, params }, services) => ({
+    body: stringify(await read(services, { kind: 'demand', project, id: params.id }, 'traceability')),
+  }),
+});
+
+function command(name: keyof typeof demandCommands, summary: string): Operation {
+  return commandOperation(DEMAND, { name, summary, who: DEMAND_MOVES[name].who, body: demandCommands[name] });
+}
+
+export const demandOperations: Operation[] = [
+  post,
+  listOperation(
+    DEMAND,
+    DemandSummary,
+    { status: DemandStatus.optional(), external_ref: Title.optional() },
+    ({ status, external_ref }) => ({ state: status, external_ref }),
+  ),
+  showOperation(DEMAND),
+  command('approve', 'Open the gate, for the revision that you read'),
+  command('reject', 'Have the stage at the gate written again'),
+  command('comment', 'Remark on a revision, deciding nothing'),
+  command('revise', 'Go back to a planning stage that is already passed'),
+  command('retry', 'Try a failed stage again'),
+  command('pause', 'Start no new stage or issue'),
+  command('resume', 'End a pause'),
+  command('step', 'Write one stage of a paused demand'),
+  command('execute', 'Turn the approved plan into issues'),
+  command('cancel', 'End the demand, and close its open issues'),
+  journalOperation(DEMAND, 'log', DemandLogEntry),
+  journalOperation(DEMAND, 'comments', DemandComment),
+  traceability,
+  verdictOperation(DEMAND),
+];

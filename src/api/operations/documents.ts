@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { getText, putContent } from '../../adapters/blobs/content';
+import { checkDocument } from '../../documents/check';
+import { evaluate } from '../../documents/evaluate';
+import { Task } from '../../documents/tasks/task.schema';
+import { checkRole, refuse } from '../../domain/decision';
+import { Stage } from '../../domain/demand/commands.schema';
+import { Finding } from '../../domain/demand/evaluation.schema';
+import { DEMAND_MOVES } from '../../domain/demand/moves';
+import { DemandRecord } from '../../domain/demand/record.schema';
+import { checkFindings } from '../../domain/demand/writing';
+import { give } from '../commands';
+import { Markdown, operation, projectOperation, type Operation } from '../operation';
+import { insist, raise } from '../problem';
+import { read } from '../reads';
+import { ById } from './records';
+
+const path = '/demands/{id}/documents/{stage}';
+const params = ById.extend({ stage: Stage });
+
+const show = projectOperation({
+  id: 'demand.document',
+  summary: "Read a stage's document",
+  method: 'get',
+  path,
+  params,
+  query: z.strictObject({ revision: z.coerce.number().int().min(1).optional().describe('The latest by default') }),
+  reply: Markdown,
+  async handle({ project, params: { id, stage }, query: { revision } }, services) {
+    const revisions = await read<string[]>(services, { kind: 'demand', project, id }, 'revisions', stage);
+    const sha256 = revisions[(revision ?? revisions.length) - 1];
+    if (sha256 !== undefined) return { body: await getText(services.blobs, sha256) };
+    const why =
+      revisions.length > 0 ? `has no revision ${revision}; its latest is ${revisions.length}` : 'is not written yet';
+    return raise(refuse('not_found', `the ${stage} of demand ${id} ${why}`));
+  },
+});
+
+const edit = projectOperation({
+  id: 'demand.edit',
+  summary: "Supply or edit a stage's document",
+  method: 'put',
+  path,
+  who: DEMAND_MOVES.edit.who,
+  params,
+  query: z.strictObject({
+    base_revision: z.coerce
+      .number()
+      .int()
+      .min(0)
+      .optional()
+      .describe('Refuse the edit unless this is the latest revision'),
+  }),
+  body: Markdown,
+  reply: DemandRecord,
+  isCommand: true,
+  async handle(call, services) {
+    const { id, stage } = call.params;
+    // Nothing is stored for a caller or a text that is bound to be refused.
+    insist(checkRole(DEMAND_MOVES.edit.who, call.actor, 'edit a document'));
+    const evaluation = evaluate(stage, call.body);
+    insist(checkFindings(evaluation.findings));
+    const document = { ...evaluation, sha256: await putContent(services.blobs, call.body) };
+    return give(call, id, { kind: 'demand', name: 'edit', body: { stage, document, ...call.query } }, services);
+  },
+});
+
+const check = operation({
+  id: 'document.check',
+  summary: 'Evaluate a document, storing nothing',
+  method: 'post',
+  path: '/v1/documents/{stage}/check',
+  params: z.object({ stage: Stage }),
+  body: Markdown,
+  reply: z.object({ ok: z.boolean(), findings: z.array(Finding), tasks: z.array(Task).optional() }),
+  handle: ({ params: { stage }, body }) => ({ body: checkDocument(stage, body) }),
+});
+
+export const documentOperations: Operation[] = [show, edit, check];

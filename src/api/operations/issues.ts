@@ -1,0 +1,63 @@
+import { Id, Name } from '../../domain/fields.schema';
+import { issueCommands } from '../../domain/issue/commands.schema';
+import { ISSUE_MOVES } from '../../domain/issue/moves';
+import { IssueComment, IssueLogEntry, IssueRecord, IssueState, IssueSummary } from '../../domain/issue/record.schema';
+import { issueRules } from '../../domain/issue/rules';
+import { create } from '../commands';
+import { projectOperation, type Operation } from '../operation';
+import {
+  commandOperation,
+  journalOperation,
+  listOperation,
+  showOperation,
+  verdictOperation,
+  type Kind,
+  type Move,
+} from './records';
+
+const ISSUE: Kind = { kind: 'issue', noun: 'an issue', record: IssueRecord };
+
+const post = projectOperation({
+  id: 'issue.create',
+  summary: 'File an issue',
+  method: 'post',
+  path: '/issues',
+  body: issueCommands.create,
+  reply: IssueRecord,
+  isCommand: true,
+  creates: true,
+  handle: (call, services) =>
+    create(call, issueRules, { kind: 'issue', name: 'create', body: call.body, costs: 'issue' }, services),
+});
+
+function command(name: keyof typeof issueCommands, summary: string, more?: Partial<Move>): Operation {
+  return commandOperation(ISSUE, { name, summary, who: ISSUE_MOVES[name].who, body: issueCommands[name], ...more });
+}
+
+export const issueOperations: Operation[] = [
+  post,
+  listOperation(
+    ISSUE,
+    IssueSummary,
+    { state: IssueState.optional(), delegate: Name.optional(), demand: Id.optional() },
+    ({ state, delegate, demand }) => ({ state, delegate, demand }),
+  ),
+  showOperation(ISSUE),
+  command('start_grooming', 'Say that the issue is being groomed'),
+  command('groom', 'Set its acceptance criteria'),
+  command('assign', 'Give the issue to an agent, or to whoever claims it'),
+  command('claim', 'Take an assigned issue, and start on it', { needsVerdict: true }),
+  command('release', 'Hand a claimed issue back'),
+  command('submit', 'Put the work up for review'),
+  command('approve', 'Approve the submitted commit'),
+  command('request_changes', 'Send the work back to its delegate'),
+  command('merge', 'Record that the work has merged'),
+  command('block', 'Say what holds the issue up'),
+  command('unblock', 'Lift the block'),
+  command('close', 'Close the issue'),
+  command('reopen', 'Open a closed or blocked issue again'),
+  command('comment', 'Remark on the issue, deciding nothing', { costs: 'comment' }),
+  journalOperation(ISSUE, 'log', IssueLogEntry),
+  journalOperation(ISSUE, 'comments', IssueComment),
+  verdictOperation(ISSUE),
+];

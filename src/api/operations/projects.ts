@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { inboxTarget } from '../../adapters/temporal/workflows';
+import { Wait } from '../../domain/inbox/commands.schema';
+import type { InboxPage } from '../../domain/inbox/rules';
+import { Policy } from '../../domain/policy.schema';
+import { pathOf } from '../commands';
+import { operation, projectOperation, type Operation } from '../operation';
+import { pageOf, Paging } from '../paging';
+import { read } from '../reads';
+import { projectsOf } from '../tokens';
+
+const ProjectRecord = z.object({
+  name: z.string(),
+  ...Policy.pick({ language: true, planner: true, gates: true, labels: true }).shape,
+});
+
+const list = operation({
+  id: 'project.list',
+  summary: 'List the projects that this token covers',
+  method: 'get',
+  path: '/v1/projects',
+  reply: pageOf(ProjectRecord),
+  handle: ({ caller }, { policies }) => ({
+    body: { items: projectsOf(caller, policies).map((name) => ProjectRecord.parse({ ...policies.get(name), name })) },
+  }),
+});
+
+const paging = new Paging('inbox');
+
+const inbox = projectOperation({
+  id: 'inbox',
+  summary: 'List all that waits on a person, oldest first',
+  method: 'get',
+  path: '/inbox',
+  query: z.strictObject(paging.query),
+  reply: pageOf(Wait.extend({ url: z.string() })),
+  async handle({ project, query }, services) {
+    const page = await read<InboxPage>(services, inboxTarget(project), 'page', query.limit, query.cursor);
+    const items = page.items.map((wait) => ({
+      ...wait,
+      url: services.publicUrl + pathOf({ kind: wait.subject_kind, project, id: wait.subject }),
+    }));
+    return { body: paging.page(items, page.next_cursor) };
+  },
+});
+
+export const projectOperations: Operation[] = [list, inbox];

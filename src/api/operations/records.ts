@@ -1,0 +1,168 @@
+/** The operations that demands and issues have in common. */
+import { z } from 'zod';
+import { entriesOf } from '../../adapters/blobs/journal';
+import { listSummaries, type Filter } from '../../adapters/temporal/visibility';
+import { workflowIdOf, type Target } from '../../adapters/temporal/workflows';
+import type { Group } from '../../domain/actor';
+import type { RecordKind } from '../../domain/address';
+import { refuse } from '../../domain/decision';
+import { Id } from '../../domain/fields.schema';
+import { LIMITS } from '../../domain/limits';
+import type { JournalName } from '../../domain/rules';
+import type { JournalRange, Outcome } from '../../workflows/protocol';
+import { PATIENCE_MS } from '../batcher';
+import { give, type Command } from '../commands';
+import { projectOperation, type Operation } from '../operation';
+import { pageOf, Paging } from '../paging';
+import { Problem, problemOf, raise } from '../problem';
+import { read } from '../reads';
+import type { Services } from '../services';
+
+/** Longer than a live worker takes, and short enough to ask again. */
+const VERDICT_MS = 2000;
+
+export const ById = z.object({ id: Id });
+
+export interface Kind {
+  kind: RecordKind;
+  /** With its article. */
+  noun: string;
+  record: z.ZodType;
+}
+
+export function listOperation<Filters extends z.ZodRawShape>(
+  { kind }: Kind,
+  summary: z.ZodType,
+  filters: Filters,
+  keysOf: (query: z.infer<z.ZodObject<Filters>>) => Omit<Filter, 'project'>,
+): Operation {
+  const paging = new Paging(`${kind}s`);
+  const query = z.strictObject({ ...filters, ...paging.query });
+  return projectOperation({
+    id: `${kind}.list`,
+    summary: `List ${kind}s`,
+    method: 'get',
+    path: `/${kind}s`,
+    query: query as z.ZodType<z.infer<z.ZodObject<Filters>> & { limit: number; cursor?: string }>,
+    reply: pageOf(summary),
+    async handle({ project, query }, { workflows }) {
+      const { items, next_cursor } = await workflows.within(PATIENCE_MS, () =>
+        listSummaries(workflows.client, kind, { ...keysOf(query), project }, query.limit, query.cursor),
+      );
+      return { body: paging.page(items, next_cursor) };
+    },
+  });
+}
+
+export function showOperation({ kind, noun, record }: Kind): Operation {
+  return projectOperation({
+    id: `${kind}.show`,
+    summary: `Read ${noun}`,
+    method: 'get',
+    path: `/${kind}s/{id}`,
+    params: ById,
+    reply: record,
+    handle: async ({ project, params }, services) => ({
+      body: await read(services, { kind, project, id: params.id }, 'state'),
+    }),
+  });
+}
+
+export interface Move extends Pick<Command, 'costs' | 'needsVerdict'> {
+  name: string;
+  summary: string;
+  who: Group;
+  body: z.ZodType<object>;
+}
+
+export function commandOperation({ kind, record }: Kind, { summary, who, body, ...command }: Move): Operation {
+  return projectOperation({
+    id: `${kind}.${command.name}`,
+    summary,
+    method: 'post',
+    path: `/${kind}s/{id}/${command.name}`,
+    who,
+    params: ById,
+    body,
+    reply: record,
+    isCommand: true,
+    handle: (call, services) => give(call, call.params.id, { ...command, kind, body: call.body }, services),
+  });
+}
+
+export function journalOperation({ kind, noun }: Kind, journal: JournalName, entry: z.ZodType): Operation {
+  const paging = new Paging(journal);
+  return projectOperation({
+    id: `${kind}.${journal}`,
+    summary: `List ${noun}'s ${journal === 'log' ? 'decisions' : journal}, oldest first`,
+    method: 'get',
+    path: `/${kind}s/{id}/${journal}`,
+    params: ById,
+    query: z.strictObject(paging.query),
+    reply: pageOf(entry),
+    async handle({ project, params, query: { limit, cursor } }, services) {
+      const offset = Number(cursor ?? 0);
+      const target = { kind, project, id: params.id };
+      const range = await read<JournalRange>(services, target, 'journal', journal, offset, limit);
+      const items = await firstOf(entriesOf<object>(services.blobs, range), range.skip, limit);
+      const end = offset + items.length;
+      return { body: paging.page(items, end < range.total ? String(end) : undefined) };
+    },
+  });
+}
+
+/** Fewer than `limit` where their size demands it, but always one. */
+async function firstOf(entries: AsyncIterable<object>, skip: number, limit: number): Promise<object[]> {
+  const items: object[] = [];
+  let [index, bytes] = [0, 0];
+  for await (const entry of entries) {
+    if (index++ < skip) continue;
+    bytes += Buffer.byteLength(JSON.stringify(entry));
+    if (items.length === limit || (items.length > 0 && bytes > LIMITS.bodyBytes)) break;
+    items.push(entry);
+  }
+  return items;
+}
+
+export function verdictOperation({ kind, noun, record }: Kind): Operation {
+  return projectOperation({
+    id: `${kind}.verdict`,
+    summary: `Look up what became of a command to ${noun} that was not waited for`,
+    method: 'get',
+    path: `/${kind}s/{id}/commands/{command_id}`,
+    params: ById.extend({ command_id: z.string() }),
+    query: z.strictObject({
+      fingerprint: z
+        .string()
+        .optional()
+        .describe("From the 202's Location: tells this request from another with its key"),
+    }),
+    reply: z.object({
+      status: z.enum(['pending', 'applied', 'refused']),
+      record: record.optional(),
+      problem: Problem.optional(),
+    }),
+    handle: async ({ project, params: { id, command_id }, query }, services) => ({
+      body: await lookUp(services, { kind, project, id }, command_id, query.fingerprint),
+    }),
+  });
+}
+
+async function lookUp(
+  { workflows }: Services,
+  target: Target,
+  commandId: string,
+  fingerprint?: string,
+): Promise<object> {
+  let outcome: Outcome | undefined;
+  try {
+    outcome = await workflows.within(VERDICT_MS, () => workflows.query(target, 'verdict', commandId, fingerprint));
+  } catch {
+    // Where Temporal answers and no worker does, the signal is still waiting.
+    await workflows.within(PATIENCE_MS, () => workflows.client.workflow.getHandle(workflowIdOf(target)).describe());
+    return { status: 'pending' };
+  }
+  if (!outcome) raise(refuse('not_found', `${target.kind} ${target.id} has no such command among its last 5,000`));
+  const { refusal, record } = outcome;
+  return refusal ? { status: 'refused', problem: problemOf(refusal) } : { status: 'applied', record };
+}

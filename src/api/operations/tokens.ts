@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { ROLES, SLUICE } from '../../domain/actor';
+import { GENERATED_ID_CHARS } from '../../domain/address';
+import { invalid, refuse, type Refused } from '../../domain/decision';
+import { digest } from '../../domain/digest';
+import { Duration } from '../../domain/duration.schema';
+import { Id, listOf, Name } from '../../domain/fields.schema';
+import { Milliseconds } from '../../domain/policy.schema';
+import { either } from '../../domain/text';
+import { after } from '../../domain/time';
+import { commandIdOf } from '../commands';
+import { operation, type Operation } from '../operation';
+import { pageOf, Paging } from '../paging';
+import { insist, raise } from '../problem';
+import { ADMIN, Caller, TokenRecord } from '../tokens';
+
+const Seconds = z
+  .int()
+  .min(1)
+  .transform((seconds) => seconds * 1000)
+  .pipe(Milliseconds);
+
+const NewToken = z.strictObject({
+  name: Name.describe('Who acts with it, as logs will show'),
+  role: z.enum(ROLES),
+  projects: listOf(Id).min(1).optional().describe('The projects that it covers; all by default'),
+  expires_in: z
+    .union([Duration, Seconds], 'must be a duration such as 15m, 4h or 30d, or a number of seconds')
+    .optional()
+    .describe('A duration such as 30d, or a number of seconds; never by default'),
+});
+
+function checkToken({ name, role, projects = [] }: z.infer<typeof NewToken>, known: string[]): Refused | undefined {
+  if (name === SLUICE.name || (name === ADMIN.name && role !== ADMIN.role)) {
+    return invalid({ path: 'name', message: `${name} is reserved; choose another` });
+  }
+  if (role === 'admin' && projects.length > 0) {
+    return invalid({ path: 'projects', message: 'an admin covers every project; leave it out, or use maintainer' });
+  }
+  const unknown = projects.findIndex((project) => !known.includes(project));
+  return unknown === -1 ? undefined : invalid({ path: `projects.${unknown}`, message: `must be ${either(known)}` });
+}
+
+const termsOf = ({ name, role, projects, created_at, expires_at }: TokenRecord): string =>
+  digest(name, role, projects, expires_at && Date.parse(expires_at) - Date.parse(created_at));
+
+const create = operation({
+  id: 'token.create',
+  summary: 'Issue a token, which is shown only here',
+  method: 'post',
+  path: '/v1/tokens',
+  who: ['admin'],
+  body: NewToken,
+  reply: TokenRecord.extend({ token: z.string() }),
+  creates: true,
+  async handle(call, { tokens, policies }) {
+    insist(checkToken(call.body, [...policies.keys()]));
+    const { expires_in, ...caller } = call.body;
+    const created_at = new Date().toISOString();
+    const wanted = {
+      id: commandIdOf(call).slice(0, GENERATED_ID_CHARS),
+      ...caller,
+      created_by: call.actor.name,
+      created_at,
+      expires_at: expires_in === undefined ? undefined : after(created_at, expires_in),
+    };
+    const issued = await tokens.issue(wanted);
+    if (termsOf(issued) === termsOf(wanted)) return { status: 201, body: issued };
+    return raise(refuse('key_reused', `this key was used for the token ${issued.id}; use a new key`));
+  },
+});
+
+const paging = new Paging('tokens');
+
+const list = operation({
+  id: 'token.list',
+  summary: 'List the tokens that are not revoked',
+  method: 'get',
+  path: '/v1/tokens',
+  who: ['admin'],
+  query: z.strictObject(paging.query),
+  reply: pageOf(TokenRecord),
+  async handle({ query: { limit, cursor = '' } }, { tokens }) {
+    const items: TokenRecord[] = [];
+    for (const id of await tokens.ids()) {
+      const record = id > cursor ? await tokens.find(id) : undefined;
+      if (!record || record.revoked_at) continue;
+      if (items.length === limit) return { body: paging.page(items, items.at(-1)?.id) };
+      items.push(record);
+    }
+    return { body: paging.page(items) };
+  },
+});
+
+const revoke = operation({
+  id: 'token.revoke',
+  summary: 'Revoke a token',
+  method: 'delete',
+  path: '/v1/tokens/{id}',
+  who: ['admin'],
+  params: z.object({ id: Id }),
+  reply: TokenRecord,
+  handle: async ({ params: { id } }, { tokens }) => ({
+    body: (await tokens.revoke(id)) ?? raise(refuse('not_found', `there is no token with the id ${id}`)),
+  }),
+});
+
+const me = operation({
+  id: 'me',
+  summary: 'Say who calls',
+  method: 'get',
+  path: '/v1/me',
+  reply: Caller,
+  handle: ({ caller }) => ({ body: caller }),
+});
+
+export const tokenOperations: Operation[] = [create, list, revoke, me];

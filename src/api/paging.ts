@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { digest } from '../domain/digest';
+import { LIMITS } from '../domain/limits';
+
+const CHECK_CHARS = 8;
+
+const checkOf = (list: string, position: string): string => digest(list, position).slice(0, CHECK_CHARS);
+
+interface PageQuery {
+  limit: z.ZodDefault<z.ZodCoercedNumber>;
+  cursor: z.ZodOptional<z.ZodType<string, string>>;
+}
+
+/** The paging of one list. Its cursors carry a check, so a cut one, or one from another list, is refused as such. */
+export class Paging {
+  constructor(private readonly list: string) {}
+
+  /** The query's `cursor` comes out as the position that it was made from. */
+  get query(): PageQuery {
+    const positionIn = (cursor: string): string => Buffer.from(cursor.slice(CHECK_CHARS), 'base64url').toString();
+    const isOurs = (cursor: string): boolean => cursor.startsWith(checkOf(this.list, positionIn(cursor)));
+    return {
+      limit: z.coerce
+        .number()
+        .int()
+        .min(1)
+        .max(LIMITS.largestPage)
+        .default(LIMITS.defaultPage)
+        .describe('The most items on a page'),
+      cursor: z
+        .string()
+        .refine(isOurs, 'must be a next_cursor that this list gave')
+        .transform(positionIn)
+        .optional()
+        .describe('The next_cursor of the page before'),
+    };
+  }
+
+  page<Item>(items: Item[], next?: string): { items: Item[]; next_cursor?: string } {
+    return { items, next_cursor: next && checkOf(this.list, next) + Buffer.from(next).toString('base64url') };
+  }
+}
+
+export const pageOf = (item: z.ZodType): z.ZodType =>
+  z.object({ items: z.array(item), next_cursor: z.string().optional() });

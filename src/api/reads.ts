@@ -1,0 +1,15 @@
+import type { Target } from '../adapters/temporal/workflows';
+import { notFound, PATIENCE_MS } from './batcher';
+import { raise } from './problem';
+import type { Services } from './services';
+
+/** Queries a workflow, and refuses with `not_found` where there is no record to answer from. */
+export async function read<Answer>(
+  { workflows }: Services,
+  target: Target,
+  query: string,
+  ...args: unknown[]
+): Promise<Answer> {
+  const answer = await workflows.within(PATIENCE_MS, () => workflows.query<Answer>(target, query, ...args));
+  return answer ?? raise(notFound(target));
+}

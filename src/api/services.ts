@@ -1,0 +1,18 @@
+import type { BlobStore } from '../adapters/blobs/store';
+import type { Workflows } from '../adapters/temporal/workflows';
+import type { Policy } from '../domain/policy.schema';
+import type { Batcher } from './batcher';
+import type { Tokens } from './tokens';
+
+/** All that operations work with. */
+export interface Services {
+  workflows: Workflows;
+  batcher: Batcher;
+  blobs: BlobStore;
+  tokens: Tokens;
+  /** By project. */
+  policies: ReadonlyMap<string, Policy>;
+  publicUrl: string;
+  /** Says why the service is not ready, if it is not. */
+  unreadiness: () => Promise<string | undefined>;
+}

@@ -1,0 +1,113 @@
+import { createSecretKey, timingSafeEqual, type KeyObject } from 'node:crypto';
+import jwt from 'jsonwebtoken';
+import { z } from 'zod';
+import { sha256Of } from '../adapters/blobs/content';
+import type { BlobStore } from '../adapters/blobs/store';
+import { ROLES } from '../domain/actor';
+import { refuse } from '../domain/decision';
+import { Time } from '../domain/fields.schema';
+import { raise } from './problem';
+
+/** How long another process may go on accepting a revoked token. */
+const CACHE_MS = 2000;
+
+export const Caller = z.object({
+  name: z.string(),
+  role: z.enum(ROLES),
+  projects: z.array(z.string()).optional().describe('Absent where the token covers all'),
+});
+export type Caller = z.infer<typeof Caller>;
+
+export const TokenRecord = Caller.extend({
+  id: z.string(),
+  created_by: z.string(),
+  created_at: Time,
+  expires_at: Time.optional(),
+  revoked_at: Time.optional(),
+});
+export type TokenRecord = z.infer<typeof TokenRecord>;
+
+export const ADMIN: Caller = { name: 'admin', role: 'admin' };
+
+export function projectsOf(caller: Caller, all: ReadonlyMap<string, unknown>): string[] {
+  return [...all.keys()].filter((project) => caller.projects?.includes(project) ?? true);
+}
+
+const unauthenticated = (detail: string): never => raise(refuse('unauthenticated', detail));
+
+const parseRecord = (bytes: Buffer): TokenRecord => JSON.parse(bytes.toString()) as TokenRecord;
+
+/** A token is a signed id. Its record is in the blob store, so callers are known even while no worker runs. */
+export class Tokens {
+  readonly #key: KeyObject;
+  readonly #cache = new Map<string, { record: TokenRecord; until: number }>();
+
+  constructor(
+    private readonly blobs: BlobStore,
+    secret: string,
+    private readonly adminToken: string | undefined,
+  ) {
+    this.#key = createSecretKey(Buffer.from(secret));
+  }
+
+  async authenticate(token: string | undefined): Promise<Caller> {
+    if (token === undefined) return unauthenticated('send a token, as Authorization: Bearer <token>');
+    if (this.#isAdmin(token)) return ADMIN;
+    const record = await this.#recordOf(token);
+    if (!record) return unauthenticated('this installation did not issue the token; ask an admin for one');
+    const { name, role, projects, revoked_at, expires_at } = record;
+    if (revoked_at) return unauthenticated(`the token was revoked at ${revoked_at}; ask an admin for a new one`);
+    if (expires_at && Date.parse(expires_at) <= Date.now()) {
+      return unauthenticated(`the token expired at ${expires_at}; ask an admin for a new one`);
+    }
+    return { name, role, projects };
+  }
+
+  /** Where the id is in use, gives the record that has it. */
+  async issue(record: TokenRecord): Promise<TokenRecord & { token: string }> {
+    const stored = parseRecord(await this.blobs.putIfAbsent(`tokens/${record.id}`, JSON.stringify(record)));
+    return { ...stored, token: jwt.sign({ jti: stored.id }, this.#key, { noTimestamp: true }) };
+  }
+
+  async find(id: string): Promise<TokenRecord | undefined> {
+    const bytes = await this.blobs.get(`tokens/${id}`);
+    return bytes && parseRecord(bytes);
+  }
+
+  /** In a fixed order, revoked ones too. */
+  async ids(): Promise<string[]> {
+    return (await this.blobs.list('tokens')).map((key) => key.slice('tokens/'.length)).toSorted();
+  }
+
+  async revoke(id: string): Promise<TokenRecord | undefined> {
+    const record = await this.find(id);
+    if (!record || record.revoked_at) return record;
+    const revoked = { ...record, revoked_at: new Date().toISOString() };
+    await this.blobs.put(`tokens/${id}`, JSON.stringify(revoked));
+    this.#cache.clear();
+    return revoked;
+  }
+
+  #isAdmin(token: string): boolean {
+    const hash = (text: string): Buffer => Buffer.from(sha256Of(text));
+    return this.adminToken !== undefined && timingSafeEqual(hash(token), hash(this.adminToken));
+  }
+
+  async #recordOf(token: string): Promise<TokenRecord | undefined> {
+    const cached = this.#cache.get(token);
+    if (cached && cached.until > Date.now()) return cached.record;
+    const until = Date.now() + CACHE_MS;
+    const id = this.#idIn(token);
+    const record = id === undefined ? undefined : await this.find(id);
+    if (record) this.#cache.set(token, { record, until });
+    return record;
+  }
+
+  #idIn(token: string): string | undefined {
+    try {
+      return (jwt.verify(token, this.#key, { algorithms: ['HS256'] }) as jwt.JwtPayload).jti;
+    } catch {
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,25 @@
+/** The second half of the build, after the compiler: all that is made from the schemas, and the workflow bundle. */
+import { chmod, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import { openApiDocument } from '../api/openapi';
+import { operations } from '../api/operations';
+import { Settings } from '../service/settings/settings.schema';
+import { WORKFLOW_BUNDLE } from '../service/worker';
+import { workflowBundle } from './bundle';
+import { validatorsModule } from './validators';
+
+const dist = path.join(__dirname, '..');
+
+const writeJson = (file: string, value: object): Promise<void> =>
+  writeFile(path.join(dist, file), `${JSON.stringify(value, undefined, 2)}\n`);
+
+async function build(): Promise<void> {
+  await writeJson('openapi.json', openApiDocument(operations));
+  await writeJson('settings.schema.json', z.toJSONSchema(Settings, { io: 'input' }));
+  await writeFile(path.join(dist, 'workflows/shell/validators.js'), validatorsModule());
+  await writeFile(WORKFLOW_BUNDLE, await workflowBundle(dist));
+  await chmod(path.join(dist, 'cli/main.js'), 0o755);
+}
+
+void build();

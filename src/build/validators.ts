@@ -1,0 +1,34 @@
+import Ajv from 'ajv/dist/2020';
+import standaloneCode from 'ajv/dist/standalone';
+import { z } from 'zod';
+import { demandCommands } from '../domain/demand/commands.schema';
+import { inboxCommands } from '../domain/inbox/commands.schema';
+import { issueCommands } from '../domain/issue/commands.schema';
+import { quotaCommands } from '../domain/quota/commands.schema';
+import { Batch, Envelope } from '../workflows/envelope.schema';
+import type { EntityKind } from '../workflows/protocol';
+
+const COMMANDS: Record<EntityKind, Record<string, z.ZodType>> = {
+  demand: demandCommands,
+  issue: issueCommands,
+  inbox: inboxCommands,
+  quota: quotaCommands,
+};
+
+/** The module that `workflows/shell/validators.d.ts` declares. */
+export function validatorsModule(): string {
+  const commands = Object.entries(COMMANDS).flatMap(([kind, bodies]) =>
+    Object.entries(bodies).map(([name, body]) => [`${kind}.${name}`, body] as const),
+  );
+  const schemas = [['envelope', Envelope] as const, ['batch', Batch] as const, ...commands];
+  const ajv = new Ajv({ code: { source: true }, validateFormats: false });
+  for (const [name, schema] of schemas) ajv.addSchema(z.toJSONSchema(schema), name);
+  // The SDK freezes what a shared module exports, and these functions keep their errors on themselves.
+  return `
+    const validators = {};
+    ((exports) => { ${standaloneCode(ajv)} })(validators);
+    exports.faultsOf = (schema, value) => {
+      const validate = validators[schema];
+      return validate && (validate(value) ? [] : validate.errors);
+    };`;
+}

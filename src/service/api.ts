@@ -1,0 +1,55 @@
+import http from 'node:http';
+import { inboxTarget } from '../adapters/temporal/workflows';
+import { Batcher } from '../api/batcher';
+import { createApp } from '../api/http/app';
+import { Tokens } from '../api/tokens';
+import { spreadPolicy } from './configure';
+import { findSilence } from './installation';
+import type { Parts } from './parts';
+import { close, listen } from './ports';
+import { eventually } from './temporal';
+
+export async function startApi({
+  environment,
+  settings,
+  secrets,
+  blobs,
+  workflows,
+  log,
+}: Parts): Promise<() => Promise<void>> {
+  const { policies } = settings;
+  for (const [project, policy] of policies) await workflows.start(inboxTarget(project), policy);
+
+  // Requests are served meanwhile, as each brings the policy with it.
+  let configured = false;
+  async function configure(): Promise<void> {
+    for (const [project, policy] of policies) await spreadPolicy(workflows, blobs, project, policy);
+    configured = true;
+  }
+  void eventually(configure, Infinity, (error) =>
+    log.warn({ err: error }, 'The settings have not reached every workflow'),
+  );
+
+  const app = createApp(
+    {
+      workflows,
+      blobs,
+      policies,
+      batcher: new Batcher(workflows, log),
+      tokens: new Tokens(blobs, secrets.secret, secrets.adminToken),
+      publicUrl: environment.publicUrl,
+      unreadiness: async () =>
+        (await findSilence(workflows)) ??
+        (configured ? undefined : 'edited settings are on their way to running workflows'),
+    },
+    log,
+  );
+  const server = http.createServer(app);
+  await listen(server, environment.host, environment.port, 'SLUICE_PORT');
+  return async () => {
+    // A connection that was busy is kept alive after its answer, and would hold the server open.
+    const sweep = setInterval(() => server.closeIdleConnections(), 50);
+    await close(server);
+    clearInterval(sweep);
+  };
+}

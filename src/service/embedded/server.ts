@@ -1,0 +1,118 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { answers, checkPort } from '../ports';
+import { SetupError } from '../setup-error';
+
+/** Access to Temporal is full trust. */
+const HOST = '127.0.0.1';
+const UI_PORT_OFFSET = 1000;
+const START_MS = 60_000;
+const STOP_MS = 3000;
+const RESTART_PAUSE_MS = 1000;
+const KEPT_OUTPUT_CHARS = 2000;
+
+const FLAGS = [
+  ['--sqlite-pragma', 'journal_mode=WAL'],
+  // An acknowledged command is on the disk.
+  ['--sqlite-pragma', 'synchronous=FULL'],
+  ...[
+    'frontend.enableServerVersionCheck=false',
+    // The stock values are for a shared cluster, and make one small server wait for nothing.
+    'history.maxInFlightUpdates=200',
+    'history.MaxBufferedQueryCount=200',
+    'history.transferProcessorMaxPollRPS=1000',
+    'history.timerProcessorMaxPollRPS=1000',
+    'history.visibilityProcessorMaxPollRPS=1000',
+    'frontend.namespaceRPS.visibility=1000',
+  ].map((setting) => ['--dynamic-config-value', setting]),
+].flat();
+
+/**
+ * The shell becomes the server, and leaves behind a reader of a pipe that only Sluice holds open. However Sluice ends,
+ * the pipe closes and the server is killed, so the next start finds the port and the database free.
+ */
+const LIFELINE = '(read _ <&3; kill -9 $$) >/dev/null 2>&1 & exec "$0" "$@" 3<&-';
+
+export interface ServerOptions {
+  program: string;
+  port: number;
+  database: string;
+  log: Logger;
+}
+
+/** The real Temporal server, on a database file. It is started again if it dies. */
+export class EmbeddedServer {
+  readonly address: string;
+  uiUrl?: string;
+  #child?: ChildProcess;
+  #stopped = false;
+
+  constructor(private readonly options: ServerOptions) {
+    this.address = `${HOST}:${options.port}`;
+  }
+
+  async start(): Promise<void> {
+    const { program, port, database } = this.options;
+    await checkPort(HOST, port, 'SLUICE_TEMPORAL_PORT');
+    const args = ['server', 'start-dev', '--ip', HOST, '--port', String(port), '--db-filename', database];
+    const child = spawn('/bin/sh', ['-c', LIFELINE, program, ...args, ...(await this.#uiFlags()), ...FLAGS], {
+      env: { TEMPORAL_VERSION_CHECK_DISABLED: '1', HOME: process.env.HOME, PATH: process.env.PATH },
+      stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
+      // In its own process group, Ctrl-C does not stop it before the worker has finished.
+      detached: true,
+    });
+    this.#child = child;
+    let output = '';
+    child.stderr?.on('data', (chunk) => (output = `${output}${chunk}`.slice(-KEPT_OUTPUT_CHARS)));
+    child.once('exit', () => child.stdio[3]?.destroy());
+
+    const deadline = Date.now() + START_MS;
+    while (!(await answers({ host: HOST, port }))) {
+      if (!isRunning(child) || Date.now() > deadline) {
+        child.kill('SIGKILL');
+        throw new SetupError(`Temporal (${program}) did not start: ${output.trim() || 'it printed nothing'}`);
+      }
+      await sleep(20);
+    }
+    void ended(child).then(() => this.#restart(output));
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    const child = this.#child;
+    if (!child) return;
+    child.kill('SIGTERM');
+    const overdue = setTimeout(() => child.kill('SIGKILL'), STOP_MS);
+    await ended(child);
+    clearTimeout(overdue);
+  }
+
+  async #uiFlags(): Promise<string[]> {
+    const port = this.options.port + UI_PORT_OFFSET;
+    try {
+      await checkPort(HOST, port, 'SLUICE_TEMPORAL_PORT');
+    } catch (error) {
+      this.options.log.warn(`Temporal runs without its UI: ${(error as Error).message}`);
+      return ['--headless'];
+    }
+    this.uiUrl = `http://${HOST}:${port}`;
+    return ['--ui-port', String(port)];
+  }
+
+  async #restart(output: string): Promise<void> {
+    if (this.#stopped) return;
+    this.options.log.error({ output }, 'Temporal has stopped, and is started again');
+    await this.start().catch(async (error: Error) => {
+      await sleep(RESTART_PAUSE_MS);
+      await this.#restart(error.message);
+    });
+  }
+}
+
+const isRunning = (child: ChildProcess): boolean => child.exitCode === null && child.signalCode === null;
+
+async function ended(child: ChildProcess): Promise<void> {
+  if (isRunning(child)) await once(child, 'exit');
+}

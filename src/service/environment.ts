@@ -1,0 +1,64 @@
+import path from 'node:path';
+import { SetupError } from './setup-error';
+
+/** The environment variables, read once. An empty one counts as unset. */
+export interface Environment {
+  host: string;
+  port: number;
+  dataFolder: string;
+  /** Absent where `sluice.yaml` is used, if it is there. */
+  configFile?: string;
+  blobs: string;
+  taskQueue: string;
+  localUrl: string;
+  publicUrl: string;
+  temporalPort: number;
+  temporalProgram?: string;
+  temporalAddress?: string;
+  adminToken?: string;
+  secret?: string;
+  continueAfterCommands?: number;
+}
+
+const variable = (name: string): string | undefined => process.env[name]?.trim() || undefined;
+
+function wholeNumber(name: string, most: number): number | undefined {
+  const text = variable(name);
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most) return Number(text);
+  throw new SetupError(`${name} must be a whole number from 1 to ${most}, and is "${text}"`);
+}
+
+export function baseUrl(name: string): string | undefined {
+  const text = variable(name);
+  if (text === undefined || (/^https?:\/\//i.test(text) && URL.canParse(text))) return text?.replace(/\/+$/, '');
+  throw new SetupError(`${name} must be an address such as https://sluice.example.com, and is "${text}"`);
+}
+
+function localUrlOf(host: string, port: number): string {
+  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
+}
+
+export function readEnvironment(): Environment {
+  const host = variable('SLUICE_HOST') ?? '127.0.0.1';
+  const port = wholeNumber('SLUICE_PORT', 65_535) ?? 7420;
+  const dataFolder = path.resolve(variable('SLUICE_DATA') ?? '.sluice');
+  const localUrl = localUrlOf(host, port);
+  return {
+    host,
+    port,
+    dataFolder,
+    configFile: variable('SLUICE_CONFIG'),
+    blobs: variable('SLUICE_BLOBS') ?? path.join(dataFolder, 'blobs'),
+    taskQueue: variable('SLUICE_TASK_QUEUE') ?? 'sluice',
+    localUrl,
+    publicUrl: baseUrl('SLUICE_PUBLIC_URL') ?? localUrl,
+    temporalPort: wholeNumber('SLUICE_TEMPORAL_PORT', 65_535) ?? 7233,
+    temporalProgram: variable('SLUICE_TEMPORAL_BIN'),
+    temporalAddress: variable('TEMPORAL_ADDRESS'),
+    adminToken: variable('SLUICE_ADMIN_TOKEN'),
+    secret: variable('SLUICE_SECRET'),
+    continueAfterCommands: wholeNumber('SLUICE_TEST_CONTINUE_AFTER', 1000),
+  };
+}

@@ -1,0 +1,76 @@
+import { createHmac, randomUUID } from 'node:crypto';
+import type { BlobStore } from '../adapters/blobs/store';
+import { ignoreNotFound, type Workflows } from '../adapters/temporal/workflows';
+import { SetupError } from './setup-error';
+
+const INSTALLATION = 'installation';
+const READY_MS = 3000;
+
+/** What all processes of one installation must share. */
+interface Identity {
+  secret_fingerprint: string;
+  blob_store_id: string | undefined;
+  task_queue: string;
+}
+
+async function registered({ client }: Workflows): Promise<Identity | undefined> {
+  const found = await client.workflow.getHandle(INSTALLATION).describe().catch(ignoreNotFound);
+  return found?.status.name === 'RUNNING' ? (found.memo as Identity | undefined) : undefined;
+}
+
+async function identityOf({ taskQueue }: Workflows, blobs: BlobStore, secret: string): Promise<Identity> {
+  return {
+    secret_fingerprint: createHmac('sha256', secret).update(INSTALLATION).digest('hex').slice(0, 16),
+    blob_store_id: (await blobs.get(INSTALLATION))?.toString(),
+    task_queue: taskQueue,
+  };
+}
+
+/** Refuses a process that would reject the others' tokens, or store blobs where they cannot find them. */
+export async function checkInstallation(workflows: Workflows, blobs: BlobStore, secret: string): Promise<boolean> {
+  const theirs = await registered(workflows);
+  if (!theirs) return false;
+  const ours = await identityOf(workflows, blobs, secret);
+  if (ours.secret_fingerprint !== theirs.secret_fingerprint) {
+    throw new SetupError(
+      "this is not the installation's secret; set SLUICE_SECRET to the one that it was first started with",
+    );
+  }
+  if (ours.blob_store_id !== theirs.blob_store_id) {
+    throw new SetupError(
+      "this is not the installation's blob store; set SLUICE_BLOBS to the one that its other processes use",
+    );
+  }
+  if (ours.task_queue !== theirs.task_queue) {
+    throw new SetupError(
+      `the installation in this namespace uses the task queue ${theirs.task_queue}; set SLUICE_TASK_QUEUE to it`,
+    );
+  }
+  return true;
+}
+
+/** The first process to start says what the installation is. */
+export async function joinInstallation(workflows: Workflows, blobs: BlobStore, secret: string): Promise<void> {
+  if (await checkInstallation(workflows, blobs, secret)) return;
+  await blobs.putIfAbsent(INSTALLATION, randomUUID());
+  await workflows.client.workflow.start(INSTALLATION, {
+    workflowId: INSTALLATION,
+    workflowIdConflictPolicy: 'USE_EXISTING',
+    taskQueue: workflows.taskQueue,
+    memo: { ...(await identityOf(workflows, blobs, secret)) },
+  });
+  await checkInstallation(workflows, blobs, secret);
+}
+
+/** Says who does not answer, if anyone. A query writes no history, so it can be asked as often as a probe likes. */
+export async function findSilence(workflows: Workflows): Promise<string | undefined> {
+  const handle = workflows.client.workflow.getHandle(INSTALLATION);
+  const works = (call: () => Promise<unknown>): Promise<boolean> =>
+    workflows.within(READY_MS, call).then(
+      () => true,
+      () => false,
+    );
+  if (await works(() => handle.query('ready'))) return undefined;
+  if (!(await works(() => handle.describe()))) return 'Temporal does not answer';
+  return `no worker answers on the task queue ${workflows.taskQueue}; start one with sluice worker`;
+}

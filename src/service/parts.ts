@@ -1,0 +1,26 @@
+import path from 'node:path';
+import type { Logger } from 'pino';
+import { FolderStore } from '../adapters/blobs/folder';
+import type { BlobStore } from '../adapters/blobs/store';
+import type { Workflows } from '../adapters/temporal/workflows';
+import type { Environment } from './environment';
+import type { Secrets } from './secrets';
+import type { LoadedSettings } from './settings/load';
+import { SetupError } from './setup-error';
+import type { Cluster } from './temporal';
+
+/** What the API and the worker are both made from. */
+export interface Parts {
+  environment: Environment;
+  settings: LoadedSettings;
+  secrets: Secrets;
+  blobs: BlobStore;
+  cluster: Cluster;
+  workflows: Workflows;
+  log: Logger;
+}
+
+export function openBlobs({ blobs }: Environment): BlobStore {
+  if (/^\w+:\/\//.test(blobs)) throw new SetupError(`SLUICE_BLOBS must be a folder, and is ${blobs}`);
+  return new FolderStore(path.resolve(blobs));
+}

@@ -1,0 +1,97 @@
+/** The one place where all is wired. */
+import { once } from 'node:events';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { Workflows } from '../adapters/temporal/workflows';
+import { CONDA_FORGE, findTemporal, installTemporal, SDK_DOWNLOAD } from './embedded/program';
+import { EmbeddedServer } from './embedded/server';
+import { readEnvironment, type Environment } from './environment';
+import { joinInstallation } from './installation';
+import { lockDataFolder } from './lock';
+import { createLog } from './log';
+import { openBlobs, type Parts } from './parts';
+import { checkPort } from './ports';
+import { ADMIN_TOKEN_FILE, makeSecrets, readSecrets } from './secrets';
+import { loadSettings } from './settings/load';
+import { SetupError } from './setup-error';
+import {
+  checkNamespace,
+  connect,
+  embeddedCluster,
+  ensureSearchAttributes,
+  keepHistoriesForAYear,
+  usersCluster,
+} from './temporal';
+
+export type Mode = 'serve' | 'api' | 'worker';
+
+/** What has not stopped by then is cut short, which loses nothing. */
+const STOP_MS = 6000;
+
+type Stop = () => Promise<void>;
+
+/** Runs until SIGTERM or SIGINT, and then stops all that it started, last first. */
+export async function serve(mode: Mode): Promise<void> {
+  const log = createLog();
+  const stops: Stop[] = [];
+  const signaled = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
+  try {
+    await Promise.race([signaled, run(mode, log, stops)]);
+    log.info('Stopping');
+  } finally {
+    for (const stop of stops.toReversed()) await Promise.race([stop().catch(() => undefined), sleep(STOP_MS)]);
+  }
+}
+
+/** Ends only by failing. */
+async function run(mode: Mode, log: Logger, stops: Stop[]): Promise<void> {
+  const environment = readEnvironment();
+  const settings = await loadSettings(environment);
+  for (const warning of settings.warnings) log.warn(warning);
+  const blobs = openBlobs(environment);
+  if (mode !== 'serve' && environment.temporalAddress === undefined) {
+    throw new SetupError(`sluice ${mode} needs TEMPORAL_ADDRESS; sluice serve runs a Temporal of its own`);
+  }
+  if (mode === 'serve') await lockDataFolder(environment.dataFolder);
+  if (mode !== 'worker') await checkPort(environment.host, environment.port, 'SLUICE_PORT');
+  if (mode === 'serve') await makeSecrets(environment);
+  const secrets = await readSecrets(environment);
+
+  const embedded = environment.temporalAddress === undefined ? await startEmbedded(environment, log, stops) : undefined;
+  const cluster = embedded ? embeddedCluster(embedded.address) : usersCluster();
+  const client = await connect(cluster, blobs);
+  await (embedded ? keepHistoriesForAYear(client) : checkNamespace(client));
+  await ensureSearchAttributes(client);
+  const workflows = new Workflows(client, environment.taskQueue);
+  await joinInstallation(workflows, blobs, secrets.secret);
+
+  // Each half is loaded only where it runs.
+  const parts: Parts = { environment, settings, secrets, blobs, cluster, workflows, log };
+  const worker = mode === 'api' ? undefined : await (await import('./worker.js')).startWorker(parts);
+  if (worker) stops.push(worker.stop);
+  if (mode !== 'worker') stops.push(await (await import('./api.js')).startApi(parts));
+  announce(mode, parts, embedded?.uiUrl);
+  await (worker?.ended ?? new Promise(() => undefined));
+}
+
+async function startEmbedded(environment: Environment, log: Logger, stops: Stop[]): Promise<EmbeddedServer> {
+  const program =
+    findTemporal(environment.temporalProgram) ??
+    (await installTemporal([CONDA_FORGE, SDK_DOWNLOAD], (message) => log.info(message)));
+  const database = path.join(environment.dataFolder, 'temporal.db');
+  const server = new EmbeddedServer({ program, port: environment.temporalPort, database, log });
+  stops.push(() => server.stop());
+  await server.start();
+  return server;
+}
+
+function announce(mode: Mode, { environment, secrets, log }: Parts, uiUrl: string | undefined): void {
+  if (mode === 'worker') return log.info(`The worker is polling the task queue ${environment.taskQueue}`);
+  log.info(`Sluice is listening on ${environment.localUrl}`);
+  if (uiUrl !== undefined) log.info(`Temporal's UI is at ${uiUrl}`);
+  if (secrets.adminToken === undefined) log.warn('SLUICE_ADMIN_TOKEN is not set, so this process knows no admin token');
+  else if (environment.adminToken === undefined) {
+    log.info(`The admin token is in ${path.join(environment.dataFolder, ADMIN_TOKEN_FILE)}`);
+  }
+}

@@ -1,0 +1,15 @@
+import { z } from 'zod';
+
+/** A key with nothing under it reads as `null` in YAML, and means that all under it is left at its default. */
+export const orEmpty = <Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> =>
+  z.preprocess((value) => value ?? {}, schema);
+
+export const section = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> =>
+  orEmpty(z.strictObject(shape));
+
+export const Count = z.int().min(0);
+
+type Optional<Shape extends z.ZodRawShape> = { [Key in keyof Shape]: z.ZodOptional<Shape[Key]> };
+
+export const optional = <Shape extends z.ZodRawShape>(shape: Shape): Optional<Shape> =>
+  z.object(shape).partial().shape as Optional<Shape>;

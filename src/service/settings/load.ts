@@ -1,0 +1,96 @@
+import { readFile } from 'node:fs/promises';
+import { parse } from 'yaml';
+import type { FieldError } from '../../domain/decision';
+import { parseFields } from '../../domain/field-errors';
+import type { Policy } from '../../domain/policy.schema';
+import { either } from '../../domain/text';
+import type { Environment } from '../environment';
+import { SetupError } from '../setup-error';
+import { RESERVED, RESERVED_IN_EXECUTION, RESERVED_IN_PROJECT } from './reserved.schema';
+import { Settings, type ProjectSettings } from './settings.schema';
+
+export const SETTINGS_FILE = 'sluice.yaml';
+const PLANNERS = ['template', 'manual'];
+
+export interface LoadedSettings {
+  /** Absent where there is no file, and all is at its default. */
+  file?: string;
+  /** By project. */
+  policies: Map<string, Policy>;
+  warnings: string[];
+}
+
+export async function loadSettings(environment: Environment): Promise<LoadedSettings> {
+  const file = environment.configFile ?? SETTINGS_FILE;
+  const bytes = await readFile(file).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'ENOENT' && environment.configFile === undefined) return undefined;
+    throw new SetupError(`the settings file ${file} cannot be read: ${error.message}`);
+  });
+  const settings = parseSettings(file, bytes);
+  const policies = Object.entries(settings.projects).map(
+    ([name, project]) => [name, policyOf(project, settings, environment)] as const,
+  );
+  return { file: bytes && file, policies: new Map(policies), warnings: warningsOf(settings) };
+}
+
+function parseSettings(file: string, bytes: Buffer | undefined): Settings {
+  let written: unknown;
+  try {
+    written = parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes), { merge: true, logLevel: 'error' });
+  } catch (error) {
+    throw new SetupError(`${file} is not YAML or JSON in UTF-8: ${(error as Error).message}`);
+  }
+  const parsed = parseFields(Settings, written);
+  const errors = 'errors' in parsed ? parsed.errors : crossCheck(parsed.value);
+  if ('errors' in parsed || errors.length > 0) {
+    const lines = errors.map(({ path, message }) => `\n  ${path || 'the file'} ${message}`);
+    throw new SetupError(`${file} has settings that Sluice cannot use:${lines.join('')}`);
+  }
+  const hasProjects = Object.keys(parsed.value.projects).length > 0;
+  return hasProjects
+    ? parsed.value
+    : { ...parsed.value, projects: Settings.parse({ projects: { default: {} } }).projects };
+}
+
+/** The faults that no single key shows. */
+function crossCheck({ projects, agents = {} }: Settings): FieldError[] {
+  const planners = [...PLANNERS, ...Object.keys(agents)];
+  return Object.entries(projects).flatMap(([name, { planning }]) => {
+    const path = `projects.${name}.planning`;
+    const gates: string[] = planning.gates;
+    const notGates = Object.keys(planning.approvers).filter((stage) => !gates.includes(stage));
+    return [
+      ...(planners.includes(planning.agent) ? [] : [{ path: `${path}.agent`, message: `must be ${either(planners)}` }]),
+      ...notGates.map((stage) => ({ path: `${path}.approvers.${stage}`, message: 'is not one of the gates' })),
+    ];
+  });
+}
+
+function warningsOf(settings: Settings): string[] {
+  const given = (values: object, keys: object, path: string): string[] =>
+    Object.keys(values).flatMap((key) => (key in keys ? [`${path}${key} is reserved, and has no effect`] : []));
+  const inProjects = Object.entries(settings.projects).flatMap(([name, project]) => [
+    ...given(project, RESERVED_IN_PROJECT, `projects.${name}.`),
+    ...given(project.execution, RESERVED_IN_EXECUTION, `projects.${name}.execution.`),
+    ...(PLANNERS.includes(project.planning.agent)
+      ? []
+      : [`projects.${name}.planning.agent names an agent, which Sluice does not run; a person supplies each document`]),
+  ]);
+  return [...given(settings, RESERVED, ''), ...inProjects];
+}
+
+function policyOf(project: ProjectSettings, settings: Settings, environment: Environment): Policy {
+  const { agent, ...planning } = project.planning;
+  const { comment_gap, ...issues } = project.issues;
+  return {
+    language: project.language,
+    planner: agent === 'template' ? 'template' : 'manual',
+    ...planning,
+    auto_execute: project.execution.start === 'auto',
+    ...issues,
+    comment_gap_ms: comment_gap,
+    remind_after_ms: project.remind_after,
+    recover_after_ms: Math.max(settings.recover_after, 1),
+    continue_after_commands: environment.continueAfterCommands,
+  };
+}

@@ -1,0 +1,64 @@
+/** Keys for agents, boards, repositories and webhooks. They are checked, and Sluice says that it does not act on them. */
+import { z } from 'zod';
+import { ROLES } from '../../domain/actor';
+import { Duration } from '../../domain/duration.schema';
+import { Id, Name } from '../../domain/fields.schema';
+import { Count, optional, orEmpty, section } from './fields';
+
+const Words = z.array(z.string().min(1));
+const Variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable, not its value');
+
+const Agent = z.strictObject({
+  runner: z.enum(['claude', 'codex', 'command']),
+  ...optional({
+    command: Words,
+    model: z.string(),
+    env: z.array(Variable),
+    prompt: z.string(),
+    prompt_file: z.string(),
+    timeout: Duration,
+    grace: Duration,
+    silence: Duration,
+    max_tokens: Count,
+    fresh_budget: z.boolean(),
+    rounds: Count.min(1),
+    deny: Words,
+    grant: Words,
+    network: Words,
+    login: z.enum(['env', 'host']),
+  }),
+});
+
+const Repository = z.strictObject({
+  url: z.string().min(1),
+  ...optional({
+    kind: z.enum(['git', 'gitea', 'forgejo', 'github']),
+    token_env: Variable,
+    webhook_secret_env: Variable,
+    poll: Duration,
+    merge_method: z.enum(['merge', 'squash', 'rebase']),
+    people: z.record(z.string(), z.strictObject({ name: Name, role: z.enum(ROLES) })),
+  }),
+});
+
+export const RESERVED = optional({ agents: orEmpty(z.record(Id, Agent)) });
+
+export const RESERVED_IN_PROJECT = optional({
+  board: section(optional({ quiet_after: Duration, seat_timeout: Duration, reclaim_after: Duration })),
+  repository: Repository,
+  budget: section(optional({ demand_tokens: Count, daily_tokens: Count })),
+  webhooks: z.array(z.strictObject({ url: z.url('must be an address'), secret_env: Variable })),
+});
+
+export const RESERVED_IN_EXECUTION = optional({
+  builders: z.array(Id),
+  reviewer: Id,
+  setup: Words,
+  checks: Words,
+  env: z.array(Variable),
+  statuses: Words,
+  status_wait: Duration,
+  timeout: Duration,
+  merge: z.enum(['manual', 'auto']),
+  concurrency: Count.min(1),
+});

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { PLANNING_STAGES } from '../../domain/demand/stages';
+import { Duration } from '../../domain/duration.schema';
+import { Id, listOf, Name } from '../../domain/fields.schema';
+import { Count, optional, orEmpty, section } from './fields';
+import { RESERVED, RESERVED_IN_EXECUTION, RESERVED_IN_PROJECT } from './reserved.schema';
+
+const Gate = z.enum(PLANNING_STAGES);
+const Names = listOf(Name);
+
+const Planning = section({
+  agent: Id.default('template').describe('Who writes the stages: template or manual'),
+  gates: z.array(Gate).default(['prd', 'techspec', 'refinement']).describe('The stages that a person approves'),
+  approvers: section(optional(Object.fromEntries(PLANNING_STAGES.map((gate) => [gate, Names.min(1)])))),
+  repairs: Count.default(2).describe('How often a planner may mend a document with critical findings'),
+});
+
+const Issues = section({
+  labels: Names.min(1).default(['bug', 'feature', 'improvement', 'question', 'blocked']),
+  delegation: z.boolean().default(true).describe('Whether agents may be assigned issues, and claim them'),
+  assignee: Name.optional().describe('The assignee of every issue, and the only one who may assign'),
+  home_agents: Names.default([]).describe('Agents that may not file issues here'),
+  four_eyes: z.boolean().default(false).describe('Nobody merges their own submission'),
+  issues_per_hour: Count.default(3).describe('The most issues that one agent files in any 60 minutes'),
+  comment_gap: Duration.prefault('30s').describe('The least time between two comments of one agent'),
+});
+
+const Project = section({
+  language: z.enum(['en', 'pt']).default('en').describe('The language of generated documents'),
+  planning: Planning,
+  issues: Issues,
+  execution: section({
+    start: z.enum(['manual', 'auto']).default('manual').describe("With auto, a maintainer's last approval executes"),
+    ...RESERVED_IN_EXECUTION,
+  }),
+  remind_after: Duration.prefault('1d').describe('How long something waits on a person before a reminder'),
+  ...RESERVED_IN_PROJECT,
+});
+export type ProjectSettings = z.infer<typeof Project>;
+
+export const Settings = section({
+  sandbox: z.literal(['on', 'off', true, false], 'must be on or off').optional(),
+  recover_after: Duration.prefault('60s').describe('Work that a crash cut short starts again within this time'),
+  projects: orEmpty(z.record(Id, Project)),
+  ...RESERVED,
+});
+export type Settings = z.infer<typeof Settings>;

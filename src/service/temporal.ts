@@ -1,0 +1,116 @@
+/** Reaching Temporal, and making a namespace fit for Sluice. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } from '@temporalio/client';
+import { rootCause, type DataConverter } from '@temporalio/common';
+import { msToTs } from '@temporalio/common/lib/time';
+import { loadClientConnectConfig, type ClientConnectConfig } from '@temporalio/envconfig';
+import type { BlobStore } from '../adapters/blobs/store';
+import { BlobCodec } from '../adapters/temporal/codec';
+import { SEARCH_ATTRIBUTES } from '../workflows/attributes';
+import { SetupError } from './setup-error';
+
+const CONNECT_MS = 5000;
+const KEYWORD = 2;
+
+export interface Cluster {
+  namespace: string;
+  connectionOptions: ClientConnectConfig['connectionOptions'];
+}
+
+export const embeddedCluster = (address: string): Cluster => ({ namespace: 'default', connectionOptions: { address } });
+
+/** From `TEMPORAL_ADDRESS` and its kin. */
+export function usersCluster(): Cluster {
+  try {
+    const { namespace = 'default', connectionOptions } = loadClientConnectConfig();
+    return { namespace, connectionOptions };
+  } catch (error) {
+    throw new SetupError(`the TEMPORAL_* variables cannot be used: ${(error as Error).message}`);
+  }
+}
+
+export const dataConverterFor = (blobs: BlobStore): DataConverter => ({ payloadCodecs: [new BlobCodec(blobs)] });
+
+export async function connect({ namespace, connectionOptions }: Cluster, blobs: BlobStore): Promise<Client> {
+  const connection = await Connection.connect({
+    ...connectionOptions,
+    connectTimeout: CONNECT_MS,
+    // With the SDK's own pauses, a command that meets a continue-as-new waits for two seconds.
+    interceptors: [makeGrpcRetryInterceptor(defaultGrpcRetryOptions({ initialIntervalMs: () => 20 }))],
+    channelArgs: { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 1000 },
+  }).catch((error: unknown) => {
+    const cause = rootCause(error) ?? String(error);
+    throw new SetupError(
+      `Temporal does not answer at ${connectionOptions.address} (${cause}); start it, or check TEMPORAL_ADDRESS`,
+    );
+  });
+  return new Client({ connection, namespace, dataConverter: dataConverterFor(blobs) });
+}
+
+/** Tries again, ever more slowly, for `ms`. A server takes a moment to know a new namespace or attribute. */
+export async function eventually(
+  attempt: () => Promise<unknown>,
+  ms: number,
+  onError?: (error: unknown) => void,
+): Promise<unknown> {
+  const deadline = Date.now() + ms;
+  for (let pause = 20; ; pause = Math.min(pause * 1.5, 5000)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      onError?.(error);
+      await sleep(pause);
+    }
+  }
+}
+
+export async function keepHistoriesForAYear({ workflowService, options }: Client): Promise<void> {
+  const config = { workflowExecutionRetentionTtl: msToTs('365 days') };
+  await eventually(() => workflowService.updateNamespace({ namespace: options.namespace, config }), CONNECT_MS);
+}
+
+export async function checkNamespace({ workflowService, options: { namespace } }: Client): Promise<void> {
+  await workflowService.describeNamespace({ namespace }).catch((error: Error) => {
+    throw new SetupError(
+      `the namespace ${namespace} cannot be used (${error.message}); create it, or set TEMPORAL_NAMESPACE`,
+    );
+  });
+}
+
+/** Asks as a list would, since a cluster may keep its operator service to itself. */
+async function hasAttributes({ workflowService, options }: Client): Promise<void> {
+  const query = Object.values(SEARCH_ATTRIBUTES).map((name) => `${name} = 'none'`);
+  await workflowService.listWorkflowExecutions({
+    namespace: options.namespace,
+    query: query.join(' AND '),
+    pageSize: 1,
+  });
+}
+
+export async function ensureSearchAttributes(client: Client): Promise<void> {
+  if (
+    await hasAttributes(client).then(
+      () => true,
+      () => false,
+    )
+  )
+    return;
+  const { namespace } = client.options;
+  const { operatorService } = client.connection as Connection;
+  const names = Object.values(SEARCH_ATTRIBUTES);
+  const searchAttributes = Object.fromEntries(names.map((name) => [name, KEYWORD]));
+  // This also fails where another process is adding them, so only the list's answer counts.
+  const refusal = await operatorService.addSearchAttributes({ namespace, searchAttributes }).then(
+    () => undefined,
+    (error: Error) => error.message,
+  );
+  await eventually(() => hasAttributes(client), refusal === undefined ? 60_000 : CONNECT_MS).catch((error: Error) => {
+    const commands = names.map(
+      (name) => `\n  temporal operator search-attribute create --namespace ${namespace} --name ${name} --type Keyword`,
+    );
+    throw new SetupError(
+      `Sluice could not add its search attributes (${refusal ?? error.message}). Have an operator run:${commands.join('')}`,
+    );
+  });
+}

@@ -1,0 +1,7 @@
+import { z } from 'zod';
+import { Actor, Name } from '../domain/fields.schema';
+import { Policy } from '../domain/policy.schema';
+
+export const Envelope = z.looseObject({ actor: Actor, command_id: Name.optional(), policy: Policy.optional() });
+
+export const Batch = z.array(z.strictObject({ name: z.string(), argument: z.unknown() }));

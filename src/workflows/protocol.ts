@@ -1,0 +1,87 @@
+/** What passes between workflows and the rest of Sluice. All of it is kept in histories, and its names are public. */
+import type { Actor } from '../domain/actor';
+import type { Address } from '../domain/address';
+import type { Refusal } from '../domain/decision';
+import { digest } from '../domain/digest';
+import type { DirectIssues, Remind, WriteStage } from '../domain/effect';
+import type { Policy } from '../domain/policy.schema';
+
+/** The workflow types that run on the entity shell. */
+export type EntityKind = 'demand' | 'issue' | 'inbox' | 'quota';
+
+/** The version of a workflow's input, and so of the state that it carries through continue-as-new. */
+export const STATE_FORMAT = 1;
+
+export interface Start extends Address {
+  format: number;
+  policy: Policy;
+}
+
+/** The fields of a signal's argument that are not the command's body. */
+export interface Envelope {
+  actor: Actor;
+  command_id?: string;
+  /** The project's settings as the sender has them. They apply from this command on. */
+  policy?: Policy;
+}
+
+/** A signal's name and argument. The Update takes a list of these. */
+export interface Message {
+  name: string;
+  argument: Envelope;
+}
+
+export const COMMANDS_UPDATE = 'commands';
+
+/** The one signal that is no command: it only brings a policy. */
+export const CONFIGURE_SIGNAL = 'configure';
+
+export interface Verdict {
+  refusal?: Refusal;
+  /** The command made the entity. */
+  created?: true;
+}
+
+export interface Outcome extends Verdict {
+  record?: object;
+}
+
+/** Tells a repeated command from another one under the same id. */
+export function fingerprintOf({ name, argument }: Message): string {
+  const { command_id: _id, policy: _policy, ...content } = argument;
+  return digest(name, content);
+}
+
+/** A list that only grows: full pages in the blob store, and then the entries that are not sealed yet. */
+export interface Journal {
+  pages: { sha256: string; count: number }[];
+  tail: object[];
+}
+
+/** The part of a journal that holds a range of entries, which starts `skip` entries into it. */
+export interface JournalRange extends Journal {
+  skip: number;
+  total: number;
+}
+
+/** Who does an effect, and under which settings. */
+export interface Errand {
+  /** Unique among all effects, and the same each time that this one is tried. */
+  id: string;
+  policy: Policy;
+}
+
+export interface Activities {
+  /** Gives the command that reports the result. */
+  writeStage: (effect: WriteStage, errand: Errand, comments?: Journal) => Promise<Message>;
+  directIssues: (effect: DirectIssues, errand: Errand) => Promise<void>;
+  remind: (effect: Remind) => Promise<void>;
+  /** Gives the page's hash. */
+  sealPage: (entries: object[]) => Promise<string>;
+}
+
+/**
+ * How long a task may be silent before Temporal takes its process for dead. Below two seconds, a busy machine would
+ * look dead too.
+ */
+export const silenceMs = (policy: Policy): number => Math.min(Math.max(policy.recover_after_ms / 2, 2000), 10_000);

@@ -1,0 +1,56 @@
+import { defineQuery, defineUpdate, log, setDefaultSignalHandler, setHandler } from '@temporalio/workflow';
+import type { AnyCommand, JournalName } from '../../domain/rules';
+import { COMMANDS_UPDATE, type Message, type Outcome } from '../protocol';
+import type { Entity } from './entity';
+import { checkShape } from './shape';
+
+/** A reply stops growing here, and the sender brings the rest of its batch again. */
+const REPLY_CHARS = 200 * 1024;
+
+/** Opens the two doors for commands, and the queries that every entity answers. */
+export function openDoors<State, Command extends AnyCommand, Event>(
+  entity: Entity<State, Command, Event>,
+  wake: () => void,
+): void {
+  // A handler for each name would take the signals that came before the first task by name, and not in their order.
+  setDefaultSignalHandler((name, argument) => {
+    const refused = entity.receiveSignal(name, argument);
+    if (refused) log.warn('A signal was refused', { ...refused });
+    wake();
+  });
+
+  function receiveBatch(messages: Message[]): Outcome[] {
+    const outcomes: Outcome[] = [];
+    let chars = 0;
+    for (const { name, argument } of messages) {
+      if (chars > REPLY_CHARS) break;
+      const outcome = entity.outcomeOf(entity.receive(name, argument));
+      outcomes.push(outcome);
+      if (messages.length > 1) chars += JSON.stringify(outcome).length;
+    }
+    wake();
+    return outcomes;
+  }
+
+  setHandler(defineUpdate<Outcome[], [Message[]]>(COMMANDS_UPDATE), receiveBatch, {
+    validator(messages) {
+      const misshapen = checkShape('batch', messages);
+      if (misshapen) throw new Error(misshapen.refusal.detail);
+    },
+  });
+
+  answer('state', () => entity.record());
+  answer('refused_signals', () => entity.refusedSignals);
+  answer('verdict', (commandId: string, fingerprint?: string) => {
+    const verdict = entity.verdicts.recall(commandId, fingerprint);
+    return verdict && entity.outcomeOf(verdict);
+  });
+  answer(
+    'journal',
+    (name: JournalName, offset: number, limit: number) => entity.state && entity.journals.range(name, offset, limit),
+  );
+}
+
+export function answer<Args extends unknown[]>(query: string, handler: (...args: Args) => unknown): void {
+  setHandler(defineQuery<unknown, Args>(query), handler);
+}

@@ -1,0 +1,114 @@
+import {
+  allHandlersFinished,
+  CancellationScope,
+  condition,
+  log,
+  makeContinueAsNewFunc,
+  rootCause,
+  TemporalFailure,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { AnyCommand, Listing } from '../../domain/rules';
+import { silenceMs } from '../protocol';
+import { Alarm } from './alarm';
+import { openDoors } from './doors';
+import { now, type Entity } from './entity';
+import type { Job } from './lanes';
+import { publish } from './listing';
+import { activities, perform } from './perform';
+
+/** Far below Temporal's limits: a workflow that left the cache replays its history before it answers. */
+const HISTORY_EVENTS = 500;
+const HISTORY_BYTES = 4 * 1024 * 1024;
+/** Large payloads are in the blob store, so the history's size does not show them. */
+const JOURNAL_CHARS = 1024 * 1024;
+
+/** Runs an entity for good. Cancelling its workflow does nothing, as that would end its record. */
+export function live<State, Command extends AnyCommand, Event>(entity: Entity<State, Command, Event>): Promise<never> {
+  return CancellationScope.nonCancellable(() => new Run(entity).untilContinued());
+}
+
+/** One run of an entity's workflow: all that does not outlast continue-as-new. */
+class Run<State, Command extends AnyCommand, Event> {
+  #awake = false;
+  #published: Listing | undefined;
+  readonly #wake = (): void => void (this.#awake = true);
+  readonly #alarm = new Alarm(this.#wake);
+
+  constructor(private readonly entity: Entity<State, Command, Event>) {
+    this.#published = this.#listing();
+    openDoors(entity, this.#wake);
+  }
+
+  async untilContinued(): Promise<never> {
+    const { entity } = this;
+    let draining = false;
+    for (;;) {
+      this.#settle();
+      if (!draining) for (const job of entity.lanes.take(now())) void this.#do(job);
+      draining ||= this.#isLong();
+      // An effect that is left running is done again by the next run. That is safe, but worth avoiding.
+      const canLeave = !entity.lanes.isBusy || workflowInfo().continueAsNewSuggested;
+      if (canLeave && (draining || entity.cameToRest)) return this.#continueAsNew();
+      if (!draining) this.#alarm.setFor(entity.wakeTimes());
+      await condition(() => this.#awake);
+    }
+  }
+
+  #settle(): void {
+    this.#awake = false;
+    this.entity.catchUp();
+    const listing = this.#listing();
+    publish(this.entity.project, listing, this.#published);
+    this.#published = listing;
+  }
+
+  #listing(): Listing | undefined {
+    const { state, rules } = this.entity;
+    return state && rules.listing?.(state);
+  }
+
+  async #do(job: Job): Promise<void> {
+    const { entity } = this;
+    const errand = { id: `${workflowInfo().workflowId}#${job.number}`, policy: entity.policy };
+    try {
+      const result = await perform(job.effect, errand, entity.journals.all.comments);
+      entity.lanes.finish(job);
+      if (result) entity.receiveSignal(result.name, result.argument);
+    } catch (error) {
+      entity.lanes.postpone(job, now());
+      note(`The effect ${job.effect.type} failed, and is tried again at ${job.not_before}`, error);
+    }
+    this.#wake();
+  }
+
+  #isLong(): boolean {
+    const { commands, journals, policy } = this.entity;
+    const { historyLength, historySize, continueAsNewSuggested } = workflowInfo();
+    return (
+      continueAsNewSuggested ||
+      historyLength > HISTORY_EVENTS ||
+      historySize > HISTORY_BYTES ||
+      journals.addedChars > JOURNAL_CHARS ||
+      commands >= (policy.continue_after_commands ?? Infinity)
+    );
+  }
+
+  async #continueAsNew(): Promise<never> {
+    const { entity } = this;
+    await entity.journals
+      .seal(activities(entity.policy).sealPage)
+      .catch((error: unknown) => note('A journal could not be sealed, and is carried on whole', error));
+    await condition(allHandlersFinished);
+    this.#settle();
+    const { memo, typedSearchAttributes } = workflowInfo();
+    const next = makeContinueAsNewFunc({ memo, typedSearchAttributes, workflowTaskTimeout: silenceMs(entity.policy) });
+    return next(entity.carry());
+  }
+}
+
+/** Logs a failure of the world outside. Any other error is a bug, which fails the task until a release mends it. */
+function note(message: string, error: unknown): void {
+  if (!(error instanceof TemporalFailure)) throw error;
+  log.warn(message, { cause: rootCause(error) });
+}

@@ -1,0 +1,52 @@
+import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtempSync } from 'node:fs';
+import net from 'node:net';
+import os from 'node:os';
+import path from 'node:path';
+
+export const ROOT = path.join(__dirname, '..', '..');
+export const PROGRAM = path.join(ROOT, 'dist', 'cli', 'main.js');
+
+export const newFolder = () => mkdtempSync(path.join(os.tmpdir(), 'sluice-test-'));
+
+/** Below the ports that the system hands out, and in even thousands, as Temporal's UI takes the one 1000 higher. */
+export async function unusedPort() {
+  const port = 2000 * randomInt(6, 16) + randomInt(1000);
+  const server = net.createServer();
+  try {
+    await once(server.listen(port, '127.0.0.1'), 'listening');
+  } catch {
+    return unusedPort();
+  }
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** A program that a test started, with all that it has printed. It sees no variables but those that it is given. */
+export class Process {
+  stdout = '';
+  stderr = '';
+  running = true;
+  readonly child;
+  readonly exit;
+
+  constructor(command, args, { cwd, env, input = '' }) {
+    this.child = spawn(command, args, { cwd, env: { PATH: process.env.PATH, HOME: cwd, ...env } });
+    this.child.stdout.setEncoding('utf8').on('data', (text) => (this.stdout += text));
+    this.child.stderr.setEncoding('utf8').on('data', (text) => (this.stderr += text));
+    this.child.stdin.on('error', () => undefined).end(input);
+    this.exit = once(this.child, 'close').then(([code]) => {
+      this.running = false;
+      return { code, stdout: this.stdout, stderr: this.stderr };
+    });
+  }
+
+  end(signal = 'SIGTERM') {
+    this.child.kill(signal);
+    return this.exit;
+  }
+}
+
+export const sluiceProcess = (args, options) => new Process(process.execPath, [PROGRAM, ...args], options);

@@ -1,0 +1,17 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const GIVE_UP_MS = 90_000;
+
+/** Reads again and again until the value passes, and gives that value. */
+export async function waitFor(read, passes = Boolean) {
+  const started = Date.now();
+  let value = await read();
+  while (!passes(value)) {
+    if (Date.now() - started > GIVE_UP_MS) {
+      throw new Error(`gave up waiting for ${String(passes)}; the last value was ${JSON.stringify(value)?.slice(0, 1000)}`);
+    }
+    await sleep(40);
+    value = await read();
+  }
+  return value;
+}
