@@ -56,6 +56,7 @@ describe('what is a box', () => {
 
   test.each([
     '## Acceptance criteria',
+    '## Definition of Done throughout',
     '### ✅ 4. Critérios de aceite — T001',
     '## Phase 1: exit criteria\n### Speed',
     '\n**Definition of Done**',
@@ -74,6 +75,10 @@ describe('what is a box', () => {
     expect(titlesIn(...level)).toEqual(['One', 'Two']);
   });
 
+  test('a bullet that only speaks of criteria is no label', () => {
+    expect(titlesIn('- Mind the acceptance criteria', '- [ ] One')).toEqual(['One']);
+  });
+
   test('a task about criteria is a task', () => {
     const titles = ['Write the acceptance criteria', 'Acceptance criteria editor', 'Definition of Done for the team'];
     expect(titlesIn('# Definition of Done', '## Work', ...titles.map((title) => `- [ ] ${title}`))).toEqual(titles);
@@ -81,12 +86,20 @@ describe('what is a box', () => {
 });
 
 describe('ids', () => {
-  test.each(['T-01', '**T-01**', '`T-01`', 'T-01.', '**T-01:**', '[T-01]', 'T-01 —', '[P] T-01', 'Task T-01:'])(
-    '%j is the id T-01',
-    (id) => {
-      expect(tasksBy('title', `- [ ] ${id} Export`)).toEqual({ 'T-01': 'Export' });
-    },
-  );
+  test.each([
+    'T-01',
+    '**T-01**',
+    '`T-01`',
+    'T-01.',
+    '**T-01:**',
+    '[T-01]',
+    'T-01 —',
+    '[P] T-01',
+    '🚀 T-01',
+    'Task T-01:',
+  ])('%j is the id T-01', (id) => {
+    expect(tasksBy('title', `- [ ] ${id} Export`)).toEqual({ 'T-01': 'Export' });
+  });
 
   test('a first word with a digit in it is not always an id', () => {
     const titles = ['S3 bucket', '404 page', 'OAuth2 login', 'UTF-8 names', 'FR-01 export'];
@@ -138,10 +151,17 @@ describe('dependencies', () => {
     expect([orderOf(text)['3'], findingsOf(text)]).toEqual([['2'], []]);
   });
 
-  test('a dependency on what is no task is a warning, and the box keeps its place', () => {
-    const text = third(' (depends on the staging server)');
-    expect([orderOf(text).T003, findingsOf(text)]).toMatchObject([['T002'], [{ severity: 'warning' }]]);
+  test('a phrase in backticks is no dependency', () => {
+    expect(findingsOf(third(' reads `depends on T099`'))).toEqual([]);
   });
+
+  test.each(['the staging server', 'US1', 'S3'])(
+    'depending on %s is a warning, and the box keeps its place',
+    (what) => {
+      const text = third(` (depends on ${what})`);
+      expect([orderOf(text).T003, findingsOf(text)]).toMatchObject([['T002'], [{ severity: 'warning' }]]);
+    },
+  );
 
   test.each([' (depends on T099)', ' depends on T099', '\n  - Depends on T001, T099'])('%j is critical', (text) => {
     expect(findingsOf(third(text))).toMatchObject([{ severity: 'critical', message: expect.stringContaining('T099') }]);

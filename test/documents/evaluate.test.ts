@@ -53,12 +53,15 @@ describe('sections', () => {
     ]);
   });
 
-  test.each(['### Vendors\n\nOne may fold.', '```mermaid\ngraph LR\n```', '![](risks.png)', 'One may fold.\n---'])(
-    'a section with only %j has content',
-    (Risks) => {
-      expect(criticalIn('prd', document('prd', { Risks }))).toEqual([]);
-    },
-  );
+  test.each([
+    '### Vendors\n\nOne may fold.',
+    '```mermaid\ngraph LR\n```',
+    '![](risks.png)',
+    '<!-- ok --> One may fold.',
+    'One may fold.\n---',
+  ])('a section with only %j has content', (Risks) => {
+    expect(criticalIn('prd', document('prd', { Risks }))).toEqual([]);
+  });
 
   test.each(['```\n## Risks\n```', '~~~md\n## Risks\n~~~', '> ## Risks', '<!--\n## Risks\n-->'])(
     'there is no heading in %j',
@@ -157,6 +160,11 @@ describe('bounds', () => {
   test('at most 100 findings are given, the critical ones first', () => {
     const findings = findingsOf(lines(...times(150, (n) => `- [ ] T${n} Do (depends on luck, T${n + 900})`)));
     expect(findings.map(({ severity }) => severity)).toEqual(times(100, () => 'critical'));
+  });
+
+  test('tables that would be padded to millions of cells are refused', () => {
+    const sparse = lines('|a'.repeat(250), '|-'.repeat(250), ...times(250, () => 'a'), '', '');
+    expect(criticalIn('prd', prd + sparse.repeat(20))[0]?.message).toContain('too many table cells');
   });
 
   test('any mixture of Markdown gives an evaluation and tasks that fit their schemas', () => {

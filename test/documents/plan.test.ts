@@ -59,6 +59,11 @@ describe('digest', () => {
     expect([after.T1 === before.T1, after.T2 === before.T2]).toEqual([true, false]);
   });
 
+  test('trailing spaces and decomposed accents change none', () => {
+    const list = fixture('backlog.pt.md').replace('Gere o mapa', 'Gere o índice');
+    expect(planBy('digest', list.normalize('NFD').replaceAll('\n', '  \n'))).toEqual(planBy('digest', list));
+  });
+
   test('checking boxes, adding a task and saving on Windows change none', () => {
     const edited = text.replace('- [ ] T1 One', '- [ ] T0 New\n- [ ] T1 One').replaceAll('[ ]', '[x]');
     expect(planBy('digest', edited.replaceAll('\n', '\r\n'))).toMatchObject(before);

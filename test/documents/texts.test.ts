@@ -11,6 +11,8 @@ test.each([
   ['labels', '**T-1**\n- [ ] Red\n- [ ] Round\n\nFor T-10:\n- [ ] Blue, unlike it'],
   ['nested bullets', '- T-1:\n  - Red\n  - Round\n- `T-10`\n  - Blue, unlike T-1'],
   ['bullets', '- T-1: Red\n- Round (T-1)\n- T-10: Blue, unlike T-1'],
+  ['sentences', 'T-1 is Red.\n\nAnd Round.\n\nThe paint of T-10 is Blue.'],
+  ['a quote', '- T-1: Red\n- T-1: Round\n\n> T-10: Blue'],
   ['lines', 'T-1: Red\nT-1: Round\nT-10: Blue, unlike T-1'],
   ['rows', '| Task | Criterion |\n|-|-|\n| T-1 | Red |\n| T-1 | Round |\n| T-10 | Blue, unlike T-1 |'],
 ])('%s give each task its own criteria and prompt', (_, body) => {

@@ -14,7 +14,7 @@ const ENGLISH = {
     review: 'Review',
     memory: 'Memory',
   } satisfies Record<Stage, string>,
-  draft: 'This is a draft for a person to fill in. It was laid out from a template, and no model wrote any of it.',
+  draft: 'This is a draft for a person to fill in. It was laid out from a template, without a model.',
   toFillIn: 'To be filled in.',
   demand: 'Demand',
   before: 'Document before',

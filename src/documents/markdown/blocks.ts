@@ -35,6 +35,7 @@ export const linesOf = (text: string): string[] =>
   text
     .replace(/^\uFEFF+/, '')
     .replaceAll('\u00A0', ' ')
+    .replaceAll('\0', '\uFFFD')
     .split(/\r\n?|\n/);
 
 export const isUnder = (inner: { indent: number }, outer: { indent: number }): boolean =>
@@ -102,7 +103,9 @@ function paragraph(first: 'text' | 'item', content: string, firstLine: number, l
       open.end = start + 1;
     } else {
       const kind = marker ? 'item' : open ? 'text' : first;
-      blocks.push({ kind, start, end: start + 1, indent: indentOf(lines[start]), text: line.slice(marker?.length) });
+      // Bullets nest inside a quote too, but a quoted remark is not under the bullet before it.
+      const indent = indentOf(kind === 'item' ? lines[start]?.replaceAll('>', ' ') : lines[start]);
+      blocks.push({ kind, start, end: start + 1, indent, text: line.slice(marker?.length) });
     }
   });
   return blocks;
@@ -112,7 +115,7 @@ function indentOf(line = ''): number {
   let column = 0;
   for (const character of line) {
     if (character === '\t') column += TAB_COLUMNS - (column % TAB_COLUMNS);
-    else if (character === ' ' || character === '>') column += 1;
+    else if (character === ' ') column += 1;
     else break;
   }
   return column;

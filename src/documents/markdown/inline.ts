@@ -3,10 +3,13 @@ import type { Token } from 'markdown-it';
 import { inlineTokens } from './parser';
 
 const MARKUP = /[*_~\\&[<]/;
+/** Ids, labels and titles are short. Past this a text stays as written, as its tokens could fill the memory. */
+const PARSED_CHARS = 4000;
 
 /** One line, without emphasis, link targets or escapes. Code keeps its backticks. */
 export function plain(source: string): string {
-  const text = MARKUP.test(source) ? render(inlineTokens(source)) : source;
+  const head = source.slice(0, PARSED_CHARS);
+  const text = MARKUP.test(head) ? render(inlineTokens(head)) + source.slice(PARSED_CHARS) : source;
   return text.replace(/\s+/g, ' ').trim();
 }
 

@@ -12,7 +12,8 @@ export interface Markdown {
 const WRAPPER = /^ {0,3}(`{3,}|~{3,}) *(?:(?:markdown|md|gfm|text|txt|plaintext)\b[^`]*)?$/i;
 
 export function readMarkdown(text: string): Markdown {
-  const lines = withoutFrontMatter(linesOf(text));
+  // What an editor changes unseen must not change a task's digest.
+  const lines = withoutFrontMatter(linesOf(text.normalize()).map((line) => line.trimEnd()));
   const asWritten = { lines, blocks: blocksOf(lines), wrapped: false };
   const inner = unwrap(asWritten);
   // A document may also open with an example in a fence. The reading that finds more structure is the right one.
@@ -39,9 +40,9 @@ function unwrap({ lines, blocks }: Markdown): Markdown | undefined {
 
 function withoutFrontMatter(lines: string[]): string[] {
   const first = lines.findIndex((line) => line.trim() !== '');
-  const mark = lines[first]?.trimEnd();
+  const mark = lines[first];
   if (mark !== '---' && mark !== '+++') return lines;
-  const last = lines.findIndex((line, at) => at > first && [mark, '...'].includes(line.trimEnd()));
+  const last = lines.findIndex((line, at) => at > first && [mark, '...'].includes(line));
   const inside = lines.slice(first + 1, Math.max(last, 0));
   // Between two horizontal rules there is prose, not keys.
   const opening = inside.find((line) => line.trim() !== '' && !line.startsWith('# ')) ?? '';

@@ -76,7 +76,8 @@ function statementsIn(title: string, line: number): Statement[] {
     line,
     form: 'label',
   }));
-  const inPassing = Array.from(title.replace(BRACKETED, '').matchAll(IN_PASSING), ({ groups }): Statement => {
+  const prose = title.replace(BRACKETED, '').replace(/`[^`]*`/g, (code) => (code.includes(' ') ? '' : code));
+  const inPassing = Array.from(prose.matchAll(IN_PASSING), ({ groups }): Statement => {
     return { text: groups?.text ?? '', line, form: groups?.label ? 'label' : 'hint' };
   });
   const none: Statement[] = INDEPENDENT.test(title) ? [{ text: '', line, form: 'label' }] : [];

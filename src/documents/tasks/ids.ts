@@ -9,7 +9,8 @@ export const ID_SHAPE = String.raw`(?:[A-Za-z]{1,10}[-_.]?){0,2}\d{1,9}(?:[.-][A
 
 const WHOLE_ID = new RegExp(`^${ID_SHAPE}$`);
 const OPENING_ID = new RegExp(
-  String.raw`^(?<word>(?:[Tt]ask|[Tt]arefa) |#)?[\x60[(]?(?<id>${ID_SHAPE})(?<mark>[\x60\].:)]{0,3})(?: [-–—:] | |$)`,
+  String.raw`^(?:[\p{So}\uFE0F]{1,4} )?(?<word>(?:[Tt]ask|[Tt]arefa) |#)?[\x60[(]?(?<id>${ID_SHAPE})(?<mark>[\x60\].:)]{0,3})(?: [-–—:] | |$)`,
+  'u',
 );
 const SLUG_CHARS = 40;
 

@@ -11,12 +11,10 @@ import { cyclesOf, withImpliedOrder, type Dependencies } from './order';
 import { Roster } from './roster';
 import { statedBy } from './stated';
 import { readRows } from './table';
-import { Texts } from './texts';
 
 export interface TaskList {
-  entries: Entry[];
+  roster: Roster;
   dependencies: Dependencies;
-  texts: Texts;
   /** The limit that the list is past. Its other findings mean little then, as some of it was not read. */
   pastLimit?: Finding;
   findings: Finding[];
@@ -43,7 +41,7 @@ export function taskListOf(outline: Outline): TaskList {
     ...entries.flatMap((entry) => checkParent(entry) ?? []),
     ...strayRows(outline),
   ];
-  return { entries, dependencies, texts: new Texts(outline, roster), pastLimit: checkLimits(written), findings };
+  return { roster, dependencies, pastLimit: checkLimits(written), findings };
 }
 
 /** The Backlog table comes first. Without one the boxes do, and without those any table that looks like a backlog. */

@@ -29,7 +29,8 @@ export function partsOf({ blocks, title, sections }: Outline, roster: Roster): P
   const listed = new Set(roster.entries.flatMap((entry) => entry.blocks));
   const needed = new Set([...sections.values()].flat().map(({ heading }) => heading));
   const headings: { block: Heading; owners?: Entry[] }[] = [];
-  let label: Entry[] | undefined;
+  /** The last paragraph that named tasks. A mere label is `firm`: what follows it is theirs, whatever it mentions. */
+  let label: { owners: Entry[]; firm: boolean } | undefined;
   let item: { block: Block; owners: Entry[] } | undefined;
 
   const ofHeading = (block: Heading, { opening, anywhere }: Names): Entry[] | undefined => {
@@ -40,14 +41,16 @@ export function partsOf({ blocks, title, sections }: Outline, roster: Roster): P
     return owners;
   };
 
-  const ofPassage = (block: Block, { opening, anywhere }: Names): Entry[] | undefined => {
+  const ofPassage = (block: Block, { opening, anywhere, nothingElse }: Names): Entry[] | undefined => {
     if (item && isUnder(block, item.block)) return item.owners;
     if (block.kind === 'text') {
-      const introduces = isLabel(block.text) || block.text.endsWith(':');
+      const firm = nothingElse || isLabel(block.text) || block.text.endsWith(':');
+      const named = opening ?? (firm ? anywhere : undefined);
       if (FOR_EVERY_TASK.test(fold(block.text.slice(0, 40)))) label = undefined;
-      label = opening ?? (introduces ? anywhere : undefined) ?? label;
+      if (named) label = { owners: named, firm };
     }
-    const owners = opening ?? label ?? (block.kind === 'code' ? undefined : anywhere);
+    const mentioned = label?.firm || block.kind === 'code' ? undefined : anywhere;
+    const owners = opening ?? mentioned ?? label?.owners;
     item = block.kind === 'item' && owners ? { block, owners } : undefined;
     return owners;
   };

@@ -7,16 +7,17 @@ import type { Outline } from '../outline';
 import { isLeaf, mention } from './entry';
 import { taskListOf } from './list';
 import { waitsOf } from './order';
-import { titleOf } from './texts';
+import { Texts, titleOf } from './texts';
 
 /** A plan travels in a workflow's history and in its carried state, where a payload has to stay small. */
 const PLAN_KIB = 640;
 const COMPACT_TITLE_CHARS = 100;
 
 export function planOf(outline: Outline): Evaluation {
-  const { entries, dependencies, texts, pastLimit, findings: faults } = taskListOf(outline);
+  const { roster, dependencies, pastLimit, findings: faults } = taskListOf(outline);
   if (pastLimit) return { findings: [pastLimit], plan: [] };
-  const whole = entries.filter(isLeaf).map((entry): PlannedTask => {
+  const texts = new Texts(outline, roster);
+  const whole = roster.entries.filter(isLeaf).map((entry): PlannedTask => {
     const title = titleOf(entry);
     return {
       id: entry.id,

@@ -87,8 +87,9 @@ class Scanner {
     if (block.kind !== 'text' && block.kind !== 'item') return false;
     const { name, value } = fieldOf(text);
     if (!namesCriteria(name)) return false;
-    // "Review the acceptance criteria" in a box is work to do.
-    if (isBox(block) && (value !== '' || !isCriteriaSection(name))) return false;
+    // "Review the acceptance criteria" is work to do, in a box or out of one.
+    const labelled = !isBox(block) && (text.includes(':') || isLabel(text));
+    if (!labelled && (value !== '' || !isCriteriaSection(name))) return false;
     if (value !== '') this.open?.criteria.push(value);
     // A label that has its say on its own line holds only for what is indented under it.
     this.label = { owner: this.open, indent: block.indent + (value === '' ? 0 : 1), begun: false };

@@ -20,6 +20,8 @@ interface Reading {
 }
 
 const SEPARATOR = /[,;/+&]| (?:and|e) /i;
+/** A story such as `US1`, or a product such as `S3` or `es2022`. */
+const NO_TASK = /^(?:US|[a-z]|[A-Z]+\d$)/;
 const PIECE_CHARS = 10_000;
 
 export function statedBy(entry: Entry, roster: Roster): Stated {
@@ -71,6 +73,6 @@ function read(piece: string, form: Statement['form'], roster: Roster): Reading {
     return { known: references.flatMap(({ entries }) => entries), unknown };
   }
   if (form === 'hint') return { known: [], unknown: [] };
-  const meantAsId = form === 'cell' || (hasIdShape(piece) && !isRequirement(piece) && !/^US/.test(piece));
+  const meantAsId = form === 'cell' || (hasIdShape(piece) && !isRequirement(piece) && !NO_TASK.test(piece));
   return meantAsId ? { known: [], unknown: [piece] } : { known: [], unknown: [], prose: true };
 }

@@ -27,7 +27,7 @@ export class Texts {
   private readonly everyCriterion: string[];
 
   constructor(outline: Outline, roster: Roster) {
-    const parts = partsOf(outline, roster);
+    const parts = roster.entries.length > 0 ? partsOf(outline, roster) : [];
     const inPrompts = new Set(blocksIn(outline, 'Agent prompts'));
     const inCriteria = new Set(blocksIn(outline, 'Acceptance criteria'));
     const criterionOf = ({ block, introduces }: Part): string =>

@@ -8,6 +8,7 @@ const CRITERIA = new RegExp(
     '^(?:\\S+ ){0,3}(?:(?:acceptance|success|exit|completion|done|test|validation|verification) criteri(?:a|on)' +
       '|definition of (?:done|ready)|dod)(?: checklist| (?:for|per|by|of) .*| \\S*\\d.*)?$',
     '^(?:\\S+ ){0,3}(?:criterios? de (?:aceite|aceitacao|sucesso|saida|conclusao|pronto)|definicao de (?:pronto|feito))\\b',
+    '^(?:(?:acceptance|success) criteria|definition of done) ',
     '^criteri(?:a|os) (?:for|per|para|por) ',
   ].join('|'),
 );
