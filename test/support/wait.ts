@@ -8,7 +8,9 @@ export async function waitFor(read, passes = Boolean) {
   let value = await read();
   while (!passes(value)) {
     if (Date.now() - started > GIVE_UP_MS) {
-      throw new Error(`gave up waiting for ${String(passes)}; the last value was ${JSON.stringify(value)?.slice(0, 1000)}`);
+      throw new Error(
+        `gave up waiting for ${String(passes)}; the last value was ${JSON.stringify(value)?.slice(0, 1000)}`,
+      );
     }
     await sleep(40);
     value = await read();

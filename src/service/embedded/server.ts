@@ -25,6 +25,7 @@ const FLAGS = [
     'history.transferProcessorMaxPollRPS=1000',
     'history.timerProcessorMaxPollRPS=1000',
     'history.visibilityProcessorMaxPollRPS=1000',
+    'history.workflowIdReuseMinimalInterval="0s"',
     'frontend.namespaceRPS.visibility=1000',
   ].map((setting) => ['--dynamic-config-value', setting]),
 ].flat();

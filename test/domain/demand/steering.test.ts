@@ -53,10 +53,11 @@ describe.each([
   });
 
   test(`is taken while ${statuses.join(', ')}, and in no other status`, () => {
+    const without = expect.not.arrayContaining([name]);
     for (const status of DEMAND_STATUSES) {
       const outcome = given(demand[status]).when(ana, name);
       if (statuses.includes(status)) outcome.thenAccepted();
-      else outcome.thenRefused('wrong_state', { state: status, allowed: expect.not.arrayContaining([name]) });
+      else outcome.thenRefused('wrong_state', { state: status, allowed: without });
     }
   });
 });

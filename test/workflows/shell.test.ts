@@ -1,0 +1,61 @@
+import fc from 'fast-check';
+import { tell } from '../../src/domain/effect';
+import { Journals } from '../../src/workflows/shell/journals';
+import { Lanes } from '../../src/workflows/shell/lanes';
+import { Verdicts } from '../../src/workflows/shell/verdicts';
+
+const carried = (value) => JSON.parse(JSON.stringify(value));
+const at = (seconds) => new Date(seconds * 1000).toISOString();
+
+test('a lane that fails keeps its order, and holds up no other', () => {
+  let lanes = new Lanes();
+  for (const [lane, name] of [
+    ['forge', 'first'],
+    ['forge', 'second'],
+    ['inbox', 'other'],
+    ['inbox', 'next'],
+  ])
+    lanes.add(tell(lane, name, {}));
+  const take = (seconds) => lanes.take(at(seconds)).map(({ effect }) => effect.name);
+
+  const [first, other] = lanes.take(at(0));
+  expect(take(0)).toEqual([]);
+  lanes.postpone(first, at(0));
+  lanes.finish(other);
+  lanes = new Lanes(carried(lanes.queue));
+
+  expect([take(1), lanes.retryTimes(), take(5)]).toEqual([['next'], [at(5)], ['first']]);
+});
+
+test('the verdicts on the last 5,000 commands are carried, and no more', () => {
+  const before = new Verdicts();
+  for (let n = 0; n <= 5000; n++) before.remember(`c${n}`, `f${n}`, { created: true });
+  const verdicts = new Verdicts(carried(before.rows()));
+  expect([verdicts.recall('c0', 'f0'), verdicts.recall('c1', 'f1')]).toEqual([undefined, { created: true }]);
+  expect(verdicts.recall('c1', 'other').refusal.code).toBe('key_reused');
+});
+
+test('any range of a journal holds its entries, wherever its pages were sealed', async () => {
+  const filler = 'x'.repeat(12_000);
+  const property = fc.asyncProperty(
+    fc.array(fc.boolean(), { maxLength: 40, size: 'max' }),
+    fc.nat(45),
+    fc.integer({ min: 1, max: 20 }),
+    async (seals, offset, limit) => {
+      const journals = new Journals();
+      const pages = [];
+      for (const [n, seal] of seals.entries()) {
+        journals.append({ comments: { n, filler } });
+        if (seal) await journals.seal(async (entries) => String(pages.push(entries) - 1));
+      }
+      const range = journals.range('comments', offset, limit);
+      const entries = [...range.pages.flatMap(({ sha256 }) => pages[sha256]), ...range.tail].slice(
+        range.skip,
+        range.skip + limit,
+      );
+      expect(entries.map(({ n }) => n)).toEqual([...seals.keys()].slice(offset, offset + limit));
+      expect(range.total).toBe(seals.length);
+    },
+  );
+  await fc.assert(property, { seed: 20, numRuns: 150 });
+});
