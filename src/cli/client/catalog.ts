@@ -1,0 +1,118 @@
+/** The operations of the API, as the OpenAPI file of this build describes them. */
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+
+export interface Schema {
+  $ref?: string;
+  type?: string;
+  description?: string;
+  enum?: string[];
+  default?: unknown;
+  maximum?: number;
+  maxLength?: number;
+  items?: Schema;
+  anyOf?: Schema[];
+  properties?: Record<string, Schema>;
+  required?: string[];
+}
+
+export interface Field {
+  name: string;
+  in: 'path' | 'query' | 'header' | 'body';
+  required?: boolean;
+  schema: Schema;
+}
+
+type Content = Record<string, { schema: Schema }>;
+
+interface Described {
+  operationId: string;
+  summary: string;
+  description?: string;
+  security?: unknown[];
+  parameters?: Field[];
+  requestBody?: { content: Content };
+  responses: Record<string, { content?: Content } | undefined>;
+}
+
+export interface OpenApi {
+  paths: Record<string, Record<string, Described>>;
+}
+
+export interface Operation {
+  id: string;
+  summary: string;
+  description?: string;
+  method: string;
+  path: string;
+  /** Without the project and the headers. */
+  fields: Field[];
+  inProject: boolean;
+  takesKey: boolean;
+  mayNotWait: boolean;
+  /** Present for a list that comes in pages. */
+  pageSize?: { usual: number; largest: number };
+  bodyType?: string;
+  replyType?: string;
+  /** The name of the reply's schema, where it has one: `Demand`. */
+  replyName?: string;
+}
+
+export const JSON_TYPE = 'application/json';
+
+let catalog: Operation[] | undefined;
+
+export function allOperations(): Operation[] {
+  const file = path.join(__dirname, '..', '..', 'openapi.json');
+  return (catalog ??= operationsIn(JSON.parse(readFileSync(file, 'utf8')) as OpenApi));
+}
+
+export function operationNamed(id: string): Operation {
+  const found = allOperations().find((operation) => operation.id === id);
+  if (!found) throw new Error(`the API has no operation ${id}`);
+  return found;
+}
+
+/** The routes that need no token are for probes, and are left out. */
+function operationsIn({ paths }: OpenApi): Operation[] {
+  return Object.entries(paths).flatMap(([route, methods]) =>
+    Object.entries(methods)
+      .filter(([, { security }]) => security?.length !== 0)
+      .map(([method, described]) => operationOf(method, route, described)),
+  );
+}
+
+function operationOf(method: string, route: string, described: Described): Operation {
+  const { operationId, summary, description, parameters = [], requestBody, responses } = described;
+  const [bodyType, body] = Object.entries(requestBody?.content ?? {})[0] ?? [];
+  const [replyType, reply] = Object.entries((responses[200] ?? responses[201])?.content ?? {})[0] ?? [];
+  const parameter = (place: Field['in'], name: string): Field | undefined =>
+    parameters.find((field) => field.in === place && field.name === name);
+  const project = parameter('path', 'project');
+  const limit = parameter('query', 'cursor') && parameter('query', 'limit');
+  const own = parameters.filter((field) => field.in !== 'header' && field !== project);
+  return {
+    id: operationId,
+    summary,
+    description,
+    method: method.toUpperCase(),
+    path: route,
+    fields: [...own, ...fieldsIn(body?.schema ?? {})],
+    inProject: project !== undefined,
+    takesKey: parameter('header', 'Idempotency-Key') !== undefined,
+    mayNotWait: parameter('header', 'Prefer') !== undefined,
+    pageSize: limit && { usual: Number(limit.schema.default), largest: Number(limit.schema.maximum) },
+    bodyType,
+    replyType,
+    replyName: reply?.schema.$ref?.split('/').at(-1),
+  };
+}
+
+function fieldsIn({ properties = {}, required = [] }: Schema): Field[] {
+  return Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: 'body',
+    required: required.includes(name),
+    schema,
+  }));
+}

@@ -1,0 +1,116 @@
+/** Calls the API as a careful client does: it tries again under one key, and waits a 202 out. */
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Problem } from '../../api/problem';
+import { either } from '../../domain/text';
+import { Failure, Refusal, Silence, UsageError, withAdvice } from '../errors';
+import { remark } from '../output';
+import { operationNamed } from './catalog';
+import { findToken } from './destination';
+import { exchange, type Answer, type Request } from './http';
+import { requestFor, type Values } from './request';
+
+const PATIENCE_MS = 15_000;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 2000;
+const VERDICT_POLL_MS = 500;
+
+export interface Page<Item = object> {
+  items: Item[];
+  next_cursor?: string;
+}
+
+export interface ProjectRecord {
+  name: string;
+  language: 'en' | 'pt';
+}
+
+interface Sending {
+  idempotencyKey?: string;
+  /** False to have the 202 and not the verdict. */
+  wait?: boolean;
+  /** How long to go on trying while the service is away. */
+  patienceMs?: number;
+}
+
+type Verdict = { status: 'pending' } | { status: 'applied'; record: unknown } | { status: 'refused'; problem: Problem };
+
+export class Client {
+  #project: string | undefined;
+  /** A service that was there is waited for. One that never was is reported at once. */
+  #wasThere = false;
+
+  constructor({ project }: { project?: string } = {}) {
+    this.#project = project ?? (process.env.SLUICE_PROJECT?.trim() || undefined);
+  }
+
+  async project(): Promise<string> {
+    if (this.#project !== undefined) return this.#project;
+    const names = (await this.call<Page<ProjectRecord>>('project.list')).items.map(({ name }) => name);
+    if (names.length > 1) throw new UsageError(`say which project, with --project or SLUICE_PROJECT: ${either(names)}`);
+    if (names[0] === undefined) throw new Failure('this token covers no project in the settings; ask for another');
+    return (this.#project = names[0]);
+  }
+
+  async call<Reply>(id: string, values: Values = {}, sending: Sending = {}): Promise<Reply> {
+    const { idempotencyKey = randomUUID(), wait = true, patienceMs = PATIENCE_MS } = sending;
+    const operation = operationNamed(id);
+    const scope = operation.inProject ? { project: await this.project() } : {};
+    const request = requestFor(
+      operation,
+      { ...values, ...scope },
+      { ...(operation.takesKey && { 'idempotency-key': idempotencyKey }), ...(!wait && { prefer: 'respond-async' }) },
+    );
+    const mayRepeat = operation.takesKey || operation.method !== 'POST';
+    const { status, location, body } = await this.#send(request, mayRepeat ? patienceMs : 0).catch((error: unknown) => {
+      if (!operation.takesKey || !this.#isAway(error)) throw error;
+      throw withAdvice(error, `It may have arrived. To repeat it safely, add --idempotency-key ${idempotencyKey}`);
+    });
+    return (status === 202 && wait && location !== undefined ? await this.#verdictAt(location) : body) as Reply;
+  }
+
+  /** Follows the pages up to `limit` items. The cursor that it gives leads on from exactly there. */
+  async list<Item>(id: string, values: Values, limit = Infinity): Promise<Page<Item>> {
+    const largest = operationNamed(id).pageSize?.largest ?? limit;
+    const items: Item[] = [];
+    let page: Page<Item> | undefined;
+    do {
+      const position = { limit: Math.min(limit - items.length, largest), cursor: page?.next_cursor ?? values.cursor };
+      page = await this.call<Page<Item>>(id, { ...values, ...position });
+      items.push(...page.items);
+    } while (page.next_cursor !== undefined && items.length < limit);
+    return { items, next_cursor: page.next_cursor };
+  }
+
+  async #verdictAt(route: string): Promise<unknown> {
+    remark('No worker has answered yet. The command is kept and will be applied once, even if you stop waiting…');
+    for (;;) {
+      const verdict = (await this.#send({ method: 'GET', route }, Infinity)).body as Verdict;
+      if (verdict.status === 'applied') return verdict.record;
+      if (verdict.status === 'refused') throw new Refusal(verdict.problem);
+      await sleep(VERDICT_POLL_MS);
+    }
+  }
+
+  async #send(request: Request, patienceMs: number): Promise<Answer> {
+    const headers = { ...request.headers, authorization: `Bearer ${await findToken()}` };
+    const deadline = Date.now() + patienceMs;
+    for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+      try {
+        const answer = await exchange({ ...request, headers });
+        this.#wasThere = true;
+        return answer;
+      } catch (error) {
+        if (!this.#isAway(error) || Date.now() + pause > deadline) throw error;
+        this.#wasThere = true;
+        if (pause === FIRST_PAUSE_MS) remark('The service is not available just now. Trying again…');
+        await sleep(pause);
+      }
+    }
+  }
+
+  #isAway(error: unknown): boolean {
+    if (error instanceof Silence) return error.connected || this.#wasThere;
+    return error instanceof Refusal && error.problem.code === 'unavailable';
+  }
+}

@@ -1,0 +1,40 @@
+import path from 'node:path';
+import { Command, Option } from 'commander';
+import { STAGES, type Stage } from '../../domain/demand/stages';
+import { either } from '../../domain/text';
+import { UsageError } from '../errors';
+import { withExamples } from '../help';
+import { readDocument, STDIN } from '../input';
+import { jsonOption, type Options } from '../options';
+import { presentCheck } from '../views/present';
+
+export function checkCommand(): Command {
+  const summary = 'Evaluate a document, offline';
+  const command = new Command('check')
+    .summary(summary)
+    .description(`${summary}. It exits with 1 where a finding is critical.`)
+    .argument('<file>', 'The document, or - for stdin')
+    .addOption(new Option('--stage <name>', "The stage, by default the one in the file's name").choices(STAGES))
+    .addOption(jsonOption());
+  return withExamples(command, 'check 02-prd.md', 'check plan.md --stage tasks').action(check);
+}
+
+async function check(file: string, options: Options & { stage?: Stage }): Promise<void> {
+  const stage = options.stage ?? stageNamedIn(file);
+  const text = await readDocument(file);
+  const { checkDocument } = await import('../../documents/check.js');
+  presentCheck(checkDocument(stage, text), options, file === STDIN ? 'stdin' : file);
+}
+
+function stageNamedIn(file: string): Stage {
+  const name = path.basename(file).toLowerCase();
+  const words = name.replace(/tech[-_ ]spec/, 'techspec').split(/\P{L}+/u);
+  const named = STAGES.filter((stage) => words.includes(stage));
+  const [stage] = named;
+  if (stage && named.length === 1) return stage;
+  const doubt = stage ? `the name ${file} fits more than one stage` : `the name ${file} does not tell the stage`;
+  const choices = either(stage ? named : STAGES);
+  throw new UsageError(
+    `${file === STDIN ? 'stdin has no name to tell the stage' : doubt}; add --stage with ${choices}`,
+  );
+}

@@ -1,0 +1,29 @@
+/** What the commands on one demand have in common. */
+import { Argument, Command } from 'commander';
+import type { DemandRecord } from '../../domain/demand/record.schema';
+import { STAGES, stagesBefore, type Stage } from '../../domain/demand/stages';
+import type { Client } from '../client/client';
+import { Failure } from '../errors';
+import { jsonOption, projectOption } from '../options';
+
+export function demandCommand(name: string, summary: string, more: string): Command {
+  return new Command(name).summary(summary).description(`${summary}. ${more}`).argument('<id>', "The demand's id");
+}
+
+export const withCommonOptions = (command: Command): Command =>
+  command.addOption(jsonOption()).addOption(projectOption());
+
+export const stageArgument = (description: string): Argument => new Argument('[stage]', description).choices(STAGES);
+
+export const readDemand = (client: Client, id: unknown): Promise<DemandRecord> => client.call('demand.show', { id });
+
+/** Revision 0 is the empty text before the first. */
+export const readRevision = async (client: Client, id: string, stage: Stage, revision: number): Promise<string> =>
+  revision === 0 ? '' : client.call('demand.document', { id, stage, revision });
+
+/** The stage at the cursor or, while that has no text, the last one before it that has. */
+export function latestStage({ id, cursor, stages }: DemandRecord): Stage {
+  const stage = [...stagesBefore(cursor), cursor].findLast((name) => stages[name].revision > 0);
+  if (stage) return stage;
+  throw new Failure(`demand ${id} has no document yet`);
+}

@@ -1,0 +1,74 @@
+import type { Command } from 'commander';
+import type { DemandLogEntry } from '../../domain/demand/record.schema';
+import { STAGE_FILES, type Stage } from '../../domain/demand/stages';
+import { Client } from '../client/client';
+import { Failure } from '../errors';
+import { withExamples } from '../help';
+import { wholeNumberFrom, type Options } from '../options';
+import { onTerminal, paint, printDocument, printJson, printView, remark, type Style } from '../output';
+import { demandCommand, latestStage, readDemand, readRevision, stageArgument, withCommonOptions } from './demand';
+
+const DECISIONS: Partial<Record<string, string>> = { approve: 'approved', reject: 'rejected' };
+const LINE_STYLES: Partial<Record<string, Style>> = { '+': 'green', '-': 'red', '@': 'cyan' };
+
+interface DiffOptions extends Options {
+  from?: number;
+  to?: number;
+}
+
+export function diffCommand(): Command {
+  const more = 'By default, since the last revision that was approved or rejected, or else since the one before.';
+  const command = demandCommand('diff', "Show what changed in a stage's document", more)
+    .addArgument(stageArgument('The stage, by default the last that was written'))
+    .option('--from <revision>', 'The older revision', wholeNumberFrom(0))
+    .option('--to <revision>', 'The newer revision, by default the latest', wholeNumberFrom(1));
+  withExamples(withCommonOptions(command), 'demand diff 3f9a1c2e', 'demand diff 3f9a1c2e prd --from 1 --to 3');
+  return command.action(diff);
+}
+
+async function diff(id: string, named: Stage | undefined, options: DiffOptions): Promise<void> {
+  const client = new Client(options);
+  const demand = await readDemand(client, id);
+  const stage = named ?? latestStage(demand);
+  const to = options.to ?? demand.stages[stage].revision;
+  if (to === 0) throw new Failure(`the ${stage} of demand ${id} is not written yet`);
+  const decision = options.from === undefined ? await lastDecision(client, id, stage, to) : undefined;
+  const from = options.from ?? decision?.revision ?? to - 1;
+
+  const [older, newer] = await Promise.all([
+    readRevision(client, id, stage, from),
+    readRevision(client, id, stage, to),
+  ]);
+  const patch = await patchOf(STAGE_FILES[stage], [older, from], [newer, to]);
+  if (options.json) return printJson({ id, stage, from, to, diff: patch });
+
+  const decided = decision ? `, which ${decision.actor} ${DECISIONS[decision.command]},` : '';
+  const span = `from ${from === 0 ? 'nothing' : `revision ${from}`}${decided} to revision ${to}`;
+  remark(`${patch === '' ? 'No changes' : 'Changes'} in the ${stage} of demand ${id}, ${span}.`);
+  if (patch === '') return;
+  if (onTerminal()) printView(patch, coloured);
+  else printDocument(patch);
+}
+
+async function lastDecision(client: Client, id: string, stage: Stage, to: number): Promise<DemandLogEntry | undefined> {
+  const { items } = await client.list<DemandLogEntry>('demand.log', { id });
+  return items.findLast((entry) => entry.command in DECISIONS && entry.stage === stage && (entry.revision ?? to) < to);
+}
+
+type Side = [text: string, revision: number];
+
+/** Empty where the texts are the same. An editor that changes every line's ending has changed nothing to review. */
+async function patchOf(file: string, [older, from]: Side, [newer, to]: Side): Promise<string> {
+  const { structuredPatch, formatPatch, FILE_HEADERS_ONLY } = await import('diff');
+  const patch = structuredPatch(file, file, older, newer, `revision ${from}`, `revision ${to}`, {
+    context: 3,
+    stripTrailingCr: true,
+  });
+  return patch.hunks.length > 0 ? formatPatch(patch, FILE_HEADERS_ONLY) : '';
+}
+
+const coloured = (patch: string): string[] =>
+  patch
+    .trimEnd()
+    .split('\n')
+    .map((line, at) => paint(at < 2 ? 'bold' : LINE_STYLES[line.charAt(0)], line));

@@ -1,0 +1,48 @@
+import { Command } from 'commander';
+import type { Diagnosis, ServiceProbe } from '../../service/doctor';
+import { Client } from '../client/client';
+import { chosenUrl, serviceUrl } from '../client/destination';
+import { exchange } from '../client/http';
+import { Silence } from '../errors';
+import { withExamples } from '../help';
+import { jsonOption, type Options } from '../options';
+import { onTerminal, printJson, printView } from '../output';
+import { columns, toned } from '../views/layout';
+
+export function doctorCommand(): Command {
+  const summary = 'Check the set-up, and name the remedy for each fault';
+  const command = new Command('doctor')
+    .summary(summary)
+    .description(`${summary}. It changes and installs nothing, and exits with 1 on a failure.`)
+    .addOption(jsonOption());
+  return withExamples(command, 'doctor').action(doctor);
+}
+
+/** The service is reached just as every other command reaches it. */
+const PROBE: ServiceProbe = {
+  url: serviceUrl,
+  async isRunning() {
+    try {
+      await exchange({ method: 'GET', route: '/readyz' });
+      return true;
+    } catch (error) {
+      if (error instanceof Silence && !error.connected && chosenUrl() === undefined) return false;
+      throw error;
+    }
+  },
+  caller: () => new Client().call('me', {}, { patienceMs: 0 }),
+};
+
+async function doctor({ json }: Options): Promise<void> {
+  const { diagnose } = await import('../../service/doctor.js');
+  const checks = await diagnose(PROBE);
+  const ok = checks.every(({ status }) => status !== 'failure');
+  if (!ok) process.exitCode = 1;
+  if (json) printJson({ ok, checks });
+  else printView(checks, (shown) => columns(shown.flatMap(rowsOf)));
+}
+
+function rowsOf({ status, subject, message }: Diagnosis): string[][] {
+  const lines = onTerminal() ? message.split('\n') : [message];
+  return lines.map((line, at) => (at === 0 ? [toned(status), subject, line] : ['', '', line]));
+}

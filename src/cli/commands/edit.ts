@@ -1,0 +1,115 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import type { Command } from 'commander';
+import { nameIn, sectionsOf, stageBefore } from '../../documents/sections';
+import type { DemandRecord } from '../../domain/demand/record.schema';
+import { STAGE_FILES, type Stage } from '../../domain/demand/stages';
+import type { Operation } from '../client/catalog';
+import { Client, type Page, type ProjectRecord } from '../client/client';
+import { Refusal, UsageError, withAdvice } from '../errors';
+import { shellWord, withExamples } from '../help';
+import { readDocument, STDIN } from '../input';
+import { keyOption, noWaitOption, wholeNumberFrom, type Options } from '../options';
+import { printJson, remark } from '../output';
+import { commandLine } from '../views/next';
+import { oneLine } from '../views/layout';
+import { present } from '../views/present';
+import { demandCommand, readDemand, readRevision, stageArgument, withCommonOptions } from './demand';
+import { findEditor, runEditor } from './editor';
+
+interface EditOptions extends Options {
+  file?: string;
+  baseRevision?: number;
+}
+
+/** The revision that an edit starts from. */
+interface Base {
+  id: string;
+  stage: Stage;
+  base_revision: number;
+}
+
+export function editCommand(operation: Operation): Command {
+  const more = `It opens $VISUAL or $EDITOR, unless --file gives the text. ${operation.description}`;
+  const command = demandCommand('edit', operation.summary, more)
+    .addArgument(stageArgument('The stage, by default the one that the demand is at'))
+    .option('--file <file>', 'Take the document from a file, or from stdin with -')
+    .option('--base-revision <number>', 'The revision that you changed, by default the latest', wholeNumberFrom(0));
+  withCommonOptions(command).addOption(keyOption()).addOption(noWaitOption());
+  withExamples(command, 'demand edit 3f9a1c2e', 'demand edit 3f9a1c2e tasks --file tasks.md');
+  return command.action((id: string, stage: Stage | undefined, options: EditOptions) =>
+    edit(operation, id, stage, options),
+  );
+}
+
+async function edit(operation: Operation, id: string, named: Stage | undefined, options: EditOptions): Promise<void> {
+  const client = new Client(options);
+  const demand = await readDemand(client, id);
+  const stage = named ?? stageToEdit(demand);
+  const base = { id, stage, base_revision: options.baseRevision ?? demand.stages[stage].revision };
+  const current = await readRevision(client, id, stage, base.base_revision);
+  const before = current || (options.file === undefined ? await skeletonOf(client, demand, stage) : undefined);
+
+  async function send(document: string): Promise<void> {
+    if (document === before) {
+      remark(`The ${stage} is unchanged, so nothing was sent.`);
+      return options.json ? printJson(demand) : undefined;
+    }
+    remark(`Sending the ${stage} of demand ${id} as revision ${base.base_revision + 1}.`);
+    await present(operation, await client.call(operation.id, { ...base, document }, options), options);
+  }
+
+  if (options.file === undefined) {
+    const editor = findEditor();
+    return withDraft(base, before ?? '', options, async (draft) => {
+      runEditor(editor, draft);
+      await send(await readDocument(draft));
+    });
+  }
+  const document = await readDocument(options.file);
+  return options.file === STDIN ? withDraft(base, document, options, () => send(document)) : send(document);
+}
+
+function stageToEdit({ id, cursor }: DemandRecord): Stage {
+  if (cursor !== 'execution') return cursor;
+  throw new UsageError(`demand ${id} is past its planning, so name the stage: sluice demand edit ${id} tasks`);
+}
+
+async function skeletonOf(client: Client, demand: DemandRecord, stage: Stage): Promise<string> {
+  const { items } = await client.call<Page<ProjectRecord>>('project.list');
+  const language = items.find(({ name }) => name === demand.project)?.language ?? 'en';
+  const before = stageBefore(stage);
+  const origin = before ? STAGE_FILES[before] : demand.id;
+  const sections = sectionsOf(stage).map(
+    (name) => `## ${nameIn(language, name)}\n\n${name === 'Traceability' ? `${origin}\n` : ''}`,
+  );
+  return [`# ${oneLine(demand.title)}\n`, ...sections].join('\n');
+}
+
+/** Holds the text in a file while `use` runs. If that fails, the file stays, since it may be the only copy. */
+async function withDraft(
+  base: Base,
+  text: string,
+  options: EditOptions,
+  use: (draft: string) => Promise<void>,
+): Promise<void> {
+  const folder = await mkdtemp(path.join(os.tmpdir(), 'sluice-edit-'));
+  const draft = path.join(folder, STAGE_FILES[base.stage]);
+  await writeFile(draft, text);
+  try {
+    await use(draft);
+  } catch (error) {
+    throw withAdvice(error, `Your text is kept in ${draft}\n${wayOn(error, base, draft, options)}`);
+  }
+  await rm(folder, { recursive: true });
+}
+
+function wayOn(error: unknown, { id, stage, base_revision }: Base, draft: string, options: Options): string {
+  const send = `demand edit ${id} ${stage} --file ${shellWord(draft)}`;
+  if (!(error instanceof Refusal && error.problem.code === 'stale')) {
+    return `To send it again: ${commandLine(`${send} --base-revision ${base_revision}`, options)}`;
+  }
+  const diff = commandLine(`demand diff ${id} ${stage} --from ${base_revision}`, options);
+  return `To see what changed meanwhile: ${diff}\nOnce your text has that too: ${commandLine(send, options)}`;
+}

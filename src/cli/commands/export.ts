@@ -1,0 +1,40 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { Command } from 'commander';
+import { STAGE_FILES, STAGES } from '../../domain/demand/stages';
+import { Client } from '../client/client';
+import { Failure } from '../errors';
+import { withExamples } from '../help';
+import type { Options } from '../options';
+import { printJson, printView } from '../output';
+import { demandCommand, readDemand, readRevision, withCommonOptions } from './demand';
+
+const MAP_FILE = 'traceability-map.yaml';
+
+export function exportCommand(): Command {
+  const more = 'They go to docs/<slug>/, in place of those of an earlier export.';
+  const command = demandCommand('export', 'Write the documents and the traceability map to files', more);
+  command.option('--dir <folder>', "Where to make the demand's folder", 'docs');
+  return withExamples(withCommonOptions(command), 'demand export 3f9a1c2e').action(exportDemand);
+}
+
+async function exportDemand(id: string, options: Options & { dir: string }): Promise<void> {
+  const client = new Client(options);
+  const { slug, stages } = await readDemand(client, id);
+  // The service does not get to choose where on this machine files are written.
+  if (!/^[a-z0-9-]+$/.test(slug)) throw new Failure(`the slug ${slug} cannot name a folder`);
+  const folder = path.join(options.dir, slug);
+
+  // All is read first, so that a failure leaves no half of an export.
+  const texts = new Map<string, string>();
+  for (const stage of STAGES.filter((name) => stages[name].revision > 0)) {
+    texts.set(path.join(folder, STAGE_FILES[stage]), await readRevision(client, id, stage, stages[stage].revision));
+  }
+  texts.set(path.join(folder, MAP_FILE), await client.call('demand.traceability', { id }));
+
+  await mkdir(folder, { recursive: true });
+  for (const [file, text] of texts) await writeFile(file, text);
+  const files = [...texts.keys()];
+  if (options.json) printJson({ folder, files });
+  else printView(files, (lines) => lines);
+}

@@ -1,0 +1,12 @@
+import type { Command } from 'commander';
+
+/** Each example is given without the program's name. */
+export function withExamples(command: Command, ...examples: string[]): Command {
+  const lines = examples.map((example) => `\n  $ sluice ${example}`);
+  return command.addHelpText('after', `\n${examples.length > 1 ? 'Examples' : 'Example'}:${lines.join('')}`);
+}
+
+/** A word as a shell has to be given it. */
+export function shellWord(word: string): string {
+  return /^[\w./:@=-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}

@@ -1,0 +1,85 @@
+/** Makes a command of any operation, so that a new one needs no code here. */
+import { Argument, Command, Option } from 'commander';
+import { JSON_TYPE, type Field, type Operation } from '../client/catalog';
+import { Client } from '../client/client';
+import type { Values } from '../client/request';
+import { withExamples } from '../help';
+import { readDocument } from '../input';
+import { jsonOption, keyOption, noWaitOption, projectOption, wholeNumberFrom, type Options } from '../options';
+import { remark } from '../output';
+import { present } from '../views/present';
+import { exampleOf } from './examples';
+import { dashed, flagOf, isGiven, optionsFor, valueOf } from './flags';
+
+interface ListOptions extends Options {
+  limit?: number;
+  all?: boolean;
+}
+
+export function operationCommand(operation: Operation): Command {
+  const command = withExamples(declare(operation), exampleOf(operation));
+  return command.action(async () => {
+    const options = command.opts<ListOptions>();
+    const values = await valuesOf(operation, command);
+    const client = new Client(options);
+    if (operation.pageSize) await list(operation, values, client, options);
+    else await present(operation, await client.call(operation.id, values, options), options);
+  });
+}
+
+/** The command with its arguments and flags, but as yet no example and no action. */
+export function declare(operation: Operation): Command {
+  const { id, summary, description, bodyType = JSON_TYPE, pageSize } = operation;
+  const verb = id.split('.').at(-1) ?? id;
+  const command = new Command(dashed(verb)).summary(summary).description(`${summary}. ${description ?? ''}`.trim());
+  // The API's refusals name commands with underscores.
+  if (verb !== dashed(verb)) command.alias(verb);
+
+  for (const field of argumentsOf(operation)) command.addArgument(argumentFor(field, operation));
+  for (const option of flagsOf(operation).flatMap(optionsFor)) command.addOption(option);
+  if (bodyType !== JSON_TYPE) command.requiredOption('--file <file>', 'The document, or - for stdin (required)');
+  if (pageSize) {
+    command.option('--limit <number>', 'The most items to list', wholeNumberFrom(1), pageSize.usual);
+    command.addOption(new Option('--all', 'List every item').conflicts('limit'));
+  }
+  command.addOption(jsonOption());
+  if (operation.inProject) command.addOption(projectOption());
+  if (operation.takesKey) command.addOption(keyOption());
+  if (operation.mayNotWait) command.addOption(noWaitOption());
+  return command;
+}
+
+const argumentsOf = ({ fields }: Operation): Field[] => fields.filter((field) => field.in === 'path');
+
+/** The API's `limit` is that of one page, and the command's that of the whole list. */
+const flagsOf = ({ fields, pageSize }: Operation): Field[] =>
+  fields.filter((field) => field.in !== 'path' && !(pageSize && field.name === 'limit'));
+
+function argumentFor({ name, schema }: Field, { id }: Operation): Argument {
+  const about = name === 'id' ? `The ${id.split('.')[0]}'s id` : `The ${name.replaceAll('_', ' ')}`;
+  const argument = new Argument(`<${dashed(name)}>`, schema.description ?? about);
+  return schema.enum ? argument.choices(schema.enum) : argument;
+}
+
+export async function valuesOf(operation: Operation, command: Command): Promise<Values> {
+  const options = command.opts<{ file?: string }>();
+  const missing = flagsOf(operation).filter((field) => field.required && !isGiven(field, options));
+  if (missing.length > 0) {
+    const flags = new Intl.ListFormat('en-GB').format(missing.map(flagOf));
+    command.error(`error: ${flags} ${missing.length > 1 ? 'are' : 'is'} required`);
+  }
+
+  const values: Values = Object.fromEntries(argumentsOf(operation).map(({ name }, at) => [name, command.args[at]]));
+  for (const field of flagsOf(operation)) values[field.name] = await valueOf(field, options);
+  if (options.file !== undefined) values.document = await readDocument(options.file);
+  return values;
+}
+
+async function list(operation: Operation, values: Values, client: Client, options: ListOptions): Promise<void> {
+  const page = await client.list(operation.id, values, options.all ? Infinity : options.limit);
+  await present(operation, page, options);
+  if (page.next_cursor === undefined) return;
+  // A full page may come with a cursor though nothing follows it.
+  const rest = await client.list(operation.id, { ...values, cursor: page.next_cursor }, 1);
+  if (rest.items.length > 0) remark(`There are more than these ${page.items.length}. Use --all, or a higher --limit.`);
+}

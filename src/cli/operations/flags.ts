@@ -1,0 +1,89 @@
+/** From a field of the API to its flags, and from what was typed back to the field's value. */
+import { InvalidArgumentError, Option, type OptionValues } from 'commander';
+import { LIMITS } from '../../domain/limits';
+import { either } from '../../domain/text';
+import type { Field, Schema } from '../client/catalog';
+import { readText, STDIN } from '../input';
+
+const SINGULARS: Partial<Record<string, string>> = { acceptance_criteria: 'criterion' };
+
+/** For the fields that the API does not describe, where the name alone says too little. */
+const MEANINGS: Partial<Record<string, string>> = {
+  id: 'An id of your own, in place of a generated one',
+  body: 'What you have to say',
+  pr: "The pull request's number",
+};
+
+export const dashed = (name: string): string => name.replaceAll('_', '-');
+
+const itemOf = ({ schema }: Field): Schema => schema.items ?? schema;
+
+const isList = ({ schema }: Field): boolean => schema.type === 'array';
+
+export const isLongText = (field: Field): boolean => (itemOf(field).maxLength ?? 0) > LIMITS.titleChars;
+
+/** The flag as one would type it: a list's is in the singular, since it takes one item at a time. */
+export function flagOf(field: Field): string {
+  const { name } = field;
+  return `--${dashed(isList(field) ? (SINGULARS[name] ?? name.replace(/(?<![su])s$/, '')) : name)}`;
+}
+
+export function optionsFor(field: Field): Option[] {
+  const whole = `--${dashed(field.name)}`;
+  if (field.schema.type === 'boolean') {
+    return [new Option(whole, helpFor(field)), new Option(`--no-${dashed(field.name)}`).hideHelp()];
+  }
+  const item = itemOf(field);
+  const names = [...new Set([flagOf(field), whole])].join(', ');
+  const option = new Option(`${names} <${placeholderFor(item)}>`, helpFor(field)).argParser<unknown>((text, before) =>
+    isList(field) ? [before ?? [], [parse(item, text)]].flat() : parse(item, text),
+  );
+  if (!isLongText(field)) return [option];
+  const fromFile = `Read ${isList(field) ? 'them, one a line,' : 'it'} from a file, or from stdin with -`;
+  return [option, new Option(`${whole}-file <file>`, fromFile).conflicts(option.attributeName())];
+}
+
+function placeholderFor({ type, enum: choices }: Schema): string {
+  if (type === 'integer' || type === 'number') return 'number';
+  if (type === 'object') return 'json';
+  return choices ? 'name' : 'text';
+}
+
+function helpFor(field: Field): string {
+  const choices = itemOf(field).enum;
+  const notes = [field.required && 'required', isList(field) && 'repeat for more'].filter(Boolean);
+  const meaning = field.schema.description ?? MEANINGS[field.name] ?? `The ${field.name.replaceAll('_', ' ')}`;
+  return (choices ? `${meaning}: ${either(choices)}` : meaning) + (notes.length > 0 ? ` (${notes.join('; ')})` : '');
+}
+
+/** Only the type is checked here. What else a value must be is for the API to say. */
+function parse(schema: Schema, text: string): unknown {
+  const wrong = (must: string): never => {
+    throw new InvalidArgumentError(`It must be ${must}.`);
+  };
+  const isWhole = /^-?\d+$/.test(text);
+  if (schema.enum) return schema.enum.includes(text) ? text : wrong(either(schema.enum));
+  if (schema.anyOf) return isWhole && schema.anyOf.some(({ type }) => type === 'integer') ? Number(text) : text;
+  if (schema.type === 'integer') return isWhole ? Number(text) : wrong('a whole number');
+  if (schema.type === 'number') return /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : wrong('a number');
+  if (schema.type !== 'object') return text;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return wrong('JSON');
+  }
+}
+
+const typedFor = (name: string, options: OptionValues): unknown =>
+  options[new Option(`--${dashed(name)}`).attributeName()];
+
+export const isGiven = ({ name }: Field, options: OptionValues): boolean =>
+  (typedFor(name, options) ?? typedFor(`${name}_file`, options)) !== undefined;
+
+export async function valueOf(field: Field, options: OptionValues): Promise<unknown> {
+  const typed = typedFor(field.name, options);
+  const file = typed === STDIN ? STDIN : typedFor(`${field.name}_file`, options);
+  if (!isLongText(field) || typeof file !== 'string') return typed;
+  const text = await readText(file);
+  return isList(field) ? text.split(/\r?\n/).filter((line) => line.trim() !== '') : text;
+}

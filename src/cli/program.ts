@@ -1,0 +1,93 @@
+/** Puts the commands together. What only some of them need is imported when they run, so that all start quickly. */
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { Command } from 'commander';
+import { allOperations, type Operation } from './client/catalog';
+import { checkCommand } from './commands/check';
+import { diffCommand } from './commands/diff';
+import { doctorCommand } from './commands/doctor';
+import { editCommand } from './commands/edit';
+import { exportCommand } from './commands/export';
+import { fixCommand } from './commands/fix';
+import { approveCommand, commentCommand, rejectCommand } from './commands/gates';
+import { initCommand } from './commands/init';
+import { serviceCommands } from './commands/serve';
+import { createCommand, watchCommand } from './commands/watch';
+import { withExamples } from './help';
+import { operationCommand } from './operations/command';
+import { exampleOf } from './operations/examples';
+import { printable } from './output';
+
+/** The operations whose commands do more than send one request. */
+const BY_HAND: Partial<Record<string, (operation: Operation) => Command>> = {
+  'demand.create': createCommand,
+  'demand.approve': approveCommand,
+  'demand.reject': rejectCommand,
+  'demand.comment': commentCommand,
+  'demand.edit': editCommand,
+};
+
+const NOUNS: Partial<Record<string, string>> = {
+  demand: 'Post demands, read their documents and decide their gates',
+  document: 'Have the service evaluate a document',
+  issue: 'File, assign, work and review issues',
+  project: 'List the projects',
+  token: 'Issue and revoke tokens',
+};
+
+const VARIABLES = `
+Variables:
+  SLUICE_URL      The service; by default the local one
+  SLUICE_TOKEN    Who you are; by default the local service's admin
+  SLUICE_PROJECT  The project; by default the only one`;
+
+export function sluiceProgram(): Command {
+  const program = new Command('sluice')
+    .description('Take a demand through human gates to merged work')
+    .version(version())
+    .addHelpText('after', VARIABLES);
+  withExamples(program, 'serve', "demand create --title 'Export orders as CSV' --watch", 'inbox');
+
+  program.commandsGroup('Work:');
+  for (const operation of allOperations()) {
+    const command = (BY_HAND[operation.id] ?? operationCommand)(operation);
+    parentOf(operation, program).addCommand(command);
+  }
+  for (const command of [watchCommand(), diffCommand(), exportCommand()]) find(program, 'demand')?.addCommand(command);
+  program.addCommand(fixCommand()).addCommand(checkCommand());
+
+  program.commandsGroup('Set up and run:');
+  for (const command of [initCommand(), ...serviceCommands(), doctorCommand()]) program.addCommand(command);
+  configure(program);
+  return program;
+}
+
+function version(): string {
+  const manifest = readFileSync(path.join(__dirname, '..', '..', 'package.json'), 'utf8');
+  return (JSON.parse(manifest) as { version: string }).version;
+}
+
+const find = (parent: Command, name: string): Command | undefined =>
+  parent.commands.find((command) => command.name() === name);
+
+function parentOf(operation: Operation, program: Command): Command {
+  const [noun = '', verb] = operation.id.split('.');
+  if (verb === undefined) return program;
+  return (
+    find(program, noun) ??
+    withExamples(program.command(noun).description(NOUNS[noun] ?? `Work with ${noun}s`), exampleOf(operation))
+  );
+}
+
+function configure(command: Command, parents: string[] = []): void {
+  const words = [...parents, command.name()];
+  command
+    .exitOverride()
+    .enablePositionalOptions()
+    .helpOption('-h, --help', 'Show this help')
+    .configureHelp({ subcommandTerm: (child) => `${child.name()} ${child.usage().replace(/^\[options] ?/, '')}` })
+    .showHelpAfterError(`See ${words.join(' ')} --help`)
+    .configureOutput({ outputError: (text, write) => write(printable(text).replace(/^error:/, 'sluice:')) });
+  if (command.commands.length > 0) command.helpCommand('help [command]', 'Show the help of a command');
+  for (const child of command.commands) configure(child, words);
+}

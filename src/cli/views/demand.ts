@@ -1,0 +1,68 @@
+import type { DemandRecord, DemandSummary } from '../../domain/demand/record.schema';
+import { STAGES, type Stage } from '../../domain/demand/stages';
+import type { Options } from '../options';
+import { onTerminal, paint } from '../output';
+import { findingLine } from './findings';
+import { columns, facts, oneLine, section, toned, when, type Cell } from './layout';
+import { demandSteps, nextSection } from './next';
+
+export const DEMAND_HEADINGS = ['id', 'status', 'stage', 'updated', 'title'];
+
+export const demandRow = ({ id, status, cursor, updated_at, title }: DemandSummary): Cell[] => [
+  id,
+  toned(status),
+  cursor,
+  when(updated_at),
+  title,
+];
+
+function standing({ status, cursor, stages, outcome }: DemandSummary): string {
+  if (status === 'awaiting_approval') return `${toned(status)} at the ${cursor}, revision ${stages[cursor].revision}`;
+  if (['orchestrating', 'manual', 'error', 'paused'].includes(status)) return `${toned(status)} at the ${cursor}`;
+  return outcome ? `${toned(status)}, ${outcome}` : toned(status);
+}
+
+/** Where the demand stands, after a command or a watch. */
+export function demandOutcome(demand: DemandRecord, options: Options): string[] {
+  if (!onTerminal()) return columns([demandRow(demand)]);
+  return [
+    `Demand ${paint('bold', demand.id)}: ${standing(demand)}`,
+    ...section('Last error', (demand.last_error ?? '').split('\n')),
+    ...nextSection(demandSteps(demand), options),
+  ];
+}
+
+export function stageRow({ stages }: DemandSummary, stage: Stage): Cell[] {
+  const { state, revision, approved_by } = stages[stage];
+  return [stage, toned(state), revision > 0 ? `revision ${revision}` : '', approved_by && `by ${approved_by}`];
+}
+
+function stageLines(demand: DemandSummary): string[] {
+  const isAtRest = demand.status === 'done' || demand.status === 'canceled';
+  const pointer = (stage: Stage): string => (stage === demand.cursor && !isAtRest ? paint('bold', '→') : '');
+  return columns(STAGES.map((stage) => [...(onTerminal() ? [pointer(stage)] : []), ...stageRow(demand, stage)]));
+}
+
+export function demandView(demand: DemandRecord, options: Options): string[] {
+  const { id, type, source, external_ref, stages, issues, usage } = demand;
+  const findings = STAGES.flatMap((stage) =>
+    stages[stage].findings.map((finding) => findingLine(finding, stages[stage].file)),
+  );
+  return [
+    paint('bold', oneLine(demand.title)),
+    ...facts({
+      id,
+      status: standing(demand),
+      type,
+      source: [source, external_ref].filter(Boolean).join(' '),
+      posted: `${when(demand.created_at)} by ${demand.created_by}`,
+      tokens: usage.input_tokens + usage.output_tokens || undefined,
+    }),
+    ...section('Description', demand.description.trimEnd().split('\n')),
+    ...section('Stages', stageLines(demand)),
+    ...section('Findings', findings),
+    ...section('Last error', (demand.last_error ?? '').split('\n')),
+    ...section('Issues', columns(issues.map((issue) => [issue.id, toned(issue.state), issue.task]))),
+    ...nextSection(demandSteps(demand), options),
+  ];
+}

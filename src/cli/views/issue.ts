@@ -1,0 +1,55 @@
+import type { IssueRecord, IssueSummary, Submission } from '../../domain/issue/record.schema';
+import type { Options } from '../options';
+import { onTerminal, paint } from '../output';
+import { columns, facts, oneLine, section, toned, when, type Cell } from './layout';
+import { issueSteps, nextSection } from './next';
+
+export const ISSUE_HEADINGS = ['id', 'state', 'delegate', 'labels', 'title'];
+
+export const issueRow = ({ id, state, delegate, labels, title }: IssueSummary): Cell[] => [
+  id,
+  toned(state),
+  delegate ?? '-',
+  labels.join(', '),
+  title,
+];
+
+const next = (issue: IssueRecord, options: Options): string[] =>
+  nextSection(issueSteps(issue, issue.acceptance_criteria.length > 0), options);
+
+/** Where the issue stands after a command. */
+export function issueOutcome(issue: IssueRecord, options: Options): string[] {
+  if (!onTerminal()) return columns([issueRow(issue)]);
+  const delegate = issue.delegate === undefined ? '' : `, with ${issue.delegate}`;
+  return [`Issue ${paint('bold', issue.id)}: ${toned(issue.state)}${delegate}`, ...next(issue, options)];
+}
+
+const bullets = (texts: string[]): string[] =>
+  texts.flatMap((text) => text.split('\n').map((line, at) => `${at === 0 ? '-' : ' '} ${line}`));
+
+const submissionLines = ({ by, commit, pr, branch, approved_by }: Submission): string[] =>
+  facts({ by, commit, pr, branch, 'approved by': approved_by });
+
+export function issueView(issue: IssueRecord, options: Options): string[] {
+  const { id, assignee, delegate, demand, submission, evidence } = issue;
+  return [
+    paint('bold', oneLine(issue.title)),
+    ...facts({
+      id,
+      state: toned(issue.state),
+      since: when(issue.state_at),
+      labels: issue.labels.join(', '),
+      assignee,
+      delegate,
+      demand,
+      filed: `${when(issue.created_at)} by ${issue.creator}`,
+    }),
+    ...section('Blocked by', bullets(issue.blocked_by)),
+    ...section('Prompt', issue.prompt.trimEnd().split('\n')),
+    ...section('Acceptance criteria', bullets(issue.acceptance_criteria)),
+    ...section('Instructions', (issue.instructions ?? '').split('\n')),
+    ...section('Submission', submission ? submissionLines(submission) : []),
+    ...section('Evidence', columns(evidence.map(({ kind, ref, verified_by }) => [kind, `by ${verified_by}`, ref]))),
+    ...next(issue, options),
+  ];
+}

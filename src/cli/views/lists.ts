@@ -1,0 +1,87 @@
+import type { DemandComment, DemandLogEntry } from '../../domain/demand/record.schema';
+import type { Wait } from '../../domain/inbox/commands.schema';
+import type { IssueLogEntry } from '../../domain/issue/record.schema';
+import type { Options } from '../options';
+import { onTerminal, paint } from '../output';
+import { DEMAND_HEADINGS, demandRow } from './demand';
+import { ISSUE_HEADINGS, issueRow } from './issue';
+import { columns, indented, oneLine, table, toned, when, type Cell } from './layout';
+import { commandLine } from './next';
+
+/** Each view knows the items of its own operation. */
+type ListView = (items: never[], options: Options) => string[];
+
+const tableOf =
+  <Item>(headings: string[], rowOf: (item: Item) => Cell[]) =>
+  (items: Item[]): string[] =>
+    table(headings, items.map(rowOf));
+
+const paragraphs = (blocks: string[][]): string[] => blocks.flatMap((lines) => ['', ...lines]).slice(1);
+
+export function inboxView(waits: Wait[], options: Options): string[] {
+  if (!onTerminal()) {
+    return columns(
+      waits.map((wait) => [wait.subject, wait.subject_kind, wait.kind, wait.since, wait.title, wait.detail]),
+    );
+  }
+  return paragraphs(
+    waits.map(({ kind, subject, subject_kind, title, detail, since }) => [
+      `${paint('bold', oneLine(title))}  ${paint(kind === 'error' ? 'red' : 'yellow', kind)}  ${paint('dim', when(since))}`,
+      ...indented([oneLine(detail), paint('cyan', commandLine(`${subject_kind} show ${subject}`, options))]),
+    ]),
+  );
+}
+
+type Comment = Pick<DemandComment, 'actor' | 'at' | 'body'> & Partial<DemandComment>;
+
+function commentsView(comments: Comment[]): string[] {
+  if (!onTerminal()) return anyList(comments, ['at', 'actor', 'stage', 'revision', 'body', 'quote']);
+  return paragraphs(
+    comments.map(({ actor, at, stage, revision, quote, body }) => [
+      `${paint('bold', actor)}${stage ? ` on the ${stage}, revision ${revision}` : ''}  ${paint('dim', when(at))}`,
+      ...indented([...(quote?.split('\n') ?? []).map((line) => paint('dim', `> ${line}`)), ...body.split('\n')]),
+    ]),
+  );
+}
+
+/** A log is read for its reasons, so they are not cut to fit. */
+const logOf =
+  <Entry>(rowOf: (entry: Entry) => Cell[]) =>
+  (entries: Entry[]): string[] =>
+    columns(entries.map(rowOf));
+
+export const LIST_VIEWS: Partial<Record<string, ListView>> = {
+  inbox: inboxView,
+  'demand.list': tableOf(DEMAND_HEADINGS, demandRow),
+  'demand.comments': commentsView,
+  'demand.log': logOf(({ at, actor, command, stage, revision, reason, findings }: DemandLogEntry) => [
+    when(at),
+    actor,
+    command,
+    stage,
+    revision && `revision ${revision}`,
+    reason ?? findings?.map(({ message }) => message).join(' '),
+  ]),
+  'issue.list': tableOf(ISSUE_HEADINGS, issueRow),
+  'issue.comments': commentsView,
+  'issue.log': logOf(({ at, actor, from, to, reason }: IssueLogEntry) => [
+    when(at),
+    actor,
+    from ?? '-',
+    toned(to),
+    reason,
+  ]),
+  'token.list': (tokens) => anyList(tokens, ['id', 'name', 'role', 'projects', 'created_at', 'expires_at']),
+};
+
+export function cellOf(name: string, value: unknown): Cell {
+  if (typeof value === 'string') return /(^|_)at$/.test(name) ? when(value) : value;
+  if (Array.isArray(value)) return value.map((item) => cellOf(name, item)).join(', ');
+  return JSON.stringify(value);
+}
+
+/** For items that have no view of their own: a column for each field. */
+export function anyList(items: object[], names = [...new Set(items.flatMap(Object.keys))]): string[] {
+  const rowOf = (item: object): Cell[] => names.map((name) => cellOf(name, Reflect.get(item, name)) ?? '-');
+  return table(names, items.map(rowOf));
+}

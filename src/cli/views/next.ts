@@ -1,0 +1,77 @@
+/** The commands that a reader is likely to type next. They are hints: the API decides what is allowed. */
+import type { DemandSummary } from '../../domain/demand/record.schema';
+import type { IssueSummary } from '../../domain/issue/record.schema';
+import { shellWord } from '../help';
+import type { Options } from '../options';
+import { paint } from '../output';
+import { section } from './layout';
+
+/** A command that can be pasted: it names the project where the call that led to it did. */
+export const commandLine = (words: string, { project }: Options): string =>
+  `sluice ${words}${project === undefined ? '' : ` --project ${shellWord(project)}`}`;
+
+export const nextSection = (steps: string[], options: Options): string[] =>
+  section(
+    'Next',
+    steps.map((step) => paint('cyan', commandLine(step, options))),
+  );
+
+export function demandSteps({ id, status, cursor, stages }: DemandSummary): string[] {
+  const { revision } = stages[cursor];
+  // Pinned, so that a line pasted later cannot decide a text that its reader has not seen.
+  const gate = `${id} --stage ${cursor} --revision ${revision}`;
+  switch (status) {
+    case 'awaiting_approval':
+      return [
+        `demand document ${id} ${cursor}`,
+        ...(revision > 1 ? [`demand diff ${id}`] : []),
+        `demand approve ${gate}`,
+        `demand reject ${gate} --reason '…'`,
+        `demand edit ${id}`,
+      ];
+    case 'manual':
+      return [`demand edit ${id}`];
+    case 'error':
+      return [`demand retry ${id}`, `demand edit ${id}`];
+    case 'paused':
+      return [`demand resume ${id}`];
+    case 'ready_for_exec':
+      return [`demand execute ${id}`];
+    case 'orchestrating':
+      return [`demand watch ${id}`];
+    case 'executing':
+      return [`issue list --demand ${id}`, `demand watch ${id}`];
+    case 'done':
+      return [`demand export ${id}`];
+    case 'canceled':
+      return [];
+  }
+}
+
+export function issueSteps({ id, state, submission }: IssueSummary, hasCriteria: boolean): string[] {
+  const head = `${id} --head ${submission?.commit}`;
+  switch (state) {
+    case 'open':
+      return [hasCriteria ? `issue assign ${id}` : `issue groom ${id} --criterion '…'`];
+    case 'grooming':
+      return [`issue groom ${id} --criterion '…'`];
+    case 'groomed':
+      return [`issue assign ${id}`];
+    case 'assigned':
+      return [`issue claim ${id}`];
+    case 'in_progress':
+      return [`issue submit ${id} --commit HASH --pr NUMBER`];
+    case 'in_review':
+      return [
+        ...(submission?.approved_by === undefined ? [`issue approve ${head}`] : []),
+        `issue request-changes ${id} --reason '…'`,
+        `issue merge ${head} --commit HASH`,
+      ];
+    case 'blocked':
+      return [`issue unblock ${id} --resolution '…' --resume`];
+    case 'merged':
+      return [`issue close ${id} --resolution '…'`];
+    case 'closed':
+      return [];
+  }
+}

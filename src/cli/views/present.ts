@@ -1,0 +1,65 @@
+/** Chooses how the reply to an operation is shown. A reply that has no view of its own is shown field by field. */
+import type { Check } from '../../documents/check';
+import type { Operation } from '../client/catalog';
+import type { Options } from '../options';
+import { onTerminal, printDocument, printJson, printView, remark } from '../output';
+import { demandOutcome, demandView } from './demand';
+import { checkSummary, checkView } from './findings';
+import { issueOutcome, issueView } from './issue';
+import { facts } from './layout';
+import { anyList, cellOf, LIST_VIEWS } from './lists';
+import { commandLine } from './next';
+
+type View = (record: never, options: Options) => string[];
+
+/** By the name of the reply's schema. */
+const RECORD_VIEWS: Partial<Record<string, { read: View; changed: View }>> = {
+  Demand: { read: demandView, changed: demandOutcome },
+  Issue: { read: issueView, changed: issueOutcome },
+};
+
+export async function present(operation: Operation, reply: unknown, options: Options): Promise<void> {
+  if (typeof reply === 'string') return presentText(operation, reply, options);
+  if (operation.id === 'document.check') return presentCheck(reply as Check, options);
+  if (options.json) return printJson(reply);
+  if (options.wait === false) return presentAccepted(operation, reply as Accepted, options);
+  if (isPage(reply)) return presentItems(operation, reply.items, options);
+  const view = RECORD_VIEWS[operation.replyName ?? '']?.[operation.method === 'GET' ? 'read' : 'changed'] ?? anyRecord;
+  printView(reply as never, (record) => view(record, options));
+}
+
+async function presentText({ replyType }: Operation, text: string, { json }: Options): Promise<void> {
+  if (!json) printDocument(text);
+  else printJson(replyType === 'application/yaml' ? (await import('yaml')).parse(text) : { text });
+}
+
+/** A document that would be refused fails the command. */
+export function presentCheck(check: Check, { json }: Options, file?: string): void {
+  if (!check.ok) process.exitCode = 1;
+  if (json) return printJson(check);
+  printView({ check, file }, (shown) => checkView(shown.check, shown.file));
+  remark(checkSummary(check));
+}
+
+interface Accepted {
+  id: string;
+  command_id: string;
+}
+
+function presentAccepted({ id: operationId }: Operation, accepted: Accepted, options: Options): void {
+  printView(accepted, anyRecord);
+  const lookUp = `${operationId.split('.')[0]} verdict ${accepted.id} ${accepted.command_id}`;
+  remark(`The command is kept. To see what became of it: ${commandLine(lookUp, options)}`);
+}
+
+const isPage = (reply: unknown): reply is { items: never[] } =>
+  reply instanceof Object && 'items' in reply && Array.isArray(reply.items);
+
+function presentItems({ id }: Operation, items: never[], options: Options): void {
+  if (items.length === 0 && onTerminal()) remark(id === 'inbox' ? 'Nothing waits on a person.' : 'There are none.');
+  printView(items, (shown) => LIST_VIEWS[id]?.(shown, options) ?? anyList(shown));
+}
+
+function anyRecord(record: object): string[] {
+  return facts(Object.fromEntries(Object.entries(record).map(([name, value]) => [name, cellOf(name, value)])));
+}
