@@ -1,0 +1,4 @@
+projects:
+  billing:
+    planning:
+      agent: manual # People supply each document

@@ -1,0 +1,61 @@
+/** Where this fails, running workflows would not survive the change. `npm run record` records the histories again. */
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
+import { ROOT } from '../support/processes';
+import { FOLDER, record } from './record';
+
+const bundle = readFileSync(path.join(ROOT, 'dist', 'workflows.bundle.js'), 'utf8');
+
+beforeAll(async () => {
+  Runtime.install({
+    logger: new DefaultLogger('ERROR', () => undefined),
+    telemetryOptions: { logging: { filter: 'off' } },
+  });
+  if (process.env.RECORD_HISTORIES) await record();
+});
+
+/**
+ * Temporal compares only the kinds of commands that a workflow gives. Each history ends in continue-as-new, so the state
+ * that the replay would carry on can be compared with the recorded one as well.
+ */
+async function replay(kind, code = bundle) {
+  const history = JSON.parse(readFileSync(path.join(FOLDER, `${kind}.json`), 'utf8'));
+  const [{ data }] = history.events.at(-1).workflowExecutionContinuedAsNewEventAttributes.input.payloads;
+  const sent = [];
+  const listener = {
+    decode: async (payloads) => payloads,
+    async encode(payloads) {
+      sent.push(...payloads.map((payload) => Buffer.from(payload.data ?? []).toString()));
+      return payloads;
+    },
+  };
+  const options = { workflowBundle: { code }, dataConverter: { payloadCodecs: [listener] } };
+  await Worker.runReplayHistory(options, history, `${kind}/default/recorded`);
+  const carried = sent.findLast((json) => json.startsWith('{"format":'));
+  return { replayed: JSON.parse(carried), recorded: JSON.parse(Buffer.from(data, 'base64').toString()) };
+}
+
+function withRuleChanged(before, after) {
+  expect(bundle).toContain(before);
+  return bundle.replace(before, after);
+}
+
+test.each([
+  ['demand', { phase: 'done', outcome: 'delivered' }],
+  ['issue', { state: 'closed' }],
+])('the recorded %s replays to the same state', async (kind, end) => {
+  const { replayed, recorded } = await replay(kind);
+  expect(replayed).toEqual(recorded);
+  expect(recorded.state).toMatchObject(end);
+});
+
+test('a rule that changes what a workflow does fails the replay', async () => {
+  const noGates = withRuleChanged("state === 'recorded' && isGate", 'false');
+  await expect(replay('demand', noGates)).rejects.toThrow(/Nondeterminism/i);
+});
+
+test('a rule that changes only what is recorded fails it too', async () => {
+  const { replayed, recorded } = await replay('issue', withRuleChanged("'Grooming started'", "'Grooming began'"));
+  expect(replayed).not.toEqual(recorded);
+});
