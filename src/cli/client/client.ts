@@ -33,7 +33,8 @@ interface Sending {
   patienceMs?: number;
 }
 
-type Verdict = { status: 'pending' } | { status: 'applied'; record: unknown } | { status: 'refused'; problem: Problem };
+export type Verdict =
+  { status: 'pending' } | { status: 'applied'; record: unknown } | { status: 'refused'; problem: Problem };
 
 export class Client {
   #project: string | undefined;

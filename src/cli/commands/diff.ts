@@ -57,13 +57,23 @@ async function lastDecision(client: Client, id: string, stage: Stage, to: number
 
 type Side = [text: string, revision: number];
 
-/** Empty where the texts are the same. An editor that changes every line's ending has changed nothing to review. */
+const withoutBom = (text: string): string => text.replace(/^\uFEFF/, '');
+
+/** Empty where the texts are the same. An editor that adds a BOM or changes line endings adds nothing to review. */
 async function patchOf(file: string, [older, from]: Side, [newer, to]: Side): Promise<string> {
   const { structuredPatch, formatPatch, FILE_HEADERS_ONLY } = await import('diff');
-  const patch = structuredPatch(file, file, older, newer, `revision ${from}`, `revision ${to}`, {
-    context: 3,
-    stripTrailingCr: true,
-  });
+  const patch = structuredPatch(
+    file,
+    file,
+    withoutBom(older),
+    withoutBom(newer),
+    `revision ${from}`,
+    `revision ${to}`,
+    {
+      context: 3,
+      stripTrailingCr: true,
+    },
+  );
   return patch.hunks.length > 0 ? formatPatch(patch, FILE_HEADERS_ONLY) : '';
 }
 

@@ -1,12 +1,13 @@
 /** Chooses how the reply to an operation is shown. A reply that has no view of its own is shown field by field. */
 import type { Check } from '../../documents/check';
 import type { Operation } from '../client/catalog';
+import type { Verdict } from '../client/client';
 import type { Options } from '../options';
 import { onTerminal, printDocument, printJson, printView, remark } from '../output';
 import { demandOutcome, demandView } from './demand';
 import { checkSummary, checkView } from './findings';
 import { issueOutcome, issueView } from './issue';
-import { facts } from './layout';
+import { facts, toned } from './layout';
 import { anyList, cellOf, LIST_VIEWS } from './lists';
 import { commandLine } from './next';
 
@@ -24,9 +25,16 @@ export async function present(operation: Operation, reply: unknown, options: Opt
   if (options.json) return printJson(reply);
   if (options.wait === false) return presentAccepted(operation, reply as Accepted, options);
   if (isPage(reply)) return presentItems(operation, reply.items, options);
-  const view = RECORD_VIEWS[operation.replyName ?? '']?.[operation.method === 'GET' ? 'read' : 'changed'] ?? anyRecord;
-  printView(reply as never, (record) => view(record, options));
+  printView(reply as never, (record) => viewFor(operation)(record, options));
 }
+
+function viewFor({ id, method, replyName = '' }: Operation): View {
+  if (id.endsWith('.verdict')) return verdictView;
+  return RECORD_VIEWS[replyName]?.[method === 'GET' ? 'read' : 'changed'] ?? anyRecord;
+}
+
+const verdictView = (verdict: Verdict): string[] =>
+  facts({ status: toned(verdict.status), detail: verdict.status === 'refused' ? verdict.problem.detail : undefined });
 
 async function presentText({ replyType }: Operation, text: string, { json }: Options): Promise<void> {
   if (!json) printDocument(text);

@@ -1,0 +1,87 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { sluiceAt, useDesk, write } from './sluice';
+
+const desk = useDesk();
+const sluice = sluiceAt(desk);
+const settings = () => readFileSync(path.join(desk.folder, 'sluice.yaml'), 'utf8');
+
+function cloneOf(url) {
+  execFileSync('git', ['init', '--quiet'], { cwd: desk.folder });
+  execFileSync('git', ['remote', 'add', 'origin', url], { cwd: desk.folder });
+}
+
+const about = ({ checks }, subject) => checks.filter((check) => check.subject === subject);
+
+describe('init', () => {
+  test('writes settings that load with no warning', async () => {
+    await sluice('init --project 1.10 --planner manual --language pt');
+    expect(settings()).toMatch(/language: pt\n.*agent: manual\n/s);
+    expect(about(await sluice.json('doctor'), 'settings')).toEqual([
+      { subject: 'settings', status: 'ok', message: 'sluice.yaml has the project 1.10' },
+    ]);
+  });
+
+  test.each([
+    ['git@git.invalid:acme/shop.git', 'shop'],
+    ['https://ana:hunter2@git.invalid/acme/shop/?token=hunter2', 'shop'],
+    ['https://ana:hunter2@git.invalid', 'git.invalid'],
+    ['https://git.invalid/acme/_git/Cora%C3%A7%C3%A3o%20Novo', 'Coracao-Novo'],
+    ['../.dotfiles/.git', 'dotfiles'],
+  ])('names the project after the remote %s, and writes no credentials', async (url, project) => {
+    cloneOf(url);
+    expect(await sluice.json('init')).toMatchObject({ project });
+    expect(settings()).not.toContain('hunter2');
+  });
+
+  test('names the project after the folder where there is no remote', async () => {
+    expect(await sluice.json('init')).toMatchObject({ project: path.basename(desk.folder) });
+  });
+
+  test('says so where git would take the secrets in', async () => {
+    cloneOf('../shop');
+    expect((await sluice('init')).stderr).toContain('Add .sluice/ to .gitignore');
+    write(desk, '.gitignore', '.sluice/\n');
+    expect((await sluice('init --force')).stderr).toBe('');
+  });
+
+  test('replaces a file only with --force', async () => {
+    write(desk, 'sluice.yaml', '# mine');
+    expect(await sluice('init')).toMatchObject({ code: 1, stderr: expect.stringContaining('--force') });
+    expect(settings()).toBe('# mine');
+    await sluice('init --force');
+    expect(settings()).toContain('projects:');
+  });
+});
+
+describe('doctor', () => {
+  test('finds no failure before the first start, and makes nothing', async () => {
+    const { code, stdout } = await sluice('doctor');
+    expect(code).toBe(0);
+    expect(stdout).toMatch(/^warning\tservice\t.*start it with sluice serve$/m);
+    expect(readdirSync(desk.folder)).toEqual([]);
+  });
+
+  test('names every fault at once, each with its remedy', async () => {
+    write(desk, 'sluice.yaml', 'projects: { shop: { langauge: pt } }');
+    mkdirSync(path.join(desk.folder, '.sluice'), { mode: 0o700 });
+    chmodSync(write(desk, '.sluice/secret', 'x'), 0o644);
+    const env = { SLUICE_TEMPORAL_BIN: './missing', SLUICE_URL: `http://127.0.0.1:${desk.env.SLUICE_PORT}` };
+    const { code, stdout } = await sluice('doctor', { env });
+    expect(code).toBe(1);
+    expect(stdout.match(/^failure.*/gm)).toEqual([
+      expect.stringMatching(/settings\t.*projects.shop.langauge is not known here; use language/),
+      expect.stringMatching(/data\t.*chmod 600 .*secret$/),
+      expect.stringMatching(/temporal\t.*SLUICE_TEMPORAL_BIN/),
+      expect.stringMatching(/service\t.*check SLUICE_URL/),
+    ]);
+  });
+
+  test('names a variable that cannot be used', async () => {
+    expect(await sluice.json('doctor', { env: { SLUICE_PORT: 'http' } })).toEqual({
+      ok: false,
+      checks: [{ subject: 'variables', status: 'failure', message: expect.stringContaining('SLUICE_PORT must be') }],
+    });
+  });
+});
