@@ -1,4 +1,5 @@
 import { isGrpcServiceError, QueryNotRegisteredError, ServiceError } from '@temporalio/client';
+import { rootCause } from '@temporalio/common';
 import type express from 'express';
 import type { Logger } from 'pino';
 import { BlobError } from '../../adapters/blobs/content';
@@ -28,8 +29,10 @@ function failure(error: unknown): Refused {
 export function reportErrors(log: Logger): express.ErrorRequestHandler {
   return (error: unknown, request, response, _next) => {
     const refused = error instanceof RefusalError ? error : unreadable(error);
-    if (!refused) log.error({ err: error, method: request.method, path: request.path }, 'A request failed');
     const problem = problemOf((refused ?? failure(error)).refusal);
+    const { method, path } = request;
+    if (problem.code === 'internal') log.error({ err: error, method, path }, 'A request failed');
+    else if (!refused) log.warn({ cause: rootCause(error), method, path }, 'A request could not be served');
     if (problem.status === 401) response.set('WWW-Authenticate', 'Bearer');
     if (problem.retry_at) {
       response.set('Retry-After', String(Math.max(secondsBetween(new Date().toISOString(), problem.retry_at), 1)));

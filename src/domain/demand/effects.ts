@@ -5,7 +5,7 @@ import { progressOf } from './progress';
 import { isPlanning, stagesBefore } from './stages';
 
 /** Few enough that a crash repeats little, and that one activity's input stays small. */
-const ORDERS_PER_EFFECT = 25;
+const ORDERS_PER_EFFECT = 125;
 
 export function effects(event: DemandEvent, demand: Demand): Effect[] {
   if ('orders' in event) return directIssues(demand, event.orders);
