@@ -23,5 +23,7 @@ function wordsFor(error: unknown): string {
   if (!isForeseen) return `sluice: ${error.message}\nSet SLUICE_DEBUG=1 to see where this happened.`;
   const [first, ...rest] = error.message.split('\n');
   const findings = error instanceof Refusal ? (error.problem.findings ?? []) : [];
-  return [`sluice: ${first}`, ...findings.map((finding) => `  ${findingLine(finding)}`), ...rest].join('\n');
+  // The API's detail repeats the critical findings.
+  const heading = findings.length > 0 ? 'the document has critical findings' : first;
+  return [`sluice: ${heading}`, ...findings.map((finding) => `  ${findingLine(finding)}`), ...rest].join('\n');
 }

@@ -3,7 +3,7 @@ import type { Check } from '../../documents/check';
 import type { Operation } from '../client/catalog';
 import type { Verdict } from '../client/client';
 import type { Options } from '../options';
-import { onTerminal, printDocument, printJson, printView, remark } from '../output';
+import { onTerminal, printDocument, printJson, printLines, printView, remark } from '../output';
 import { demandOutcome, demandView } from './demand';
 import { checkSummary, checkView } from './findings';
 import { issueOutcome, issueView } from './issue';
@@ -24,6 +24,7 @@ export async function present(operation: Operation, reply: unknown, options: Opt
   if (operation.id === 'document.check') return presentCheck(reply as Check, options);
   if (options.json) return printJson(reply);
   if (options.wait === false) return presentAccepted(operation, reply as Accepted, options);
+  if (operation.id === 'token.create' && !onTerminal()) return printLines([(reply as { token: string }).token]);
   if (isPage(reply)) return presentItems(operation, reply.items, options);
   printView(reply as never, (record) => viewFor(operation)(record, options));
 }

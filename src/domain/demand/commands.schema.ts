@@ -15,8 +15,7 @@ const DemandType = z
 
 export const Stage = z.enum(STAGES);
 const Revision = z.int().min(1).describe('The revision that you read');
-const OptionalReason = z.strictObject({ reason: OptionalText });
-const Instructions = z.strictObject({ instructions: OptionalText });
+const OptionalReason = z.strictObject({ reason: OptionalText.describe('Why, for the log') });
 
 /** A text in the blob store, and what it was found to say. */
 const Document = Evaluation.extend({ sha256: Sha256 });
@@ -34,10 +33,10 @@ const IssueReport = z.strictObject({
 export type IssueReport = z.infer<typeof IssueReport>;
 
 export const NewDemand = z.strictObject({
-  title: Title,
+  title: Title.describe('One line that names the change'),
   description: OptionalText.describe('What is wanted and why, in Markdown'),
   type: DemandType.optional(),
-  id: Id.optional(),
+  id: Id.optional().describe('An id of your choosing'),
   source: Title.optional().describe('The system or channel that the demand came from'),
   external_ref: Title.optional().describe("The demand's key in that system"),
   paused: z.boolean().optional().describe('Write no stage until it is resumed or stepped'),
@@ -46,21 +45,21 @@ export const NewDemand = z.strictObject({
 export const demandCommands = {
   /** Transliteration tables are too large for a workflow, so the API spells the title in ASCII for the slug. */
   create: NewDemand.extend({ ascii_title: z.string().optional() }),
-  approve: z.strictObject({ stage: Stage, revision: Revision, comment: OptionalText }),
+  approve: z.strictObject({ stage: Stage, revision: Revision, comment: OptionalText.describe('For the log') }),
   comment: z.strictObject({
     stage: Stage,
     revision: Revision,
-    body: Text,
+    body: Text.describe('The remark'),
     quote: OptionalText.describe('The passage that the remark is about'),
   }),
-  reject: z.strictObject({ stage: Stage, revision: Revision, reason: Text }),
-  revise: z.strictObject({ stage: Stage, reason: Text }),
-  retry: Instructions,
+  reject: z.strictObject({ stage: Stage, revision: Revision, reason: Text.describe('What has to change') }),
+  revise: z.strictObject({ stage: Stage, reason: Text.describe('What has to change') }),
+  retry: z.strictObject({ instructions: OptionalText.describe('For the planner') }),
   pause: OptionalReason,
   resume: OptionalReason,
-  cancel: z.strictObject({ reason: Text }),
+  cancel: z.strictObject({ reason: Text.describe('Why, for the log') }),
   step: Nothing,
-  execute: Instructions,
+  execute: z.strictObject({ instructions: OptionalText.describe('They go with the assignment of each issue') }),
   edit: z.strictObject({ stage: Stage, document: Document, base_revision: z.int().min(0).optional() }),
 
   // From the planner, and from the demand's issues.

@@ -4,7 +4,7 @@ import { statusOf } from './moves';
 import { progressOf } from './progress';
 import { isPlanning, stagesBefore } from './stages';
 
-/** Few enough that a crash repeats little, and that one activity's input stays small. */
+/** An effect's orders are sent at once: enough to open a large plan quickly, and few enough for a stock cluster. */
 const ORDERS_PER_EFFECT = 125;
 
 export function effects(event: DemandEvent, demand: Demand): Effect[] {

@@ -7,42 +7,46 @@ const Commit = z
 const Head = Commit.describe('The submitted commit that you looked at');
 const Criteria = listOf(Text).describe('What must be true when the work is finished');
 const Labels = listOf(Name).min(1, 'must have at least one label').describe("Labels from the project's list");
-const Reason = z.strictObject({ reason: Text });
+const Reason = z.strictObject({ reason: Text.describe('Why, for the log') });
 const Wording = z.strictObject({ title: Title, prompt: Text, acceptance_criteria: Criteria.min(1) });
 export type Wording = z.infer<typeof Wording>;
 
 export const issueCommands = {
   create: z.strictObject({
-    title: Title,
+    title: Title.describe('One line that names the work'),
     prompt: Text.describe('What to do'),
     labels: Labels,
-    id: Id.optional(),
+    id: Id.optional().describe('An id of your choosing'),
     acceptance_criteria: Criteria.optional(),
   }),
   start_grooming: Nothing,
   groom: z.strictObject({
     acceptance_criteria: Criteria.min(1, 'must have at least one criterion'),
-    prompt: Text.optional(),
+    prompt: Text.optional().describe('Replaces the prompt'),
   }),
   assign: z.strictObject({
     agent: Name.optional().describe('Who does the work; with none, the first to claim it'),
     acceptance_criteria: Criteria.optional(),
-    instructions: OptionalText,
+    instructions: OptionalText.describe('For whoever does the work'),
   }),
   claim: Nothing,
   release: Reason,
-  submit: z.strictObject({ commit: Commit, pr: z.int().min(1).optional(), branch: Title.optional() }),
-  approve: z.strictObject({ head: Head, comment: OptionalText }),
+  submit: z.strictObject({
+    commit: Commit.describe('The full hash of the last commit of the work'),
+    pr: z.int().min(1).optional().describe("The pull request's number"),
+    branch: Title.optional().describe('Where the work is, if it has no pull request'),
+  }),
+  approve: z.strictObject({ head: Head, comment: OptionalText.describe('For the log') }),
   request_changes: Reason,
   merge: z.strictObject({ head: Head, commit: Commit.optional().describe('The merge commit') }),
-  block: z.strictObject({ blocker: Text }),
+  block: z.strictObject({ blocker: Text.describe('What holds the work up') }),
   unblock: z.strictObject({
-    resolution: Text,
+    resolution: Text.describe('How the blocker was dealt with'),
     resume: z.boolean().optional().describe('Go back to the state before the block, and not to open'),
   }),
-  close: z.strictObject({ resolution: Text }),
+  close: z.strictObject({ resolution: Text.describe('How it ended') }),
   reopen: Reason,
-  comment: z.strictObject({ body: Text }),
+  comment: z.strictObject({ body: Text.describe('The remark') }),
 
   // From the demand that the issue belongs to.
   create_planned: Wording.extend({ labels: Labels, demand: Id }),

@@ -58,8 +58,8 @@ describe('execute', () => {
 
     expect(new Set(record.issues.map(({ id }) => id)).size).toBe(500);
     expect(effects.map(({ orders }) => `${orders.length} ${orders[0].type}`)).toEqual([
-      ...Array(20).fill('25 open'),
-      ...Array(20).fill('25 assign'),
+      ...Array(4).fill('125 open'),
+      ...Array(4).fill('125 assign'),
     ]);
   });
 });
