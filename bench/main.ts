@@ -45,9 +45,9 @@ async function comment(rig: Rig): Promise<Action> {
 /** Each changes the issue's state, and so its entry in the lists too. */
 async function move(rig: Rig): Promise<Action> {
   const issue = await newIssue(rig);
-  let blocked = false;
+  let moves = 0;
   return () =>
-    (blocked = !blocked)
+    moves++ % 2 === 0
       ? rig.call('POST', `${issue}/block`, { blocker: 'No test account' })
       : rig.call('POST', `${issue}/unblock`, { resolution: 'Made one' });
 }

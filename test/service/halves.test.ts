@@ -67,12 +67,13 @@ describeOnTemporal("the API and the worker apart, on a user's cluster", () => {
     expect((await ready.json()).detail).toContain('no worker');
     expect(await ana.get(approved.headers.get('location'))).toEqual({ status: 'pending' });
     // Signals that wait for a workflow's first task keep their order.
-    for (const [command, body] of [
-      ['pause', {}],
-      ['resume', {}],
-      ['cancel', { reason: 'Late' }],
-    ]) {
-      await ana.request('POST', `/demands/${posted.body.id}/${command}`, body, { prefer: 'respond-async' });
+    for (const command of ['pause', 'resume', 'cancel']) {
+      await ana.request(
+        'POST',
+        `/demands/${posted.body.id}/${command}`,
+        { reason: 'Late' },
+        { prefer: 'respond-async' },
+      );
     }
 
     await startWorker();

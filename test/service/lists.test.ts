@@ -46,7 +46,9 @@ describeOnTemporal('lists and the inbox', () => {
     const { ana, bot } = service;
     const { id, issues } = await postAndExecute(ana, 'Listed', ['T-1: One', 'T-2: Two < T-1']);
     await ana.post('/issues', anIssue());
-    expect(idsOf(await listed(ana, `/issues?demand=${id}`, 2))).toEqual(Object.values(issues).toSorted());
+    expect(idsOf(await listed(ana, `/issues?demand=${id}`, 2))).toEqual(
+      idsOf([{ id: issues['T-1'] }, { id: issues['T-2'] }]),
+    );
     await listed(ana, '/issues?state=assigned', 1);
     await bot.post(`/issues/${issues['T-1']}/claim`);
     expect(await listed(ana, '/issues?state=in_progress&delegate=bot', 1)).toMatchObject([{ id: issues['T-1'] }]);

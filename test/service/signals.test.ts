@@ -75,8 +75,8 @@ describeOnTemporal('commands as signals', () => {
         input: { payloads: [{ metadata: { encoding: Buffer.from(encoding) }, data: Buffer.from(data) }] },
       });
     }
-    await expect(handle.executeUpdate('commands', { args: [7] })).rejects.toThrow();
-    await expect(handle.executeUpdate('approve', { args: [approval] })).rejects.toThrow();
+    await expect(handle.executeUpdate('commands', { args: [7] })).rejects.toThrow('Update failed');
+    await expect(handle.executeUpdate('approve', { args: [approval] })).rejects.toThrow('Update failed');
 
     expect(await handle.query('state')).toEqual(before);
     const noted = await handle.query('refused_signals');
