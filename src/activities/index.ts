@@ -2,6 +2,8 @@ import { heartbeat, log } from '@temporalio/activity';
 import { putPage } from '../adapters/blobs/journal';
 import type { Remind } from '../domain/effect';
 import type { Activities } from '../workflows/protocol';
+import { recallRows, storeRows } from './archive';
+import { claimIssue } from './claim-issue';
 import { directIssues, type Directing } from './direct-issues';
 import { writeStage, type Writing } from './write-stage';
 
@@ -23,6 +25,9 @@ export function createActivities(needs: Writing & Directing): Activities {
   return {
     writeStage: (effect, errand, comments) => beating(writeStage(needs, effect, errand, comments)),
     directIssues: (effect, errand) => beating(directIssues(needs, effect, errand)),
+    storeRows: (effect) => beating(storeRows(needs.blobs, effect)),
+    recallRows: (effect) => beating(recallRows(needs.blobs, effect)),
+    claimIssue: (effect, errand) => beating(claimIssue(needs.workflows, effect, errand)),
     sealPage: (entries) => beating(putPage(needs.blobs, entries)),
     remind,
   };

@@ -4,12 +4,11 @@ import type { BlobStore } from '../adapters/blobs/store';
 import type { Brief } from '../documents/brief';
 import { evaluate } from '../documents/evaluate';
 import { executionDocument } from '../documents/execution';
-import { SLUICE } from '../domain/actor';
 import type { DemandComment } from '../domain/demand/record.schema';
 import { STAGES } from '../domain/demand/stages';
 import type { WriteStage } from '../domain/effect';
 import { LIMITS } from '../domain/limits';
-import type { Errand, Journal, Message } from '../workflows/protocol';
+import { reportOf, type Errand, type Journal, type Result } from '../workflows/protocol';
 
 /** Writes a stage's document. What it throws puts the demand in `error`, for a person to see. */
 export interface Planner {
@@ -29,8 +28,8 @@ export async function writeStage(
   effect: WriteStage,
   errand: Errand,
   comments?: Journal,
-): Promise<Message> {
-  const report = (name: string, body: object): Message => ({ name, argument: { ...body, actor: SLUICE } });
+): Promise<Result> {
+  const report = (name: string, body: object): Result => ({ report: reportOf(name, body) });
   const { job, stage } = effect;
   const brief = await briefFor(blobs, effect, errand, comments);
   let text: string;

@@ -23,7 +23,12 @@ interface Waiter extends Order {
 }
 
 export const notFound = ({ kind, id, project }: Target): Refused =>
-  refuse('not_found', `there is no ${kind} ${id} in project ${project}`);
+  kind === 'demand' || kind === 'issue'
+    ? refuse('not_found', `there is no ${kind} ${id} in project ${project}`)
+    : refuse(
+        'unavailable',
+        `the ${kind} of project ${project} is not running in Temporal; restart the API to start it`,
+      );
 
 export const withPolicy = ({ message, policy }: Order): Message => ({
   name: message.name,

@@ -1,6 +1,6 @@
 /** The way of a command from a checked request to its verdict. */
 import { randomUUID } from 'node:crypto';
-import { workflowIdOf, type Target } from '../adapters/temporal/workflows';
+import { workflowIdOf } from '../adapters/temporal/workflows';
 import { AGENTS, isIn, SLUICE } from '../domain/actor';
 import { GENERATED_ID_CHARS, type RecordKind } from '../domain/address';
 import { refuse } from '../domain/decision';
@@ -8,16 +8,17 @@ import { digest } from '../domain/digest';
 import type { Allowance } from '../domain/quota/commands.schema';
 import type { AnyCommand, Rules } from '../domain/rules';
 import { fingerprintOf, type Outcome } from '../workflows/protocol';
-import { notFound, withPolicy, type Order } from './batcher';
+import { notFound, PATIENCE_MS, withPolicy, type Order } from './batcher';
 import type { Call, Project, Reply } from './operation';
 import { raise } from './problem';
 import type { Services } from './services';
+import { recordOf, settled } from './verdicts';
 
 /** With the wait for a worker, this keeps the answer within 10 s when Temporal is away. */
 const SIGNAL_MS = 4000;
 
 export interface Command {
-  kind: RecordKind;
+  kind: RecordKind | 'board';
   name: string;
   body: object;
   /** What an agent spends on it. */
@@ -28,7 +29,8 @@ export interface Command {
 
 export const commandIdOf = ({ actor, key }: Call): string => digest(actor, key ?? randomUUID());
 
-export const pathOf = ({ kind, project, id }: Target): string => `/v1/projects/${project}/${kind}s/${id}`;
+export const pathOf = (project: string, kind: string, id: string): string =>
+  `/v1/projects/${project}/${kind === 'board' ? kind : `${kind}s/${id}`}`;
 
 const noWorker = (): never =>
   raise(refuse('unavailable', 'no worker answered within 5 s; send the request again with the same Idempotency-Key'));
@@ -67,15 +69,28 @@ function orderFor({ project, policy, actor }: Call & Project, id: string, comman
 
 async function submit(call: Call, order: Order, command: Command, services: Services): Promise<Reply> {
   const refund = command.costs && isIn(AGENTS, call.actor) ? await spend(command.costs, order, services) : undefined;
-  const verdict = call.waits ? await services.batcher.send(order) : undefined;
+  const verdict = call.waits ? await verdictOn(order, services) : undefined;
   if (call.waits && !verdict && command.needsVerdict) noWorker();
   const outcome = verdict ?? (await leaveSignal(order, services));
   if (!outcome) return accepted(order);
 
-  const { refusal, created, record } = outcome;
+  const { refusal, created, subject } = outcome;
   if (refusal || (order.starts && !created)) await refund?.();
   if (refusal) raise({ refusal });
-  return created ? { status: 201, location: pathOf(order.target), body: record } : { body: record };
+  const { kind, project, id } = order.target;
+  const body =
+    (await recordOf(services, order.target, outcome)) ??
+    raise(refuse('not_found', `the command was applied, and task ${subject} has been deleted since`));
+  const location = subject === undefined ? pathOf(project, kind, id) : pathOf(project, 'task', subject);
+  return created ? { status: 201, location, body } : { body };
+}
+
+async function verdictOn(order: Order, services: Services): Promise<Outcome | undefined> {
+  const deadline = Date.now() + PATIENCE_MS;
+  const outcome = await services.batcher.send(order);
+  return outcome?.pending
+    ? settled(services, order.target, order.message.argument.command_id ?? '', deadline)
+    : outcome;
 }
 
 /** An Update that timed out may yet be applied. The signal has its command id, so only one of the two is. */
@@ -87,8 +102,8 @@ async function leaveSignal(order: Order, { workflows }: Services): Promise<Outco
 
 function accepted({ target, message }: Order): Reply {
   const { command_id } = message.argument;
-  const location = `${pathOf(target)}/commands/${command_id}?fingerprint=${fingerprintOf(message)}`;
-  return { status: 202, location, body: { command_id, id: target.id } };
+  const location = `${pathOf(target.project, target.kind, target.id)}/commands/${command_id}?fingerprint=${fingerprintOf(message)}`;
+  return { status: 202, location, body: { command_id, id: target.kind === 'board' ? undefined : target.id } };
 }
 
 /** Takes from an agent's allowance, and gives the way to hand it back. A repeated request spends once. */

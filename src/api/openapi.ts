@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { RowRecord } from '../domain/board/record.schema';
 import { DemandRecord } from '../domain/demand/record.schema';
 import { IssueRecord } from '../domain/issue/record.schema';
 import { mediaTypeOf, type Operation } from './operation';
@@ -6,11 +7,17 @@ import { Problem } from './problem';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
-const Accepted = z.object({ command_id: z.string(), id: z.string().describe('Of the demand or issue') });
+const Accepted = z.object({ command_id: z.string(), id: z.string().optional().describe('Of the demand or issue') });
 const Health = z.object({ status: z.literal('ok') });
 
 /** The schemas that many operations share. */
-const COMPONENTS: Record<string, z.ZodType> = { Demand: DemandRecord, Issue: IssueRecord, Problem, Accepted };
+const COMPONENTS: Record<string, z.ZodType> = {
+  Demand: DemandRecord,
+  Issue: IssueRecord,
+  Task: RowRecord,
+  Problem,
+  Accepted,
+};
 
 function jsonSchemaOf(schema: z.ZodType): JsonSchema {
   const { $schema: _dialect, ...json } = z.toJSONSchema(schema, { io: 'input' });

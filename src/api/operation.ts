@@ -1,6 +1,6 @@
 /** An operation is defined once. REST, the OpenAPI file and the command line are all made from these definitions. */
 import { z } from 'zod';
-import type { Actor, Group } from '../domain/actor';
+import { AGENTS, isIn, type Actor, type Group } from '../domain/actor';
 import { checkRole, invalid, refuse } from '../domain/decision';
 import { parseFields } from '../domain/field-errors';
 import { LIMITS } from '../domain/limits';
@@ -13,6 +13,9 @@ import { projectsOf, type Caller } from './tokens';
 /** As a body or a reply, these stand for text of their media type. All else is JSON. */
 export const Markdown = z.string();
 export const Yaml = z.string();
+
+/** A yes or no in a query. */
+export const Flag = z.preprocess((value) => (value === 'true' ? true : value === 'false' ? false : value), z.boolean());
 
 export function mediaTypeOf(schema: z.ZodType): string {
   if (schema === Markdown) return 'text/markdown';
@@ -56,7 +59,7 @@ interface Description<Params, Query, Body> {
   /** `noun.verb`, as the command line has it. */
   id: string;
   summary: string;
-  method: 'get' | 'post' | 'put' | 'delete';
+  method: 'get' | 'post' | 'put' | 'patch' | 'delete';
   path: string;
   /** Left out where any token will do. */
   who?: Group;
@@ -88,7 +91,16 @@ export function projectOperation<Params, Query, Body>(definition: Definition<Par
     path: `/v1/projects/{project}${definition.path}`,
     async run(request, services) {
       const project = findProject(request, services);
-      return definition.handle({ ...check(definition, request), ...project }, services);
+      const call = { ...check(definition, request), ...project };
+      // Any call keeps an agent's seat live. A read of the board is to see that already.
+      const isOfBoard = /^\/(tasks|seats|board)\b/.test(definition.path);
+      const noted = isOfBoard || isIn(AGENTS, call.actor) ? services.presence.note(call.actor, project) : undefined;
+      if (isOfBoard && definition.method === 'get') await noted;
+      try {
+        return await definition.handle(call, services);
+      } finally {
+        await noted;
+      }
     },
   };
 }

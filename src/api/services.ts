@@ -2,6 +2,7 @@ import type { BlobStore } from '../adapters/blobs/store';
 import type { Workflows } from '../adapters/temporal/workflows';
 import type { Policy } from '../domain/policy.schema';
 import type { Batcher } from './batcher';
+import type { Presence } from './presence';
 import type { Tokens } from './tokens';
 
 /** All that operations work with. */
@@ -10,6 +11,7 @@ export interface Services {
   batcher: Batcher;
   blobs: BlobStore;
   tokens: Tokens;
+  presence: Presence;
   /** By project. */
   policies: ReadonlyMap<string, Policy>;
   publicUrl: string;

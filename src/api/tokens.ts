@@ -3,8 +3,9 @@ import jwt from 'jsonwebtoken';
 import { z } from 'zod';
 import { sha256Of } from '../adapters/blobs/content';
 import type { BlobStore } from '../adapters/blobs/store';
-import { ROLES } from '../domain/actor';
+import { ROLES, type Role } from '../domain/actor';
 import { refuse } from '../domain/decision';
+import { digest } from '../domain/digest';
 import { Time } from '../domain/fields.schema';
 import { raise } from './problem';
 
@@ -66,6 +67,7 @@ export class Tokens {
   /** Where the id is in use, gives the record that has it. */
   async issue(record: TokenRecord): Promise<TokenRecord & { token: string }> {
     const stored = parseRecord(await this.blobs.putIfAbsent(`tokens/${record.id}`, JSON.stringify(record)));
+    await this.blobs.put(`roles/${digest(stored.name)}`, stored.role);
     return { ...stored, token: jwt.sign({ jti: stored.id }, this.#key, { noTimestamp: true }) };
   }
 
@@ -75,8 +77,15 @@ export class Tokens {
   }
 
   /** In a fixed order, revoked ones too. */
-  async ids(): Promise<string[]> {
-    return (await this.blobs.list('tokens')).map((key) => key.slice('tokens/'.length)).toSorted();
+  ids(): Promise<string[]> {
+    return this.blobs.list('tokens');
+  }
+
+  /** Of the newest token with this name. */
+  async roleOf(name: string): Promise<Role | undefined> {
+    return name === ADMIN.name
+      ? ADMIN.role
+      : ((await this.blobs.get(`roles/${digest(name)}`))?.toString() as Role | undefined);
   }
 
   async revoke(id: string): Promise<TokenRecord | undefined> {

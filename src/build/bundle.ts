@@ -9,7 +9,13 @@ export async function workflowBundle(dist: string): Promise<string> {
     payloadConverterPath: inTree('workflows/payload-converter'),
     workflowInterceptorModules: [inTree('workflows/interceptors')],
     // These hold no state, so all cached workflows can share one copy.
-    preloadModules: ['workflows/shell/validators', 'domain/demand/rules', 'domain/issue/rules'].map(inTree),
+    preloadModules: [
+      'workflows/shell/validators',
+      'domain/demand/rules',
+      'domain/issue/rules',
+      'domain/board/rules',
+      'domain/board/queries',
+    ].map(inTree),
     logger: new DefaultLogger('ERROR'),
   });
   return code;

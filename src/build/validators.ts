@@ -1,6 +1,7 @@
 import Ajv from 'ajv/dist/2020';
 import standaloneCode from 'ajv/dist/standalone';
 import { z } from 'zod';
+import { boardCommands } from '../domain/board/commands.schema';
 import { demandCommands } from '../domain/demand/commands.schema';
 import { inboxCommands } from '../domain/inbox/commands.schema';
 import { issueCommands } from '../domain/issue/commands.schema';
@@ -11,6 +12,7 @@ import type { EntityKind } from '../workflows/protocol';
 const COMMANDS: Record<EntityKind, Record<string, z.ZodType>> = {
   demand: demandCommands,
   issue: issueCommands,
+  board: boardCommands,
   inbox: inboxCommands,
   quota: quotaCommands,
 };

@@ -23,7 +23,7 @@ export function evaluate(stage: Stage, text: string): Evaluation {
   return { ...own, findings: mostSevere(findings) };
 }
 
-function checkBlocks({ blocks }: Outline): Finding[] {
+export function checkBlocks({ blocks }: Outline): Finding[] {
   return blocks.flatMap((block) => {
     const line = block.start + 1;
     if (block.kind === 'overflow') {

@@ -10,6 +10,8 @@ export const workflowId = (kind: RecordKind, { project, id }: Address): string =
 
 export const inboxId = (project: string): string => `inbox/${project}`;
 
+export const boardId = (project: string): string => `board/${project}`;
+
 export const quotaId = (agent: string): string => `quota/${agent}`;
 
 /** The length of an id that Sluice makes up. */

@@ -1,5 +1,6 @@
 import { isIn, type Actor, type Group } from './actor';
 import type { Finding } from './demand/evaluation.schema';
+import type { Effect } from './effect';
 import { either } from './text';
 import type { Instant } from './time';
 
@@ -12,6 +13,11 @@ export type RefusalCode =
   | 'stale'
   | 'conflict'
   | 'taken'
+  | 'busy'
+  | 'lost_claim'
+  | 'ambiguous'
+  | 'cycle'
+  | 'full'
   | 'too_large'
   | 'unsupported_type'
   | 'invalid'
@@ -40,7 +46,19 @@ export interface Refused {
   refusal: Refusal;
 }
 
-export type Decision<Event> = { events: Event[] } | Refused;
+export interface Accepted<Event> {
+  events: Event[];
+  /** The part of the entity that the command was about, and whose record is the reply. */
+  subject?: string;
+  /** The command made that part. */
+  created?: true;
+  /** A reply in place of a record. */
+  reply?: object;
+  /** The verdict is not known yet. The command is decided again, with the answer, once this effect has given one. */
+  question?: Effect;
+}
+
+export type Decision<Event> = Accepted<Event> | Refused;
 
 export const accept = <const Event>(...events: Event[]): Decision<Event> => ({ events });
 

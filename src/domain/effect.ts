@@ -1,12 +1,15 @@
 import type { Address, RecordKind } from './address';
 import type { Actor } from './actor';
+import type { ArchiveChange } from './board/outbox';
+import type { Row } from './board/row';
+import type { Refusal } from './decision';
 import type { Finding } from './demand/evaluation.schema';
 import type { TaskProgress } from './demand/progress';
 import type { Stage } from './demand/stages';
 import type { Instant } from './time';
 
 /** Work that an event leaves to do. Effects run in order within a lane, and lanes run side by side. */
-export type Effect = Tell | WriteStage | DirectIssues | Remind;
+export type Effect = Tell | WriteStage | DirectIssues | Remind | StoreRows | RecallRows | ClaimIssue;
 
 /** A command for another workflow, sent as its signal. */
 export interface Tell {
@@ -59,6 +62,38 @@ export interface Remind {
   since: Instant;
 }
 
-export function tell(workflow_id: string, name: string, body: object): Tell {
-  return { type: 'tell', lane: workflow_id, workflow_id, name, body };
+export interface StoreRows {
+  type: 'store_rows';
+  lane: 'archive';
+  project: string;
+  changes: ArchiveChange[];
+}
+
+/** In the lane of the writes, so that it sees all that the board has handed over. */
+export interface RecallRows {
+  type: 'recall_rows';
+  lane: 'archive';
+  project: string;
+  /** Ids, or the start of them. */
+  names: string[];
+  /** With the whole trees that the rows are in. */
+  whole: boolean;
+}
+
+export interface ClaimIssue {
+  type: 'claim_issue';
+  lane: string;
+  row: string;
+  issue: Address;
+  actor: Actor;
+}
+
+/** What an effect that is a question found out. */
+export interface Answer {
+  archived?: Row[];
+  claim?: { row: string; refusal?: Refusal };
+}
+
+export function tell(workflow_id: string, name: string, body: object, lane = workflow_id): Tell {
+  return { type: 'tell', lane, workflow_id, name, body };
 }

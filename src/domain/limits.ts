@@ -9,6 +9,9 @@ export const LIMITS = {
   planDepth: 20,
   requirements: 1000,
   findings: 100,
+  targetChars: 2000,
+  boardRows: 20_000,
+  boardBytes: 32 * 1024 * 1024,
   defaultPage: 100,
   largestPage: 500,
 } as const;

@@ -20,6 +20,11 @@ export const Policy = z.strictObject({
   four_eyes: z.boolean(),
   issues_per_hour: z.int().min(0),
   comment_gap_ms: Milliseconds,
+  board: z.strictObject({
+    quiet_after_ms: Milliseconds,
+    seat_timeout_ms: Milliseconds,
+    reclaim_after_ms: Milliseconds,
+  }),
   remind_after_ms: Milliseconds,
   recover_after_ms: Milliseconds.min(1),
   /** A test switch: continue as new after this many commands. */

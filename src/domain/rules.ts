@@ -1,7 +1,7 @@
 import type { Actor } from './actor';
 import type { Address } from './address';
 import type { Decision } from './decision';
-import type { Effect } from './effect';
+import type { Answer, Effect } from './effect';
 import type { Wait } from './inbox/commands.schema';
 import type { Policy } from './policy.schema';
 import type { Instant } from './time';
@@ -15,6 +15,9 @@ export interface AnyCommand {
 export interface Context extends Address {
   now: Instant;
   policy: Policy;
+  command_id?: string;
+  /** Present when a command that asked a question is decided again. */
+  answer?: Answer;
 }
 
 /** An event as it happened: when, and by whom. */
@@ -43,8 +46,17 @@ export interface Rules<State, Command extends AnyCommand, Event> {
   effects?: (event: Stamped<Event>, state: State, before: State | undefined) => Effect[];
   journal?: (event: Stamped<Event>, state: State, before: State | undefined) => JournalEntries;
 
-  record?: (state: State) => object;
+  /** With a `subject`, the record of that part of the entity. */
+  record?: (state: State, now: Instant, subject?: string) => object | undefined;
   listing?: (state: State) => Listing;
   waits?: (state: State) => Wait[];
   atRest?: (state: State) => boolean;
+
+  /** For a state that is large, and is not held as plain JSON. */
+  packing?: {
+    pack: (state: State, now: Instant) => unknown;
+    /** Gives an empty state for `undefined`. */
+    unpack: (packed: unknown, context: Context) => State;
+    bytes: (state: State) => number;
+  };
 }

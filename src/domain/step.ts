@@ -1,10 +1,10 @@
 import { SLUICE, type Actor } from './actor';
-import type { Refused } from './decision';
+import type { Accepted, Refused } from './decision';
 import type { Effect } from './effect';
 import type { AnyCommand, Context, JournalEntries, Rules } from './rules';
 
 /** All that one atomic step leaves behind. */
-export interface Step<State> {
+export interface Step<State> extends Omit<Accepted<never>, 'events'> {
   state: State | undefined;
   effects: Effect[];
   journal: JournalEntries[];
@@ -18,7 +18,9 @@ export function stepByCommand<State, Command extends AnyCommand, Event>(
   context: Context,
 ): Step<State> | Refused {
   const decision = rules.decide(state, command, context);
-  return 'refusal' in decision ? decision : play(rules, state, decision.events, command.actor, context);
+  if ('refusal' in decision) return decision;
+  const { events, ...verdict } = decision;
+  return { ...verdict, ...play(rules, state, events, command.actor, context) };
 }
 
 /** Takes the steps that the time, or a changed policy, has made possible. */

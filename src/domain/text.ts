@@ -9,3 +9,16 @@ export function clip(text: string, chars: number): string {
 export function either(words: readonly string[]): string {
   return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} or ${words.at(-1)}`;
 }
+
+/** The size of a value as UTF-8 JSON. Workflows have no `Buffer`. */
+export function jsonBytes(value: object): number {
+  const json = JSON.stringify(value);
+  if (!/[^ -~]/.test(json)) return json.length;
+  let bytes = 0;
+  for (let index = 0; index < json.length; index++) {
+    const unit = json.charCodeAt(index);
+    const isHalfOfPair = unit >= 0xd800 && unit < 0xe000;
+    bytes += unit < 0x80 ? 1 : unit < 0x800 || isHalfOfPair ? 2 : 3;
+  }
+  return bytes;
+}

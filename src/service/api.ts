@@ -1,7 +1,8 @@
 import http from 'node:http';
-import { inboxTarget } from '../adapters/temporal/workflows';
+import { boardTarget, inboxTarget } from '../adapters/temporal/workflows';
 import { Batcher } from '../api/batcher';
 import { createApp } from '../api/http/app';
+import { Presence } from '../api/presence';
 import { Tokens } from '../api/tokens';
 import { spreadPolicy } from './configure';
 import { findSilence } from './installation';
@@ -18,7 +19,9 @@ export async function startApi({
   log,
 }: Parts): Promise<() => Promise<void>> {
   const { policies } = settings;
-  for (const [project, policy] of policies) await workflows.start(inboxTarget(project), policy);
+  for (const [project, policy] of policies) {
+    await Promise.all([inboxTarget, boardTarget].map((targetOf) => workflows.start(targetOf(project), policy)));
+  }
 
   // Requests are served meanwhile, as each brings the policy with it.
   let configured = false;
@@ -36,6 +39,7 @@ export async function startApi({
       blobs,
       policies,
       batcher: new Batcher(workflows, log),
+      presence: new Presence(workflows),
       tokens: new Tokens(blobs, secrets.secret, secrets.adminToken),
       publicUrl: environment.publicUrl,
       unreadiness: async () =>

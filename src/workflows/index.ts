@@ -1,37 +1,58 @@
 /** Each export is a workflow type. */
 import { CancellationScope, condition } from '@temporalio/workflow';
-import type { Demand } from '../domain/demand/demand';
+import type { Actor } from '../domain/actor';
+import { isReserved, lookUp, mailFor, ownersMeant, rowPage, unstored, type RowFilter } from '../domain/board/queries';
+import type { Place } from '../domain/board/row';
+import { boardRules } from '../domain/board/rules';
 import { demandRules } from '../domain/demand/rules';
 import type { Stage } from '../domain/demand/stages';
 import { traceabilityMap } from '../domain/demand/views';
-import { inboxPage, inboxRules, type Inbox } from '../domain/inbox/rules';
-import type { Issue } from '../domain/issue/issue';
+import { inboxPage, inboxRules } from '../domain/inbox/rules';
+import { snapshotOf } from '../domain/issue/on-board';
 import { issueRules } from '../domain/issue/rules';
-import { quotaRules, type Quota } from '../domain/quota/rules';
-import { answer } from './shell/doors';
+import { quotaRules } from '../domain/quota/rules';
+import { answer, clockTime } from './shell/doors';
 import { Entity, type Carried } from './shell/entity';
 import { live } from './shell/live';
 
-export function demand(carried: Carried<Demand>): Promise<never> {
+export function demand(carried: Carried): Promise<never> {
   const entity = new Entity('demand', demandRules, carried);
   answer('revisions', (stage: Stage) => entity.state?.stages[stage].revisions);
   answer('traceability', () => entity.state && traceabilityMap(entity.state));
   return live(entity);
 }
 
-export function issue(carried: Carried<Issue>): Promise<never> {
-  return live(new Entity('issue', issueRules, carried));
+export function issue(carried: Carried): Promise<never> {
+  const entity = new Entity('issue', issueRules, carried);
+  answer('snapshot', () => entity.state && snapshotOf(entity.state));
+  return live(entity);
+}
+
+export function board(carried: Carried): Promise<never> {
+  const entity = new Entity('board', boardRules, carried);
+  // A board is changed in place, so this stays the current one.
+  const { state } = entity;
+  if (state) {
+    answer('row', (name: string) => lookUp(state, name, clockTime()));
+    answer('rows', (filter: RowFilter, limit: number, after?: Place) =>
+      rowPage(state, filter, limit, after, clockTime()),
+    );
+    answer('unstored', (owner?: string) => ({ ...unstored(state), owners: owner && ownersMeant(state, owner) }));
+    answer('mail', (seat: Actor, after?: number) => mailFor(state, seat, after));
+    answer('is_reserved', (id: string) => isReserved(state, id));
+  }
+  return live(entity);
 }
 
 /** All that waits on a person in one project. Demands and issues report to it, so reading it asks none of them. */
-export function inbox(carried: Carried<Inbox>): Promise<never> {
+export function inbox(carried: Carried): Promise<never> {
   const entity = new Entity('inbox', inboxRules, carried);
   answer('page', (limit: number, cursor?: string) => inboxPage(entity.state ?? [], limit, cursor));
   return live(entity);
 }
 
 /** One agent's rate limits, over all projects and API processes. */
-export function quota(carried: Carried<Quota>): Promise<never> {
+export function quota(carried: Carried): Promise<never> {
   return live(new Entity('quota', quotaRules, carried));
 }
 

@@ -1,13 +1,13 @@
 /** What passes between workflows and the rest of Sluice. All of it is kept in histories, and its names are public. */
-import type { Actor } from '../domain/actor';
+import { SLUICE, type Actor } from '../domain/actor';
 import type { Address } from '../domain/address';
-import type { Refusal } from '../domain/decision';
+import type { Accepted, Refusal } from '../domain/decision';
 import { digest } from '../domain/digest';
-import type { DirectIssues, Remind, WriteStage } from '../domain/effect';
+import type { Answer, ClaimIssue, DirectIssues, RecallRows, Remind, StoreRows, WriteStage } from '../domain/effect';
 import type { Policy } from '../domain/policy.schema';
 
 /** The workflow types that run on the entity shell. */
-export type EntityKind = 'demand' | 'issue' | 'inbox' | 'quota';
+export type EntityKind = 'demand' | 'issue' | 'board' | 'inbox' | 'quota';
 
 /** The version of a workflow's input, and so of the state that it carries through continue-as-new. */
 export const STATE_FORMAT = 1;
@@ -36,10 +36,10 @@ export const COMMANDS_UPDATE = 'commands';
 /** The one signal that is no command: it only brings a policy. */
 export const CONFIGURE_SIGNAL = 'configure';
 
-export interface Verdict {
+export interface Verdict extends Pick<Accepted<never>, 'subject' | 'created' | 'reply'> {
   refusal?: Refusal;
-  /** The command made the entity. */
-  created?: true;
+  /** The command waits for the answer to a question. The query `verdict` gives the real one once that has come. */
+  pending?: true;
 }
 
 export interface Outcome extends Verdict {
@@ -71,9 +71,20 @@ export interface Errand {
   policy: Policy;
 }
 
+export interface Result {
+  /** A command that tells the entity what came of the effect. */
+  report?: Message;
+  /** For the command that waits on it. */
+  answer?: Answer;
+}
+
+export const reportOf = (name: string, body: object): Message => ({ name, argument: { ...body, actor: SLUICE } });
+
 export interface Activities {
-  /** Gives the command that reports the result. */
-  writeStage: (effect: WriteStage, errand: Errand, comments?: Journal) => Promise<Message>;
+  writeStage: (effect: WriteStage, errand: Errand, comments?: Journal) => Promise<Result>;
+  storeRows: (effect: StoreRows) => Promise<Result>;
+  recallRows: (effect: RecallRows) => Promise<Result>;
+  claimIssue: (effect: ClaimIssue, errand: Errand) => Promise<Result>;
   directIssues: (effect: DirectIssues, errand: Errand) => Promise<void>;
   remind: (effect: Remind) => Promise<void>;
   /** Gives the page's hash. */

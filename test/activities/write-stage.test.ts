@@ -10,10 +10,10 @@ const folder = newFolder();
 const blobs = new FolderStore(folder);
 afterAll(() => rmSync(folder, { recursive: true }));
 
-function writeWith(write, more = {}, comments?) {
+async function writeWith(write, more = {}, comments?) {
   const effect = { job: 3, stage: 'prd', demand: { title: 'Coupons' }, documents: {}, progress: [], ...more };
   const needs = { blobs, planner: { write }, mask: (text) => mask({ secret: 's3cret', adminToken: 't0ken' }, text) };
-  return writeStage(needs, effect, { id: 'e', policy: { language: 'en' } }, comments);
+  return (await writeStage(needs, effect, { id: 'e', policy: { language: 'en' } }, comments)).report;
 }
 
 test("a planner's draft is stored and evaluated, whatever it says", async () => {

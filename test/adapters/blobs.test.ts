@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { defaultPayloadConverter } from '@temporalio/common';
 import { getContent, putContent } from '../../src/adapters/blobs/content';
@@ -21,9 +22,15 @@ describe('a blob store', () => {
     expect(new Set(results.map(String))).toEqual(new Set([String(await blobs.get('keys/k'))]));
   });
 
-  test('lists the keys of a folder', async () => {
+  test('lists the names in a folder', async () => {
     await Promise.all(['a/1', 'a/2', 'b/3'].map((key) => blobs.put(key, key)));
-    expect([(await blobs.list('a')).toSorted(), await blobs.list('c')]).toEqual([['a/1', 'a/2'], []]);
+    expect([await blobs.list('a'), await blobs.list('a', '2'), await blobs.list('c')]).toEqual([['1', '2'], ['2'], []]);
+  });
+
+  test('deletes a key, also twice', async () => {
+    await blobs.put('a/b', 'x');
+    await Promise.all(['a/b', 'a/b', 'c/d'].map((key) => blobs.delete(key)));
+    expect(await blobs.get('a/b')).toBeUndefined();
   });
 
   test('does not read a failed look-up as an absent key', async () => {
@@ -39,16 +46,17 @@ test('content that is missing or damaged is named as such', async () => {
   await expect(getContent(blobs, '0'.repeat(64))).rejects.toThrow('is missing');
 });
 
-test('the codec leaves a small payload as JSON, and puts a large one in the store', async () => {
+test('the codec leaves a small payload as JSON, compresses a larger one, and stores one that is large even so', async () => {
   const codec = new BlobCodec(blobs);
-  const values = [{ small: true }, { large: 'é'.repeat(2_000_000) }];
+  const values = [{ small: true }, { larger: 'é'.repeat(2_000_000) }, { large: randomBytes(400_000).toString('hex') }];
   const payloads = values.map((value) => defaultPayloadConverter.toPayload(value));
 
-  const [small, large] = await codec.encode(payloads);
+  const [small, larger, large] = await codec.encode(payloads);
 
   expect(small).toBe(payloads[0]);
+  expect(String(larger.metadata.encoding)).toBe('sluice/gzip.v1');
   expect([String(large.metadata.encoding), large.data.length]).toEqual(['sluice/blob.v1', 64]);
-  expect((await codec.decode([small, large])).map((payload) => defaultPayloadConverter.fromPayload(payload))).toEqual(
-    values,
-  );
+  expect(
+    (await codec.decode([small, larger, large])).map((payload) => defaultPayloadConverter.fromPayload(payload)),
+  ).toEqual(values);
 });

@@ -42,6 +42,7 @@ test.each(['', '# Nothing yet\n', 'projects:\n', '{}'])('%j gives one project wi
     four_eyes: false,
     issues_per_hour: 3,
     comment_gap_ms: 30_000,
+    board: { quiet_after_ms: 14_400_000, seat_timeout_ms: 900_000, reclaim_after_ms: 3_600_000 },
     remind_after_ms: 86_400_000,
     recover_after_ms: 60_000,
   });

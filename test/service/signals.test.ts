@@ -65,6 +65,7 @@ describeOnTemporal('commands as signals', () => {
     const unreadable = [
       ['json/plain', '{"stage":'],
       ['text/other', 'x'],
+      ['sluice/gzip.v1', 'not gzip'],
       ['sluice/blob.v1', '../secret'],
     ];
     for (const [encoding, data] of unreadable) {

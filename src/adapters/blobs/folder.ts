@@ -32,9 +32,15 @@ export class FolderStore implements BlobStore {
     return readFile(path.join(this.root, key));
   }
 
-  async list(folder: string): Promise<string[]> {
+  async delete(key: string): Promise<void> {
+    const file = path.join(this.root, key);
+    await rm(file, { force: true });
+    await syncFolder(path.dirname(file)).catch(ignoring('ENOENT'));
+  }
+
+  async list(folder: string, prefix = ''): Promise<string[]> {
     const names = (await readdir(path.join(this.root, folder)).catch(ignoring('ENOENT'))) ?? [];
-    return names.filter((name) => !name.startsWith('.')).map((name) => `${folder}/${name}`);
+    return names.filter((name) => name.startsWith(prefix) && !name.startsWith('.')).toSorted();
   }
 
   /** A file gets its name only once it is whole and on the disk. */

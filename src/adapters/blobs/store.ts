@@ -5,6 +5,8 @@ export interface BlobStore {
   put(key: string, bytes: Uint8Array | string): Promise<void>;
   /** Gives what the key holds afterwards: of two writers, both get the winner's bytes. */
   putIfAbsent(key: string, bytes: Uint8Array | string): Promise<Buffer>;
-  /** The keys directly under `folder`. */
-  list(folder: string): Promise<string[]>;
+  /** An absent key is no error. */
+  delete(key: string): Promise<void>;
+  /** The names directly under `folder` that start with `prefix`, sorted. */
+  list(folder: string, prefix?: string): Promise<string[]>;
 }

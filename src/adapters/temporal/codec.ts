@@ -8,6 +8,9 @@ const gzip = promisify(zlib.gzip);
 const gunzip = promisify(zlib.gunzip);
 
 const INLINE_BYTES = 256 * 1024;
+/** More than the largest state, a full board with a full outbox. */
+const UNPACKED_BYTES = 128 * 1024 * 1024;
+const GZIP_ENCODING = 'sluice/gzip.v1';
 /** The payload's data is the hash of a blob, which holds the gzipped JSON. */
 const BLOB_ENCODING = 'sluice/blob.v1';
 const JSON_ENCODING = 'json/plain';
@@ -19,7 +22,7 @@ const payloadOf = (encoding: string, data: Uint8Array): Payload => ({
   data,
 });
 
-/** Keeps large payloads out of histories, where one over 2 MiB stalls a workflow. Small ones stay readable JSON. */
+/** Keeps large payloads out of histories, where one over 2 MiB stalls a workflow. Small ones stay readable JSON, and one that is not ours to read is left as it is. */
 export class BlobCodec implements PayloadCodec {
   constructor(private readonly blobs: BlobStore) {}
 
@@ -34,11 +37,18 @@ export class BlobCodec implements PayloadCodec {
   async #encode(payload: Payload): Promise<Payload> {
     const { data, metadata } = payload;
     if (!data || data.length <= INLINE_BYTES || textOf(metadata?.encoding) !== JSON_ENCODING) return payload;
-    return payloadOf(BLOB_ENCODING, Buffer.from(await putContent(this.blobs, await gzip(data))));
+    const packed = await gzip(data, { level: zlib.constants.Z_BEST_SPEED });
+    if (packed.length <= INLINE_BYTES && data.length <= UNPACKED_BYTES) return payloadOf(GZIP_ENCODING, packed);
+    return payloadOf(BLOB_ENCODING, Buffer.from(await putContent(this.blobs, packed)));
   }
 
   async #decode(payload: Payload): Promise<Payload> {
-    if (textOf(payload.metadata?.encoding) !== BLOB_ENCODING) return payload;
+    const encoding = textOf(payload.metadata?.encoding);
+    if (encoding === GZIP_ENCODING) {
+      const data = await gunzip(payload.data ?? '', { maxOutputLength: UNPACKED_BYTES }).catch(() => undefined);
+      return data ? payloadOf(JSON_ENCODING, data) : payload;
+    }
+    if (encoding !== BLOB_ENCODING) return payload;
     const sha256 = textOf(payload.data);
     if (!/^[0-9a-f]{64}$/.test(sha256)) return payload;
     return payloadOf(JSON_ENCODING, await gunzip(await getContent(this.blobs, sha256)));

@@ -4,7 +4,7 @@ import {
   type Client,
   type WorkflowStartOptions,
 } from '@temporalio/client';
-import { inboxId, quotaId, workflowId, type Address } from '../../domain/address';
+import { boardId, inboxId, quotaId, workflowId, type Address } from '../../domain/address';
 import type { Policy } from '../../domain/policy.schema';
 import {
   COMMANDS_UPDATE,
@@ -23,7 +23,10 @@ export interface Target extends Address {
 
 export const inboxTarget = (project: string): Target => ({ kind: 'inbox', project, id: project });
 
+export const boardTarget = (project: string): Target => ({ kind: 'board', project, id: project });
+
 export function workflowIdOf(target: Target): string {
+  if (target.kind === 'board') return boardId(target.project);
   if (target.kind === 'inbox') return inboxId(target.project);
   return target.kind === 'quota' ? quotaId(target.id) : workflowId(target.kind, target);
 }

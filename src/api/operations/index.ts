@@ -1,14 +1,18 @@
 import type { Operation } from '../operation';
+import { boardOperations } from './board';
 import { demandOperations } from './demands';
 import { documentOperations } from './documents';
 import { issueOperations } from './issues';
 import { projectOperations } from './projects';
+import { taskOperations } from './tasks';
 import { tokenOperations } from './tokens';
 
 export const operations: Operation[] = [
   ...demandOperations,
   ...documentOperations,
   ...issueOperations,
+  ...taskOperations,
+  ...boardOperations,
   ...projectOperations,
   ...tokenOperations,
 ];

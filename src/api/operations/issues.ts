@@ -1,3 +1,6 @@
+import { boardTarget } from '../../adapters/temporal/workflows';
+import { AGENTS, isIn } from '../../domain/actor';
+import { refuse } from '../../domain/decision';
 import { Id, Name } from '../../domain/fields.schema';
 import { issueCommands } from '../../domain/issue/commands.schema';
 import { ISSUE_MOVES } from '../../domain/issue/moves';
@@ -5,6 +8,8 @@ import { IssueComment, IssueLogEntry, IssueRecord, IssueState, IssueSummary } fr
 import { issueRules } from '../../domain/issue/rules';
 import { create } from '../commands';
 import { projectOperation, type Operation } from '../operation';
+import { raise } from '../problem';
+import { read } from '../reads';
 import {
   commandOperation,
   journalOperation,
@@ -30,6 +35,17 @@ const post = projectOperation({
     create(call, issueRules, { kind: 'issue', name: 'create', body: call.body, costs: 'issue' }, services),
 });
 
+/** A row is reserved on the board, of which its issue knows nothing. */
+const checkNotReserved: Move['check'] = async ({ project, actor, params: { id } }, services) => {
+  if (!isIn(AGENTS, actor) || !(await read<boolean>(services, boardTarget(project), 'is_reserved', id))) return;
+  raise(
+    refuse('wrong_state', `issue ${id} is reserved for a person on the board; claim another`, {
+      state: 'assigned',
+      allowed: ['block', 'comment'],
+    }),
+  );
+};
+
 function command(name: keyof typeof issueCommands, summary: string, more?: Partial<Move>): Operation {
   return commandOperation(ISSUE, { name, summary, who: ISSUE_MOVES[name].who, body: issueCommands[name], ...more });
 }
@@ -46,7 +62,7 @@ export const issueOperations: Operation[] = [
   command('start_grooming', 'Say that the issue is being groomed'),
   command('groom', 'Set its acceptance criteria'),
   command('assign', 'Give the issue to an agent, or to whoever claims it'),
-  command('claim', 'Take an assigned issue, and start on it', { needsVerdict: true }),
+  command('claim', 'Take an assigned issue, and start on it', { needsVerdict: true, check: checkNotReserved }),
   command('release', 'Hand a claimed issue back'),
   command('submit', 'Put the work up for review'),
   command('approve', 'Approve the submitted commit'),

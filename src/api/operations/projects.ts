@@ -38,7 +38,7 @@ const inbox = projectOperation({
     const page = await read<InboxPage>(services, inboxTarget(project), 'page', query.limit, query.cursor);
     const items = page.items.map((wait) => ({
       ...wait,
-      url: services.publicUrl + pathOf({ kind: wait.subject_kind, project, id: wait.subject }),
+      url: services.publicUrl + pathOf(project, wait.subject_kind, wait.subject),
     }));
     return { body: paging.page(items, page.next_cursor) };
   },

@@ -2,24 +2,19 @@
 import { z } from 'zod';
 import { entriesOf } from '../../adapters/blobs/journal';
 import { listSummaries, type Filter } from '../../adapters/temporal/visibility';
-import { workflowIdOf, type Target } from '../../adapters/temporal/workflows';
 import type { Group } from '../../domain/actor';
 import type { RecordKind } from '../../domain/address';
-import { refuse } from '../../domain/decision';
 import { Id } from '../../domain/fields.schema';
 import { LIMITS } from '../../domain/limits';
 import type { JournalName } from '../../domain/rules';
-import type { JournalRange, Outcome } from '../../workflows/protocol';
+import type { JournalRange } from '../../workflows/protocol';
 import { PATIENCE_MS } from '../batcher';
 import { give, type Command } from '../commands';
-import { projectOperation, type Operation } from '../operation';
+import { projectOperation, type Call, type Operation, type Project } from '../operation';
 import { pageOf, Paging } from '../paging';
-import { Problem, problemOf, raise } from '../problem';
 import { read } from '../reads';
 import type { Services } from '../services';
-
-/** Longer than a live worker takes, and short enough to ask again. */
-const VERDICT_MS = 2000;
+import { lookUpVerdict, VerdictQuery, verdictSchema } from '../verdicts';
 
 export const ById = z.object({ id: Id });
 
@@ -73,9 +68,11 @@ export interface Move extends Pick<Command, 'costs' | 'needsVerdict'> {
   summary: string;
   who: Group;
   body: z.ZodType<object>;
+  /** Raises what only another workflow knows to stand against it. */
+  check?: (call: Call<{ id: string }> & Project, services: Services) => Promise<void>;
 }
 
-export function commandOperation({ kind, record }: Kind, { summary, who, body, ...command }: Move): Operation {
+export function commandOperation({ kind, record }: Kind, { summary, who, body, check, ...command }: Move): Operation {
   return projectOperation({
     id: `${kind}.${command.name}`,
     summary,
@@ -86,7 +83,10 @@ export function commandOperation({ kind, record }: Kind, { summary, who, body, .
     body,
     reply: record,
     isCommand: true,
-    handle: (call, services) => give(call, call.params.id, { ...command, kind, body: call.body }, services),
+    async handle(call, services) {
+      await check?.(call, services);
+      return give(call, call.params.id, { ...command, kind, body: call.body }, services);
+    },
   });
 }
 
@@ -131,38 +131,10 @@ export function verdictOperation({ kind, noun, record }: Kind): Operation {
     method: 'get',
     path: `/${kind}s/{id}/commands/{command_id}`,
     params: ById.extend({ command_id: z.string() }),
-    query: z.strictObject({
-      fingerprint: z
-        .string()
-        .optional()
-        .describe("From the 202's Location: tells this request from another with its key"),
-    }),
-    reply: z.object({
-      status: z.enum(['pending', 'applied', 'refused']),
-      record: record.optional(),
-      problem: Problem.optional(),
-    }),
+    query: VerdictQuery,
+    reply: verdictSchema(record),
     handle: async ({ project, params: { id, command_id }, query }, services) => ({
-      body: await lookUp(services, { kind, project, id }, command_id, query.fingerprint),
+      body: await lookUpVerdict(services, { kind, project, id }, command_id, query.fingerprint),
     }),
   });
-}
-
-async function lookUp(
-  { workflows }: Services,
-  target: Target,
-  commandId: string,
-  fingerprint?: string,
-): Promise<object> {
-  let outcome: Outcome | undefined;
-  try {
-    outcome = await workflows.within(VERDICT_MS, () => workflows.query(target, 'verdict', commandId, fingerprint));
-  } catch {
-    // Where Temporal answers and no worker does, the signal is still waiting.
-    await workflows.within(PATIENCE_MS, () => workflows.client.workflow.getHandle(workflowIdOf(target)).describe());
-    return { status: 'pending' };
-  }
-  if (!outcome) raise(refuse('not_found', `${target.kind} ${target.id} has no such command among its last 5,000`));
-  const { refusal, record } = outcome;
-  return refusal ? { status: 'refused', problem: problemOf(refusal) } : { status: 'applied', record };
 }

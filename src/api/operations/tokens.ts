@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { ROLES, SLUICE } from '../../domain/actor';
+import { PEOPLE, ROLES, SLUICE, type Group } from '../../domain/actor';
 import { GENERATED_ID_CHARS } from '../../domain/address';
+import { LEAD, USER } from '../../domain/board/seats';
 import { invalid, refuse, type Refused } from '../../domain/decision';
 import { digest } from '../../domain/digest';
 import { Duration } from '../../domain/duration.schema';
@@ -30,9 +31,17 @@ const NewToken = z.strictObject({
     .describe('A duration such as 30d, or a number of seconds; never by default'),
 });
 
+const RESERVED_NAMES = new Map<string, Group>([
+  [SLUICE.name, []],
+  [ADMIN.name, ['admin']],
+  [LEAD, ['lead']],
+  [USER, PEOPLE],
+]);
+
 function checkToken({ name, role, projects = [] }: z.infer<typeof NewToken>, known: string[]): Refused | undefined {
-  if (name === SLUICE.name || (name === ADMIN.name && role !== ADMIN.role)) {
-    return invalid({ path: 'name', message: `${name} is reserved; choose another` });
+  const reservedFor = RESERVED_NAMES.get(name);
+  if (reservedFor && !reservedFor.includes(role)) {
+    return invalid({ path: 'name', message: `${name} is reserved for another role; choose another` });
   }
   if (role === 'admin' && projects.length > 0) {
     return invalid({ path: 'projects', message: 'an admin covers every project; leave it out, or use maintainer' });

@@ -1,4 +1,5 @@
-import type { DirectIssues, Effect, IssueOrder, WriteStage } from '../effect';
+import { boardId } from '../address';
+import { tell, type DirectIssues, type Effect, type IssueOrder, type WriteStage } from '../effect';
 import type { Demand, DemandEvent } from './demand';
 import { statusOf } from './moves';
 import { progressOf } from './progress';
@@ -8,6 +9,26 @@ import { isPlanning, stagesBefore } from './stages';
 const ORDERS_PER_EFFECT = 125;
 
 export function effects(event: DemandEvent, demand: Demand): Effect[] {
+  return [...tellBoard(event, demand), ...work(event, demand)];
+}
+
+/** In the lane of the orders and ahead of them, so that the board has an issue's row before it hears from the issue. */
+function tellBoard(event: DemandEvent, { project, id, title, phase, execution, issues }: Demand): Effect[] {
+  const report = (body: object): Effect[] => [
+    tell(boardId(project), 'report_demand', { demand: id, title, opened: [], ...body }, 'issues'),
+  ];
+  if (event.type === 'executed') {
+    const isNew = new Set(event.orders.flatMap((order) => (order.type === 'open' ? [order.issue] : [])));
+    return report({
+      opened: issues.flatMap((issue) => (isNew.has(issue.id) ? [{ id: issue.id, title: issue.title }] : [])),
+    });
+  }
+  if (!execution) return [];
+  if (event.type === 'canceled') return report({ ending: 'canceled' });
+  return event.type === 'stage_passed' && phase === 'done' ? report({ ending: 'completed' }) : [];
+}
+
+function work(event: DemandEvent, demand: Demand): Effect[] {
   if ('orders' in event) return directIssues(demand, event.orders);
   if (event.type === 'writing_started') return [writeStage(demand)];
   if (event.type !== 'reminded') return [];

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { NOTICE_KINDS } from '../board/notices';
 import { Id, Time, type CommandOf } from '../fields.schema';
 
 export const Wait = z.strictObject({
@@ -12,9 +13,12 @@ export const Wait = z.strictObject({
     'unassigned',
     'plan_changed',
     'stalled',
+    'look',
+    'decision',
+    ...NOTICE_KINDS,
   ]),
-  subject: Id.describe('The id of the demand or issue'),
-  subject_kind: z.enum(['demand', 'issue']),
+  subject: Id.describe('The id of the demand, issue or task'),
+  subject_kind: z.enum(['demand', 'issue', 'task']),
   title: z.string(),
   detail: z.string().describe('What a person is asked to do'),
   since: Time,
@@ -23,7 +27,7 @@ export const Wait = z.strictObject({
 export type Wait = z.infer<typeof Wait>;
 
 export const inboxCommands = {
-  /** Replaces all that `source`, a workflow id, reported before. */
-  report: z.strictObject({ source: z.string(), waits: z.array(Wait) }),
+  /** Each replaces all that its `source`, a demand, an issue or a task, reported before. */
+  report: z.strictObject({ reports: z.array(z.strictObject({ source: z.string(), waits: z.array(Wait) })) }),
 };
 export type InboxCommand = CommandOf<typeof inboxCommands>;

@@ -1,6 +1,7 @@
 import { SYSTEM } from '../actor';
 import { accept, checkRole } from '../decision';
 import type { Rules } from '../rules';
+import { firstIndex } from '../sorted';
 import type { InboxCommand, Wait } from './commands.schema';
 
 interface Entry {
@@ -12,32 +13,21 @@ interface Entry {
 export type Inbox = Entry[];
 
 interface Reported {
-  source: string;
-  waits: Wait[];
+  reports: InboxCommand['reports'];
 }
 
 const position = ({ wait }: Entry): string => `${wait.since} ${wait.subject_kind} ${wait.subject} ${wait.kind}`;
 
 /** The index of the first entry that comes after `cursor`. */
-function indexAfter(inbox: Inbox, cursor: string): number {
-  let [low, high] = [0, inbox.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    const entry = inbox[middle];
-    if (entry && position(entry) <= cursor) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+const indexAfter = (inbox: Inbox, cursor: string): number => firstIndex(inbox, (entry) => position(entry) > cursor);
 
 export const inboxRules: Rules<Inbox, InboxCommand, Reported> = {
-  decide: (_inbox, { actor, source, waits }) =>
-    checkRole(SYSTEM, actor, 'report to the inbox') ?? accept({ source, waits }),
+  decide: (_inbox, { actor, reports }) => checkRole(SYSTEM, actor, 'report to the inbox') ?? accept({ reports }),
 
-  evolve(inbox, { source, waits }) {
-    const next = (inbox ?? []).filter((entry) => entry.source !== source);
-    for (const wait of waits) {
-      const entry = { source, wait };
+  evolve(inbox, { reports }) {
+    const sources = new Set(reports.map(({ source }) => source));
+    const next = (inbox ?? []).filter(({ source }) => !sources.has(source));
+    for (const entry of reports.flatMap(({ source, waits }) => waits.map((wait) => ({ source, wait })))) {
       next.splice(indexAfter(next, position(entry)), 0, entry);
     }
     return next;

@@ -52,6 +52,8 @@ export const issueCommands = {
   create_planned: Wording.extend({ labels: Labels, demand: Id }),
   replan: Wording,
   withdraw: Reason,
+  // From the board, with the number of the snapshot that it acts on.
+  take_back: z.strictObject({ sequence: z.int() }),
 };
 
 export type IssueCommand = CommandOf<typeof issueCommands>;

@@ -8,6 +8,7 @@ import { clip, either } from '../text';
 import type { Given, IssueCommand } from './commands.schema';
 import type { Issue, IssueEvent } from './issue';
 import { allowedIn, ISSUE_MOVES } from './moves';
+import { takeBack } from './on-board';
 import { createPlanned, replan, withdraw } from './planned';
 
 export function decide(issue: Issue | undefined, command: IssueCommand, context: Context): Decision<IssueEvent> {
@@ -115,6 +116,8 @@ function move(issue: Issue, command: Move): Decision<IssueEvent> {
       return replan(issue, command);
     case 'withdraw':
       return withdraw(issue, command);
+    case 'take_back':
+      return takeBack(issue, command);
   }
 }
 

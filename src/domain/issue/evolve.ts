@@ -56,10 +56,15 @@ function changes(issue: Issue, event: LaterDecision): Partial<Issue> {
     case 'assigned': {
       const { acceptance_criteria, instructions, agent, actor } = event;
       const people = { assignee: actor.name, delegate: agent, assigned_agent: agent };
-      return { state: 'assigned', acceptance_criteria, instructions, ...people };
+      return { state: 'assigned', acceptance_criteria, instructions, on_board: true, ...people };
     }
     case 'claimed':
-      return { state: 'in_progress', delegate: event.actor.name };
+      return {
+        state: 'in_progress',
+        delegate: event.actor.name,
+        claimant_role: event.actor.role,
+        claims: (issue.claims ?? 0) + 1,
+      };
     case 'released':
       return { state: 'assigned', delegate: issue.assigned_agent, submission: undefined };
     case 'submitted':

@@ -1,3 +1,4 @@
+import type { ActorRole } from '../actor';
 import type { Instant } from '../time';
 import type { Wording } from './commands.schema';
 import type { IssueState } from './moves';
@@ -9,6 +10,11 @@ export interface Issue extends IssueRecord {
   content_digest: string;
   /** The agent that the maintainer named, to which `release` returns the issue. */
   assigned_agent?: string;
+  /** It has been assigned, and so has a row on the board. */
+  on_board?: true;
+  claims?: number;
+  /** The role of whoever claimed it last. */
+  claimant_role?: ActorRole;
   blocked_from?: IssueState;
   /** Set from the merge until the issue is next opened. */
   merge_commit?: string;

@@ -44,6 +44,7 @@ export const ISSUE_MOVES: Record<IssueCommand['name'], Move> = {
   create_planned: { who: SYSTEM, from: [] },
   replan: { who: SYSTEM, from: [], systemFrom: ISSUE_STATES },
   withdraw: { who: SYSTEM, from: [], systemFrom: ISSUE_STATES },
+  take_back: { who: SYSTEM, from: [], systemFrom: ISSUE_STATES },
 };
 
 export function allowedIn(state: IssueState): string[] {

@@ -9,6 +9,7 @@ import { decide } from './decide';
 import { evolve } from './evolve';
 import type { Issue, IssueEvent } from './issue';
 import type { IssueState } from './moves';
+import { tellBoard } from './on-board';
 import { issueJournal, issueRecord, issueSummary, issueWaits } from './views';
 
 const WATCHED: IssueState[] = ['in_progress', 'in_review', 'blocked'];
@@ -45,7 +46,7 @@ export const issueRules: Rules<Issue, IssueCommand, IssueEvent> = {
   decide,
   evolve,
   due,
-  effects,
+  effects: (event, issue, before) => [...effects(event, issue, before), ...tellBoard(issue, before)],
   journal: issueJournal,
   record: issueRecord,
   waits: issueWaits,

@@ -81,6 +81,7 @@ function warningsOf(settings: Settings): string[] {
 
 function policyOf(project: ProjectSettings, settings: Settings, environment: Environment): Policy {
   const { agent, ...planning } = project.planning;
+  const { board } = project;
   const { comment_gap, ...issues } = project.issues;
   return {
     language: project.language,
@@ -89,6 +90,11 @@ function policyOf(project: ProjectSettings, settings: Settings, environment: Env
     auto_execute: project.execution.start === 'auto',
     ...issues,
     comment_gap_ms: comment_gap,
+    board: {
+      quiet_after_ms: board.quiet_after,
+      seat_timeout_ms: board.seat_timeout,
+      reclaim_after_ms: board.reclaim_after,
+    },
     remind_after_ms: project.remind_after,
     recover_after_ms: Math.max(settings.recover_after, 1),
     continue_after_commands: environment.continueAfterCommands,

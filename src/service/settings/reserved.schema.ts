@@ -1,4 +1,4 @@
-/** Keys for agents, boards, repositories and webhooks. They are checked, and Sluice says that it does not act on them. */
+/** Keys for agents, repositories and webhooks. They are checked, and Sluice says that it does not act on them. */
 import { z } from 'zod';
 import { ROLES } from '../../domain/actor';
 import { Duration } from '../../domain/duration.schema';
@@ -44,7 +44,6 @@ const Repository = z.strictObject({
 export const RESERVED = optional({ agents: orEmpty(z.record(Id, Agent)) });
 
 export const RESERVED_IN_PROJECT = optional({
-  board: section(optional({ quiet_after: Duration, seat_timeout: Duration, reclaim_after: Duration })),
   repository: Repository,
   budget: section(optional({ demand_tokens: Count, daily_tokens: Count })),
   webhooks: z.array(z.strictObject({ url: z.url('must be an address'), secret_env: Variable })),

@@ -29,6 +29,13 @@ const Project = section({
   language: z.enum(['en', 'pt']).default('en').describe('The language of generated documents'),
   planning: Planning,
   issues: Issues,
+  board: section({
+    quiet_after: Duration.prefault('4h').describe(
+      'How long an open row may go untouched before it is marked and chased',
+    ),
+    seat_timeout: Duration.prefault('15m').describe('How long a seat is live after its last call'),
+    reclaim_after: Duration.prefault('1h').describe('How long a stale owner keeps a row in progress'),
+  }),
   execution: section({
     start: z.enum(['manual', 'auto']).default('manual').describe("With auto, a maintainer's last approval executes"),
     ...RESERVED_IN_EXECUTION,

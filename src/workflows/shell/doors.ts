@@ -1,7 +1,15 @@
-import { defineQuery, defineUpdate, log, setDefaultSignalHandler, setHandler } from '@temporalio/workflow';
+import {
+  defineQuery,
+  defineUpdate,
+  log,
+  setDefaultSignalHandler,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
 import type { AnyCommand, JournalName } from '../../domain/rules';
+import type { Instant } from '../../domain/time';
 import { COMMANDS_UPDATE, type Message, type Outcome } from '../protocol';
-import type { Entity } from './entity';
+import { now, type Entity } from './entity';
 import { checkShape } from './shape';
 
 /** A reply stops growing here, and the sender brings the rest of its batch again. */
@@ -24,7 +32,7 @@ export function openDoors<State, Command extends AnyCommand, Event>(
     let chars = 0;
     for (const { name, argument } of messages) {
       if (chars > REPLY_CHARS) break;
-      const outcome = entity.outcomeOf(entity.receive(name, argument));
+      const outcome = entity.outcomeOf(entity.receive(name, argument), now());
       outcomes.push(outcome);
       if (messages.length > 1) chars += JSON.stringify(outcome).length;
     }
@@ -39,11 +47,11 @@ export function openDoors<State, Command extends AnyCommand, Event>(
     },
   });
 
-  answer('state', () => entity.record());
+  answer('state', () => entity.record(clockTime()));
   answer('refused_signals', () => entity.refusedSignals);
   answer('verdict', (commandId: string, fingerprint?: string) => {
     const verdict = entity.verdicts.recall(commandId, fingerprint);
-    return verdict && entity.outcomeOf(verdict);
+    return verdict && entity.outcomeOf(verdict, clockTime());
   });
   answer(
     'journal',
@@ -54,3 +62,6 @@ export function openDoors<State, Command extends AnyCommand, Event>(
 export function answer<Args extends unknown[]>(query: string, handler: (...args: Args) => unknown): void {
   setHandler(defineQuery<unknown, Args>(query), handler);
 }
+
+/** For queries alone, which are not replayed. A workflow's own clock stands still between its tasks. */
+export const clockTime = (): Instant => new Date(workflowInfo().unsafe.now()).toISOString();

@@ -1,7 +1,7 @@
 import { inboxId } from '../../domain/address';
 import type { Refusal } from '../../domain/decision';
 import { digest } from '../../domain/digest';
-import { tell } from '../../domain/effect';
+import { tell, type Answer } from '../../domain/effect';
 import { LIMITS } from '../../domain/limits';
 import type { Policy } from '../../domain/policy.schema';
 import type { AnyCommand, Context, JournalName, Rules } from '../../domain/rules';
@@ -17,11 +17,12 @@ import {
   type Journal,
   type Message,
   type Outcome,
+  type Result,
   type Start,
   type Verdict,
 } from '../protocol';
 import { Journals } from './journals';
-import { Lanes, type Queue } from './lanes';
+import { Lanes, type Job, type Queue } from './lanes';
 import { checkShape } from './shape';
 import { Verdicts, type VerdictRow } from './verdicts';
 
@@ -34,8 +35,8 @@ export interface RefusedSignal extends Pick<Refusal, 'code' | 'detail'> {
 }
 
 /** A workflow's input. The first run has only the `Start`. */
-export interface Carried<State> extends Start {
-  state?: State;
+export interface Carried extends Start {
+  state?: unknown;
   verdicts?: VerdictRow[];
   journals?: Record<JournalName, Journal>;
   effects?: Queue;
@@ -66,7 +67,7 @@ export class Entity<State, Command extends AnyCommand, Event> {
   constructor(
     readonly kind: EntityKind,
     readonly rules: Rules<State, Command, Event>,
-    carried: Carried<State>,
+    carried: Carried,
   ) {
     // A plain error fails the task and not the workflow, which resumes once the newer release is back.
     if (carried.format > STATE_FORMAT) {
@@ -77,7 +78,7 @@ export class Entity<State, Command extends AnyCommand, Event> {
     this.project = carried.project;
     this.id = carried.id;
     this.policy = carried.policy;
-    this.state = carried.state;
+    this.state = rules.packing?.unpack(carried.state, this.#context()) ?? (carried.state as State | undefined);
     this.verdicts = new Verdicts(carried.verdicts);
     this.journals = new Journals(carried.journals);
     this.lanes = new Lanes(carried.effects);
@@ -85,13 +86,13 @@ export class Entity<State, Command extends AnyCommand, Event> {
     this.#waitsReported = carried.waits_reported ?? NO_WAITS;
   }
 
-  carry(): Required<Omit<Carried<State>, 'state'>> & Carried<State> {
+  carry(): Required<Carried> {
     return {
       format: STATE_FORMAT,
       project: this.project,
       id: this.id,
       policy: this.policy,
-      state: this.state,
+      state: this.state && (this.rules.packing?.pack(this.state, now()) ?? this.state),
       verdicts: this.verdicts.rows(),
       journals: this.journals.all,
       effects: this.lanes.queue,
@@ -117,26 +118,40 @@ export class Entity<State, Command extends AnyCommand, Event> {
     return verdict;
   }
 
-  /** Nobody waits for a signal's verdict, so a refusal is noted. */
   receiveSignal(name: string, argument: unknown): RefusedSignal | undefined {
-    const { refusal } = this.receive(name, argument);
-    if (!refusal) return undefined;
-    const noted = { at: now(), signal: clip(name, LIMITS.idChars), code: refusal.code, detail: refusal.detail };
-    this.refusedSignals = [...this.refusedSignals, noted].slice(-NOTED_SIGNALS);
-    return noted;
+    return this.#note(name, this.receive(name, argument));
   }
 
-  record(): object | undefined {
-    return this.state && this.rules.record?.(this.state);
+  /** Hands an effect's report to the rules, and its answer to the command that waits for it. */
+  finish(job: Job, { report, answer }: Result = {}): void {
+    this.lanes.finish(job);
+    if (report) this.receiveSignal(report.name, report.argument);
+    if (!job.asked_by) return;
+    const verdict = this.#obey(job.asked_by, answer ?? {});
+    const { command_id } = job.asked_by.argument;
+    if (command_id === undefined) this.#note(job.asked_by.name, verdict);
+    else this.verdicts.remember(command_id, fingerprintOf(job.asked_by), verdict);
   }
 
-  outcomeOf(verdict: Verdict): Outcome {
-    return verdict.refusal ? verdict : { ...verdict, record: this.record() };
+  record(at: Instant, subject?: string): object | undefined {
+    return this.state && this.rules.record?.(this.state, at, subject);
+  }
+
+  outcomeOf({ reply, ...verdict }: Verdict, at: Instant): Outcome {
+    return verdict.refusal || verdict.pending
+      ? verdict
+      : { ...verdict, record: reply ?? this.record(at, verdict.subject) };
+  }
+
+  get stateBytes(): number {
+    return (this.state && this.rules.packing?.bytes(this.state)) ?? 0;
   }
 
   /** Takes the steps that are due, and has the inbox told what waits on a person now. */
   catchUp(): void {
-    if (this.state !== undefined) this.#take(stepByItself(this.rules, this.state, this.#context()));
+    do {
+      if (this.state !== undefined) this.#take(stepByItself(this.rules, this.state, this.#context()));
+    } while (this.#dueTime().some((at) => at <= now()));
 
     // With one report at a time, the changes that come meanwhile merge into the next.
     const inbox = inboxId(this.project);
@@ -145,26 +160,42 @@ export class Entity<State, Command extends AnyCommand, Event> {
     const reported = waits.length === 0 ? NO_WAITS : digest(waits);
     if (reported === this.#waitsReported) return;
     this.#waitsReported = reported;
-    this.lanes.add(tell(inbox, 'report', { source: `${this.kind}/${this.id}`, waits }));
+    this.lanes.add(tell(inbox, 'report', { reports: [{ source: `${this.kind}/${this.id}`, waits }] }));
   }
 
   wakeTimes(): Instant[] {
-    const due = this.state && this.rules.due?.(this.state, this.policy);
-    return [...this.lanes.retryTimes(), ...(due ? [due.at] : [])];
+    return [...this.lanes.retryTimes(), ...this.#dueTime()];
   }
 
-  #obey({ name, argument }: Message): Verdict {
-    const { actor, command_id: _id, policy = this.policy, ...body } = argument;
+  #dueTime(): Instant[] {
+    const due = this.state && this.rules.due?.(this.state, this.policy);
+    return due ? [due.at] : [];
+  }
+
+  /** Nobody waits for a signal's verdict, so a refusal is noted. */
+  #note(name: string, { refusal }: Verdict): RefusedSignal | undefined {
+    if (!refusal) return undefined;
+    const noted = { at: now(), signal: clip(name, LIMITS.idChars), code: refusal.code, detail: refusal.detail };
+    this.refusedSignals = [...this.refusedSignals, noted].slice(-NOTED_SIGNALS);
+    return noted;
+  }
+
+  #obey({ name, argument }: Message, answer?: Answer): Verdict {
+    const { actor, command_id, policy = this.policy, ...body } = argument;
     const misshapen = name === CONFIGURE_SIGNAL ? undefined : checkShape(`${this.kind}.${name}`, body);
     if (misshapen) return misshapen;
     this.policy = policy;
     if (name === CONFIGURE_SIGNAL) return {};
 
     const existed = this.state !== undefined;
-    const step = stepByCommand(this.rules, this.state, { ...body, name, actor } as Command, this.#context());
+    const command = { ...body, name, actor } as Command;
+    const step = stepByCommand(this.rules, this.state, command, { ...this.#context(), command_id, answer });
     if ('refusal' in step) return step;
     this.#take(step);
-    return existed || this.state === undefined ? {} : { created: true };
+    const { question, subject, reply, created = existed || this.state === undefined ? undefined : true } = step;
+    if (!question) return { subject, reply, created };
+    this.lanes.add(question, { name, argument: { ...body, actor, command_id } });
+    return { pending: true };
   }
 
   #take({ state, effects, journal }: Step<State>): void {

@@ -1,5 +1,6 @@
 import type { Effect } from '../../domain/effect';
 import { after, type Instant } from '../../domain/time';
+import type { Message } from '../protocol';
 
 const FIRST_PAUSE_MS = 5000;
 const LONGEST_PAUSE_MS = 10 * 60 * 1000;
@@ -7,6 +8,8 @@ const LONGEST_PAUSE_MS = 10 * 60 * 1000;
 export interface Job {
   number: number;
   effect: Effect;
+  /** The command that waits for this effect's answer. */
+  asked_by?: Message;
   failures: number;
   /** Set when a round of retries has failed. */
   not_before?: Instant;
@@ -27,9 +30,9 @@ export class Lanes {
     return this.#running.size > 0;
   }
 
-  add(effect: Effect): void {
+  add(effect: Effect, asked_by?: Message): void {
     this.queue.issued += 1;
-    this.queue.jobs.push({ number: this.queue.issued, effect, failures: 0 });
+    this.queue.jobs.push({ number: this.queue.issued, effect, asked_by, failures: 0 });
   }
 
   isEmpty(lane: string): boolean {

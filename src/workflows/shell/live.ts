@@ -20,8 +20,11 @@ import { activities, perform } from './perform';
 /** Far below Temporal's limits: a workflow that left the cache replays its history before it answers. */
 const HISTORY_EVENTS = 500;
 const HISTORY_BYTES = 4 * 1024 * 1024;
+/** A large state takes long to carry on, so it gets longer runs, and more time for a task. */
+const STATE_BYTES_PER_EVENT = 2048;
+const STATE_BYTES_PER_MS = 1024;
 /** Large payloads are in the blob store, so the history's size does not show them. */
-const JOURNAL_CHARS = 1024 * 1024;
+const GROWTH_BYTES = 2 * 1024 * 1024;
 
 /** Runs an entity for good. Cancelling its workflow does nothing, as that would end its record. */
 export function live<State, Command extends AnyCommand, Event>(entity: Entity<State, Command, Event>): Promise<never> {
@@ -32,11 +35,13 @@ export function live<State, Command extends AnyCommand, Event>(entity: Entity<St
 class Run<State, Command extends AnyCommand, Event> {
   #awake = false;
   #published: Listing | undefined;
+  readonly #stateBytesAtStart: number;
   readonly #wake = (): void => void (this.#awake = true);
   readonly #alarm = new Alarm(this.#wake);
 
   constructor(private readonly entity: Entity<State, Command, Event>) {
     this.#published = this.#listing();
+    this.#stateBytesAtStart = entity.stateBytes;
     openDoors(entity, this.#wake);
   }
 
@@ -73,8 +78,7 @@ class Run<State, Command extends AnyCommand, Event> {
     const errand = { id: `${workflowInfo().workflowId}#${job.number}`, policy: entity.policy };
     try {
       const result = await perform(job.effect, errand, entity.journals.all.comments);
-      entity.lanes.finish(job);
-      if (result) entity.receiveSignal(result.name, result.argument);
+      entity.finish(job, result ?? undefined);
     } catch (error) {
       entity.lanes.postpone(job, now());
       note(`The effect ${job.effect.type} failed, and is tried again at ${job.not_before}`, error);
@@ -83,13 +87,13 @@ class Run<State, Command extends AnyCommand, Event> {
   }
 
   #isLong(): boolean {
-    const { commands, journals, policy } = this.entity;
+    const { commands, journals, policy, stateBytes } = this.entity;
     const { historyLength, historySize, continueAsNewSuggested } = workflowInfo();
     return (
       continueAsNewSuggested ||
-      historyLength > HISTORY_EVENTS ||
+      historyLength > HISTORY_EVENTS + stateBytes / STATE_BYTES_PER_EVENT ||
       historySize > HISTORY_BYTES ||
-      journals.addedChars > JOURNAL_CHARS ||
+      journals.addedChars + stateBytes - this.#stateBytesAtStart > GROWTH_BYTES ||
       commands >= (policy.continue_after_commands ?? Infinity)
     );
   }
@@ -102,7 +106,8 @@ class Run<State, Command extends AnyCommand, Event> {
     await condition(allHandlersFinished);
     this.#settle();
     const { memo, typedSearchAttributes } = workflowInfo();
-    const next = makeContinueAsNewFunc({ memo, typedSearchAttributes, workflowTaskTimeout: silenceMs(entity.policy) });
+    const workflowTaskTimeout = Math.ceil(silenceMs(entity.policy) + entity.stateBytes / STATE_BYTES_PER_MS);
+    const next = makeContinueAsNewFunc({ memo, typedSearchAttributes, workflowTaskTimeout });
     return next(entity.carry());
   }
 }

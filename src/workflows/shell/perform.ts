@@ -2,7 +2,7 @@ import { getExternalWorkflowHandle, proxyActivities } from '@temporalio/workflow
 import { SLUICE } from '../../domain/actor';
 import type { Effect } from '../../domain/effect';
 import type { Policy } from '../../domain/policy.schema';
-import { silenceMs, type Activities, type Errand, type Journal, type Message } from '../protocol';
+import { silenceMs, type Activities, type Errand, type Journal, type Result } from '../protocol';
 
 /** Retries are few, because a longer wait belongs in the carried state, where continue-as-new does not lose it. */
 export function activities(policy: Policy): Activities {
@@ -13,9 +13,9 @@ export function activities(policy: Policy): Activities {
   });
 }
 
-/** Does one effect, and gives the command that reports its result, if it has one. */
-export async function perform(effect: Effect, errand: Errand, comments: Journal): Promise<Message | void> {
-  const { writeStage, directIssues, remind } = activities(errand.policy);
+/** Does one effect. */
+export async function perform(effect: Effect, errand: Errand, comments: Journal): Promise<Result | void> {
+  const { writeStage, directIssues, remind, storeRows, recallRows, claimIssue } = activities(errand.policy);
   switch (effect.type) {
     case 'tell':
       return getExternalWorkflowHandle(effect.workflow_id).signal(effect.name, { ...effect.body, actor: SLUICE });
@@ -25,5 +25,11 @@ export async function perform(effect: Effect, errand: Errand, comments: Journal)
       return directIssues(effect, errand);
     case 'remind':
       return remind(effect);
+    case 'store_rows':
+      return storeRows(effect);
+    case 'recall_rows':
+      return recallRows(effect);
+    case 'claim_issue':
+      return claimIssue(effect, errand);
   }
 }

@@ -20,9 +20,8 @@ export class Verdicts {
   recall(commandId: string, fingerprint?: string): Verdict | undefined {
     const row = this.#rows.get(commandId);
     if (!row) return undefined;
-    if (fingerprint === undefined || fingerprint === row.fingerprint) {
-      return { refusal: row.refusal, created: row.created };
-    }
+    const { fingerprint: first, ...verdict } = row;
+    if (fingerprint === undefined || fingerprint === first) return verdict;
     return refuse('key_reused', 'this key was used for another request; send that one again, or use a new key');
   }
 

@@ -1,0 +1,23 @@
+import { Archive } from '../adapters/blobs/archive';
+import type { BlobStore } from '../adapters/blobs/store';
+import type { Row } from '../domain/board/row';
+import type { RecallRows, StoreRows } from '../domain/effect';
+import { reportOf, type Result } from '../workflows/protocol';
+
+export async function storeRows(blobs: BlobStore, { project, changes }: StoreRows): Promise<Result> {
+  await new Archive(blobs, project).apply(changes);
+  return { report: reportOf('report_stored', { through: changes.at(-1)?.number ?? 0 }) };
+}
+
+export async function recallRows(blobs: BlobStore, { project, names, whole }: RecallRows): Promise<Result> {
+  const archive = new Archive(blobs, project);
+  const rows = new Set<Row>();
+  for (const name of names) {
+    const ids = await archive.idsFor(name);
+    for (const id of ids) {
+      const tree = await archive.treeWith(id);
+      for (const row of tree) if (whole || row.id === id) rows.add(row);
+    }
+  }
+  return { answer: { archived: [...rows] } };
+}

@@ -1,0 +1,66 @@
+import { GENERATED_ID_CHARS } from '../../domain/address';
+import { NAMED_MATCHES } from '../../domain/board/names';
+import type { ArchiveChange } from '../../domain/board/outbox';
+import type { Row } from '../../domain/board/row';
+import type { BlobStore } from './store';
+
+const WRITES_AT_ONCE = 32;
+
+/** A root's key holds its whole tree, so that a tree changes at once. Any other row's key only names its root. */
+type Entry = { tree: Row[] } | { root: string };
+
+/** One project's archived rows. Make one for each request, as it remembers what it has read. */
+export class Archive {
+  readonly #read = new Map<string, Promise<Entry | undefined>>();
+
+  constructor(
+    private readonly blobs: BlobStore,
+    private readonly project: string,
+  ) {}
+
+  /** Sorted. A row that was deleted a moment ago may still be among them. */
+  ids(prefix?: string): Promise<string[]> {
+    return this.blobs.list(`archive/${this.project}`, prefix);
+  }
+
+  /** The ids that a name can stand for, or enough of them to show that there are many. */
+  async idsFor(name: string): Promise<string[]> {
+    const prefix = name.toLowerCase();
+    return prefix.length >= GENERATED_ID_CHARS ? [prefix] : (await this.ids(prefix)).slice(0, 2 * NAMED_MATCHES);
+  }
+
+  /** The tree that a row is in, or an empty one. */
+  async treeWith(id: string): Promise<Row[]> {
+    const own = await this.#entry(id);
+    const entry = own && 'root' in own ? await this.#entry(own.root) : own;
+    return entry && 'tree' in entry ? entry.tree : [];
+  }
+
+  /** Safe to repeat. Until it has returned, the board answers for these rows itself. */
+  async apply(changes: ArchiveChange[]): Promise<void> {
+    const entries = new Map<string, Entry | undefined>();
+    for (const { tree, gone } of changes) {
+      for (const id of gone) entries.set(id, undefined);
+      for (const { id, path } of tree) entries.set(id, path[0] === undefined ? { tree } : { root: path[0] });
+    }
+    const writes = entries.entries();
+    const write = async (): Promise<void> => {
+      for (const [id, entry] of writes) {
+        await (entry ? this.blobs.put(this.#keyOf(id), JSON.stringify(entry)) : this.blobs.delete(this.#keyOf(id)));
+      }
+    };
+    await Promise.all(Array.from({ length: WRITES_AT_ONCE }, write));
+  }
+
+  #keyOf(id: string): string {
+    return `archive/${this.project}/${id}`;
+  }
+
+  #entry(id: string): Promise<Entry | undefined> {
+    const entry =
+      this.#read.get(id) ??
+      this.blobs.get(this.#keyOf(id)).then((bytes) => bytes && (JSON.parse(String(bytes)) as Entry));
+    this.#read.set(id, entry);
+    return entry;
+  }
+}

@@ -1,0 +1,64 @@
+/** The board as a whole, and the seats at it. */
+import { z } from 'zod';
+import { boardTarget } from '../../adapters/temporal/workflows';
+import { boardCommands } from '../../domain/board/commands.schema';
+import { BoardRecord, Mail, RowRecord, SeatRecord } from '../../domain/board/record.schema';
+import { give } from '../commands';
+import { Flag, projectOperation, type Operation } from '../operation';
+import { pageOf, Paging } from '../paging';
+import { read } from '../reads';
+import { lookUpVerdict, VerdictQuery, verdictSchema } from '../verdicts';
+
+const summary = projectOperation({
+  id: 'board',
+  summary: "Count the board's rows, and list its seats",
+  method: 'get',
+  path: '/board',
+  reply: BoardRecord,
+  handle: async ({ project }, services) => ({ body: await read(services, boardTarget(project), 'state') }),
+});
+
+const verdict = projectOperation({
+  id: 'task.verdict',
+  summary: 'Look up what became of a command to the board that was not waited for',
+  method: 'get',
+  path: '/board/commands/{command_id}',
+  params: z.object({ command_id: z.string() }),
+  query: VerdictQuery,
+  reply: verdictSchema(z.union([RowRecord, z.looseObject({})])),
+  handle: async ({ project, params, query }, services) => ({
+    body: await lookUpVerdict(services, boardTarget(project), params.command_id, query.fingerprint),
+  }),
+});
+
+const heartbeat = projectOperation({
+  id: 'seat.heartbeat',
+  summary: 'Keep your seat live',
+  method: 'post',
+  path: '/seats/heartbeat',
+  body: boardCommands.heartbeat,
+  reply: SeatRecord,
+  isCommand: true,
+  handle: (call, services) => give(call, call.project, { kind: 'board', name: 'heartbeat', body: call.body }, services),
+});
+
+const paging = new Paging('mail');
+
+const mail = projectOperation({
+  id: 'seat.mail',
+  summary: "List the board's notices to your seat, oldest first",
+  method: 'get',
+  path: '/seats/me/mail',
+  query: z.strictObject({
+    after: z.coerce.number().int().min(0).optional().describe('Only mail with a higher number'),
+    unread: Flag.optional().describe("Only mail after the last heartbeat's mail_read"),
+    ...paging.query,
+  }),
+  reply: pageOf(Mail),
+  async handle({ project, actor, query: { unread, after = unread ? undefined : 0, limit, cursor } }, services) {
+    const all = await read<Mail[]>(services, boardTarget(project), 'mail', actor, cursor ? Number(cursor) : after);
+    return { body: paging.page(all.slice(0, limit), all.length > limit ? String(all[limit - 1]?.number) : undefined) };
+  },
+});
+
+export const boardOperations: Operation[] = [summary, verdict, heartbeat, mail];

@@ -1,0 +1,190 @@
+import { z } from 'zod';
+import { boardTarget } from '../../adapters/temporal/workflows';
+import { importOf } from '../../documents/tasks/importing';
+import { boardCommands, NewRow, rowBodies, RowChanges, RowName } from '../../domain/board/commands.schema';
+import { BOARD_MOVES, namesIn } from '../../domain/board/decide';
+import type { RowPage } from '../../domain/board/queries';
+import { Deleted, RowRecord, RowStatus } from '../../domain/board/record.schema';
+import type { Place } from '../../domain/board/row';
+import { invalid } from '../../domain/decision';
+import { checkFindings } from '../../domain/demand/writing';
+import { Name, Title } from '../../domain/fields.schema';
+import { give, type Command } from '../commands';
+import { Flag, Markdown, projectOperation, type Call, type Operation, type Project, type Reply } from '../operation';
+import { pageOf, Paging } from '../paging';
+import { insist, raise, RefusalError } from '../problem';
+import { read } from '../reads';
+import { archivedPage, elsewhere, findRow } from '../rows';
+import type { Services } from '../services';
+
+const ByName = z.object({ id: RowName });
+
+async function tellBoard(call: Call & Project, command: Omit<Command, 'kind'>, services: Services): Promise<Reply> {
+  const { project, caller } = call;
+  try {
+    return await give(call, project, { ...command, kind: 'board' }, services);
+  } catch (error) {
+    if (!(error instanceof RefusalError && error.refusal.code === 'not_found')) throw error;
+    const missing = namesIn(command.body).filter((name) => error.message.includes(name));
+    insist(await elsewhere(services, caller, project, missing));
+    throw error;
+  }
+}
+
+async function withOwnersRole(body: { owner?: string | null }, { tokens }: Services): Promise<object> {
+  return body.owner ? { ...body, owner_role: await tokens.roleOf(body.owner) } : body;
+}
+
+const create = projectOperation({
+  id: 'task.create',
+  summary: 'Add a row to the board',
+  method: 'post',
+  path: '/tasks',
+  who: BOARD_MOVES.create,
+  body: NewRow,
+  reply: RowRecord,
+  isCommand: true,
+  creates: true,
+  handle: async (call, services) =>
+    tellBoard(call, { name: 'create', body: await withOwnersRole(call.body, services) }, services),
+});
+
+const paging = new Paging('tasks');
+
+/** A cursor holds an id in the archive, and a place on the board. */
+function placeIn(cursor: string): Place {
+  if (cursor.startsWith('{')) return JSON.parse(cursor) as Place;
+  return raise(invalid({ path: 'cursor', message: 'is from the archive; send it with archived=true' }));
+}
+
+const list = projectOperation({
+  id: 'task.list',
+  summary: "List the board's rows, by rank and then by age",
+  method: 'get',
+  path: '/tasks',
+  query: z.strictObject({
+    owner: Name.optional().describe('A seat, or lead'),
+    parent: RowName.optional().describe('Only the children of this row'),
+    status: RowStatus.optional(),
+    ready: Flag.optional().describe('Only the rows that can be claimed, or only the others'),
+    archived: Flag.optional().describe('The archive, in place of the live rows'),
+    ...paging.query,
+  }),
+  reply: pageOf(RowRecord),
+  async handle({ project, caller, query: { archived, limit, cursor, ...query } }, services) {
+    const parent = query.parent === undefined ? undefined : await findRow(services, caller, project, query.parent);
+    const filter = { ...query, parent: parent?.id };
+    if (archived || parent?.archived) {
+      const { items, next } = await archivedPage(services, project, filter, limit, cursor);
+      return { body: paging.page(items, next) };
+    }
+    const after = cursor === undefined ? undefined : placeIn(cursor);
+    const { items, next } = await read<RowPage>(services, boardTarget(project), 'rows', filter, limit, after);
+    return { body: paging.page(items, next && JSON.stringify(next)) };
+  },
+});
+
+const show = projectOperation({
+  id: 'task.show',
+  summary: 'Read a row, live or archived',
+  method: 'get',
+  path: '/tasks/{id}',
+  params: ByName,
+  reply: RowRecord,
+  handle: async ({ project, caller, params }, services) => ({
+    body: await findRow(services, caller, project, params.id),
+  }),
+});
+
+const update = projectOperation({
+  id: 'task.update',
+  summary: 'Change a row, naming only what changes',
+  method: 'patch',
+  path: '/tasks/{id}',
+  who: BOARD_MOVES.update,
+  params: ByName,
+  body: RowChanges,
+  reply: RowRecord,
+  isCommand: true,
+  handle: async (call, services) =>
+    tellBoard(
+      call,
+      { name: 'update', body: { ...(await withOwnersRole(call.body, services)), ...call.params } },
+      services,
+    ),
+});
+
+const remove = projectOperation({
+  id: 'task.delete',
+  summary: 'Delete a row, and all below it',
+  method: 'delete',
+  path: '/tasks/{id}',
+  who: BOARD_MOVES.delete,
+  params: ByName,
+  reply: Deleted,
+  isCommand: true,
+  handle: (call, services) => tellBoard(call, { name: 'delete', body: call.params }, services),
+});
+
+const claim = projectOperation({
+  id: 'task.claim',
+  summary: "Take a ready row, or an epic's top one, and start on it",
+  method: 'post',
+  path: '/tasks/claim',
+  who: BOARD_MOVES.claim,
+  body: boardCommands.claim,
+  reply: RowRecord,
+  isCommand: true,
+  handle: (call, services) => tellBoard(call, { name: 'claim', body: call.body, needsVerdict: true }, services),
+});
+
+const importList = projectOperation({
+  id: 'task.import',
+  summary: 'Turn a task list into an epic and its rows',
+  method: 'post',
+  path: '/tasks/import',
+  who: BOARD_MOVES.import,
+  query: z.strictObject({ subject: Title.optional().describe("The epic's subject; by default the list's title") }),
+  body: Markdown,
+  reply: RowRecord,
+  isCommand: true,
+  creates: true,
+  handle(call, services) {
+    const { title = 'Imported tasks', rows, findings } = importOf(call.body);
+    insist(checkFindings(findings));
+    return tellBoard(call, { name: 'import', body: { subject: call.query.subject ?? title, rows } }, services);
+  },
+});
+
+function command(name: keyof typeof rowBodies, summary: string): Operation {
+  return projectOperation({
+    id: `task.${name}`,
+    summary,
+    method: 'post',
+    path: `/tasks/{id}/${name}`,
+    who: BOARD_MOVES[name],
+    params: ByName,
+    body: rowBodies[name] as z.ZodType<object>,
+    reply: RowRecord,
+    isCommand: true,
+    handle: (call, services) => tellBoard(call, { name, body: { ...call.body, ...call.params } }, services),
+  });
+}
+
+export const taskOperations: Operation[] = [
+  create,
+  list,
+  show,
+  update,
+  claim,
+  command('wait', 'Have your row wait on another, on a resource, or on the user'),
+  remove,
+  importList,
+  command('approve', 'Complete a row that waits for your look'),
+  command('send_back', 'Return a row that waits for your look to its owner'),
+  command('attest', "Complete a row that waits for a look, quoting the user's approval"),
+  command('answer', 'Give the decision that a row waits for'),
+  command('cancel', 'End a row without completing it'),
+  command('reopen', "Open a row that has ended, or strike a lead's attestation"),
+  command('reserve', 'Keep a row for a person, or free it'),
+];

@@ -1,0 +1,116 @@
+/** Reading rows: from the board where it has them, and else from the archive. */
+import { Archive } from '../adapters/blobs/archive';
+import { boardTarget } from '../adapters/temporal/workflows';
+import { GENERATED_ID_CHARS } from '../domain/address';
+import { isRow, noSuchRow, pick } from '../domain/board/names';
+import { fits, type Lookup, type RowFilter, type Unstored } from '../domain/board/queries';
+import type { RowRecord } from '../domain/board/record.schema';
+import type { Row } from '../domain/board/row';
+import { Rows } from '../domain/board/rows';
+import { archivedRecord } from '../domain/board/views';
+import { refuse, type Refused } from '../domain/decision';
+import { LIMITS } from '../domain/limits';
+import { jsonBytes } from '../domain/text';
+import { raise } from './problem';
+import { read } from './reads';
+import type { Services } from './services';
+import { projectsOf, type Caller } from './tokens';
+
+/** How many archived rows one page looks at. With a narrow filter it may then be short, and have a cursor. */
+const SCANNED_ROWS = 5000;
+
+/** The archive as it will be once the board's latest changes are stored. */
+class ArchiveView {
+  readonly #unstored: Map<string, Row[] | undefined>;
+  readonly #indexed = new Map<Row[], Rows>();
+
+  constructor(
+    readonly files: Archive,
+    private readonly project: string,
+    { trees, rows }: Unstored,
+  ) {
+    this.#unstored = new Map(rows.map(([id, position]) => [id, trees[position]]));
+  }
+
+  withUnstored(ids: string[]): string[] {
+    return [...new Set([...ids, ...this.#unstored.keys()])].toSorted();
+  }
+
+  /** Sorted, and among them all that fit the filter. */
+  async idsFor({ parent }: RowFilter): Promise<string[]> {
+    if (parent === undefined) return this.withUnstored(await this.files.ids());
+    return (await this.treeWith(parent)).map(({ id }) => id).toSorted();
+  }
+
+  async treeWith(id: string): Promise<Row[]> {
+    return this.#unstored.get(id) ?? this.files.treeWith(id);
+  }
+
+  async find(id: string): Promise<{ row: Row; record: RowRecord } | undefined> {
+    const tree = await this.treeWith(id);
+    const rows = this.#indexed.get(tree) ?? new Rows(tree);
+    this.#indexed.set(tree, rows);
+    const row = rows.get(id);
+    return row && { row, record: archivedRecord(this.project, rows, row, new Date().toISOString()) };
+  }
+}
+
+export async function findIn(services: Services, project: string, name: string): Promise<RowRecord | undefined> {
+  const lookup = await read<Lookup>(services, boardTarget(project), 'row', name);
+  if ('refusal' in lookup) raise(lookup);
+  if ('record' in lookup) return lookup.record;
+  const archive = new ArchiveView(new Archive(services.blobs, project), project, lookup.unstored);
+  const ids = archive.withUnstored(await archive.files.idsFor(name));
+  const matches = (await Promise.all(ids.map((id) => archive.find(id)))).flatMap((match) => match ?? []);
+  const picked = pick(
+    name,
+    matches.map(({ row }) => row),
+  );
+  return picked && !isRow(picked) ? raise(picked) : matches[0]?.record;
+}
+
+export async function findRow(services: Services, caller: Caller, project: string, name: string): Promise<RowRecord> {
+  const record = await findIn(services, project, name);
+  return record ?? raise((await elsewhere(services, caller, project, [name])) ?? noSuchRow(name, project));
+}
+
+/** Says so where one of the names is the whole id of a row in another project that the caller may see. */
+export async function elsewhere(
+  services: Services,
+  caller: Caller,
+  project: string,
+  names: string[],
+): Promise<Refused | undefined> {
+  const others = projectsOf(caller, services.policies).filter((other) => other !== project);
+  for (const id of names.filter(({ length }) => length === GENERATED_ID_CHARS)) {
+    const found = await Promise.all(others.map((other) => findIn(services, other, id).catch(() => undefined)));
+    const home = found.find((record) => record !== undefined)?.project;
+    if (home !== undefined)
+      return refuse('not_found', `task ${id} is in project ${home}, not in ${project}; use that project's board`);
+  }
+  return undefined;
+}
+
+/** In the order of their ids. `next` is the last id that was looked at. */
+export async function archivedPage(
+  services: Services,
+  project: string,
+  filter: RowFilter,
+  limit: number,
+  after = '',
+): Promise<{ items: RowRecord[]; next?: string }> {
+  const known = await read<Unstored & { owners?: string[] }>(services, boardTarget(project), 'unstored', filter.owner);
+  const archive = new ArchiveView(new Archive(services.blobs, project), project, known);
+  const ids = (await archive.idsFor(filter)).filter((id) => id > after);
+  const items: RowRecord[] = [];
+  let bytes = 0;
+  for (const [index, id] of ids.entries()) {
+    const found = await archive.find(id);
+    const record = found && fits(found.row, filter, known.owners) ? found.record : undefined;
+    bytes += record ? jsonBytes(record) : 0;
+    const isFull = record && items.length > 0 && (items.length === limit || bytes > LIMITS.bodyBytes);
+    if (isFull || index === SCANNED_ROWS) return { items, next: ids[index - 1] };
+    if (record) items.push(record);
+  }
+  return { items };
+}

@@ -1,0 +1,89 @@
+/** Who may take a row, and who has lost one. */
+import { isIn, PEOPLE, type Actor } from '../actor';
+import { refuse, type Refused } from '../decision';
+import { isLive } from './board';
+import type { Given } from './commands.schema';
+import { mention } from './names';
+import { canStart, isOpen, type Row } from './row';
+import { changed, wrongState, type Scene, type Verdict } from './scene';
+import { namesOf, USER } from './seats';
+
+const REMEMBERED_LOSERS = 10;
+
+export function isOwner({ owner }: Row, actor: Actor): boolean {
+  return owner !== undefined && (namesOf(actor).includes(owner) || (owner === USER && isIn(PEOPLE, actor)));
+}
+
+/** The row's `lost_by`, once it is taken from its owner. */
+export const takenFrom = ({ lost_by = [], owner }: Row): string[] =>
+  [...new Set([...lost_by, ...(owner === undefined ? [] : [owner])])].slice(-REMEMBERED_LOSERS);
+
+export function checkNotLost(row: Row, actor: Actor): Refused | undefined {
+  if (isOwner(row, actor) || !namesOf(actor).some((name) => row.lost_by?.includes(name))) return undefined;
+  const now = row.owner === undefined ? row.status : `${row.status} with ${row.owner}`;
+  return refuse(
+    'lost_claim',
+    `task ${row.id} was taken back from you, and is ${now}; stop, or claim it again if it is ready`,
+  );
+}
+
+export function busy(seat: string, row: Row): Refused {
+  return refuse('busy', `${seat} has ${mention(row)} in progress; complete it, wait on it or set it to pending first`);
+}
+
+function otherHolder({ board, actor, now }: Scene, row: Row): string | undefined {
+  if (row.held_by !== undefined && row.held_by !== actor.name) return row.held_by;
+  const isAnothers = row.owner !== undefined && isOpen(row) && !isOwner(row, actor);
+  return isAnothers && isLive(board, row.owner ?? '', now) ? row.owner : undefined;
+}
+
+function checkReady(row: Row, actor: Actor): Refused | undefined {
+  if (row.reserved && !isIn(PEOPLE, actor)) return wrongState(row, 'is reserved for a person; claim another row');
+  if (canStart(row)) return undefined;
+  if (row.status !== 'pending') return wrongState(row, `is ${row.status}, and only a ready row can be claimed`);
+  if (row.unmet.length > 0)
+    return wrongState(row, `is not ready: ${row.unmet.slice(0, 5).join(', ')} must be completed first`);
+  return wrongState(row, `is not ready: its issue ${row.issue?.id} is ${row.issue?.state}, not assigned`);
+}
+
+/** Rows with open children stand for those, and an issue that names an agent would refuse any other. */
+function topReadyRow(scene: Scene, epic: Row): Row | undefined {
+  const { rows } = scene.board;
+  const isFree = (row: Row): boolean =>
+    !rows.has(`open_children:${row.id}`) &&
+    otherHolder(scene, row) === undefined &&
+    (row.issue?.delegate ?? scene.actor.name) === scene.actor.name;
+  return rows.in(`ready_below:${epic.id}`).find(isFree);
+}
+
+export function claim(scene: Scene, { id, epic }: Given<'claim'>): Verdict {
+  const granted = scene.answer?.claim;
+  if (granted && !granted.refusal) return { events: [], subject: granted.row };
+  // Where another was quicker at the issue, an epic may have more rows.
+  if (granted?.refusal && (epic === undefined || granted.refusal.code !== 'taken')) return { refusal: granted.refusal };
+
+  const named = scene.named(id ?? epic ?? '');
+  const row = epic === undefined ? named : topReadyRow(scene, named);
+  if (!row) return wrongState(named, 'has no ready row below it that is free; list the ready rows, or try again later');
+  return checkClaim(scene, row) ?? take(scene, row);
+}
+
+function checkClaim(scene: Scene, row: Row): Refused | undefined {
+  const { board, actor } = scene;
+  const holder = otherHolder(scene, row);
+  if (holder !== undefined) {
+    return refuse('taken', `task ${row.id} is held by ${holder}; claim another row, or ask the lead to release it`);
+  }
+  const [inProgress] = namesOf(actor).flatMap((name) => board.rows.in(`occupying:${name}`));
+  return checkReady(row, actor) ?? (inProgress && busy(actor.name, inProgress));
+}
+
+/** Only the issue grants a claim of its row. The board holds the row meanwhile, and asks. */
+function take({ board: { project }, actor }: Scene, row: Row): Verdict {
+  if (!row.issue) return changed(row, { status: 'in_progress', owner: actor.name, attempt: row.attempt + 1 });
+  const issue = { project, id: row.issue.id };
+  return {
+    ...changed(row, { held_by: actor.name }),
+    question: { type: 'claim_issue', lane: `claim/${row.id}`, row: row.id, issue, actor },
+  };
+}

@@ -1,0 +1,144 @@
+import { z } from 'zod';
+import { ROLES } from '../actor';
+import { Id, listOf, Name, OptionalText, Text, Title, type CommandOf } from '../fields.schema';
+import { ISSUE_STATES } from '../issue/moves';
+import { LIMITS } from '../limits';
+import { LINK_KINDS } from './links';
+import { ROW_STATUSES } from './row';
+
+export const RowName = Id.describe("A row's id, or the start of it");
+const Target = z
+  .string()
+  .max(LIMITS.targetChars, `must be at most ${LIMITS.targetChars} characters`)
+  .regex(/\S/, 'must not be blank');
+const NewLinks = listOf(
+  z.strictObject({
+    target: Target.describe('An address, a path or a branch'),
+    kind: z.enum(LINK_KINDS).optional().describe('By default, derived from the target'),
+    label: Title.optional(),
+  }),
+);
+
+const Subject = Title.describe('One line that names the work');
+const Status = z.enum(ROW_STATUSES);
+const Verify = z.enum(['none', 'user']).describe('With user, a person looks at the work before it counts as completed');
+const DependsOn = listOf(RowName).describe('The rows that must be completed before this one is ready');
+
+/** An update clears any of these with `null`. */
+const clearable = {
+  active_form: Title.describe('What to show while it is in progress: "Writing the importer"'),
+  detail: OptionalText.unwrap().describe('All that whoever takes the row needs to know'),
+  owner: Name.describe('A seat, or lead'),
+  parent: Id.describe('The row that this one is part of'),
+  estimate: Name.describe('A duration in m, h, d or w: 30m, 1.5h, 2 days'),
+  rank: z.number().describe('Lower comes first'),
+};
+
+export const NewRow = z.strictObject({
+  subject: Subject,
+  ...z.object(clearable).partial().shape,
+  status: Status.optional().describe('pending by default'),
+  verify: Verify.optional(),
+  reserved: z.literal('user').optional().describe('Keeps the row for a person'),
+  links: NewLinks.optional(),
+  depends_on: DependsOn.optional(),
+});
+
+export const RowChanges = z.strictObject({
+  subject: Subject.optional(),
+  active_form: clearable.active_form.nullish(),
+  detail: clearable.detail.nullish(),
+  status: Status.optional(),
+  owner: clearable.owner.nullish(),
+  parent: clearable.parent.nullish(),
+  estimate: clearable.estimate.nullish(),
+  rank: clearable.rank.nullish(),
+  verify: Verify.optional(),
+  parked: z.boolean().optional().describe('Sends no notices about a waiting row'),
+  links_add: NewLinks.optional(),
+  links_remove: listOf(Target).optional().describe('Exact targets'),
+  depends_on: DependsOn.optional(),
+});
+
+/** The bodies of the commands that name their row in the path. */
+export const rowBodies = {
+  wait: z.strictObject({
+    kind: z.enum(['decision', 'dependency', 'resource']),
+    detail: OptionalText.describe('What is waited for; for a decision, the question'),
+    on: Id.optional().describe('For a dependency, the row that must end first'),
+  }),
+  attest: z.strictObject({ approval: Text.describe("The user's own words of approval") }),
+  approve: z.strictObject({}),
+  send_back: z.strictObject({ reason: OptionalText.describe('What has to change') }),
+  answer: z.strictObject({ answer: Text.describe('Your decision') }),
+  cancel: z.strictObject({ reason: OptionalText.describe("Why, for the row's detail") }),
+  reopen: z.strictObject({}),
+  reserve: z.strictObject({ reserved: z.boolean().describe('Whether the row is kept for a person') }),
+};
+
+const IssueSnapshot = z.strictObject({
+  id: Id,
+  /** Rises with each snapshot, so a late one is known as such. */
+  sequence: z.int(),
+  title: Title,
+  state: z.enum(ISSUE_STATES),
+  merged: z.boolean(),
+  claims: z.int(),
+  delegate: Name.optional(),
+  /** Known once the delegate has claimed. */
+  delegate_role: z.enum([...ROLES, 'system']).optional(),
+  blocker: Title.optional(),
+  pr: z.int().optional(),
+  branch: Title.optional(),
+});
+export type IssueSnapshot = z.infer<typeof IssueSnapshot>;
+
+const Position = z.int().min(0);
+
+/** Rows name each other by their position in the list, and a parent comes before its children. */
+const ImportedRow = NewRow.pick({ subject: true, detail: true, estimate: true }).extend({
+  done: z.boolean(),
+  parent: Position.optional(),
+  depends_on: listOf(Position),
+});
+export type ImportedRow = z.infer<typeof ImportedRow>;
+
+const named = { id: RowName };
+/** The board knows only the seats that have called, so the API says whose token has the owner's name. */
+const ownersRole = { owner_role: z.enum(ROLES).optional() };
+
+export const boardCommands = {
+  create: NewRow.extend(ownersRole),
+  import: z.strictObject({ subject: Subject, rows: listOf(ImportedRow) }),
+  update: RowChanges.extend({ ...named, ...ownersRole }),
+  delete: z.strictObject(named),
+  claim: z.strictObject({
+    id: RowName.optional(),
+    epic: Id.optional().describe('In place of id: takes the top ready row below this one'),
+  }),
+  wait: rowBodies.wait.extend(named),
+  attest: rowBodies.attest.extend(named),
+  approve: rowBodies.approve.extend(named),
+  send_back: rowBodies.send_back.extend(named),
+  answer: rowBodies.answer.extend(named),
+  cancel: rowBodies.cancel.extend(named),
+  reopen: rowBodies.reopen.extend(named),
+  reserve: rowBodies.reserve.extend(named),
+  heartbeat: z.strictObject({
+    mail_read: Position.optional().describe('The number of the last mail that you have read'),
+  }),
+
+  // From issues, demands and the board's own effects.
+  report_issue: z.strictObject({ issue: IssueSnapshot }),
+  report_claim: z.strictObject({ row: Id, issue: IssueSnapshot.optional() }),
+  report_demand: z.strictObject({
+    demand: Id,
+    title: Title,
+    opened: listOf(z.strictObject({ id: Id, title: Title })),
+    ending: z.enum(['completed', 'canceled']).optional(),
+  }),
+  report_stored: z.strictObject({ through: z.int() }),
+};
+
+export type BoardCommand = CommandOf<typeof boardCommands>;
+export type Given<Key extends BoardCommand['name']> = Extract<BoardCommand, { name: Key }>;

@@ -1,0 +1,107 @@
+import type { Actor } from '../actor';
+import type { Stamped } from '../rules';
+import type { Instant } from '../time';
+import { isLive, type Board, type BoardEvent } from './board';
+import { adviceOn, planFor } from './chase';
+import { change, closeAbove, place, refresh, remove, send } from './ripples';
+import { parentOf, type Row } from './row';
+import { LEAD, namesOf } from './seats';
+import { takenFrom } from './claim';
+
+export function evolve(board: Board, event: Stamped<BoardEvent>): Board {
+  const { at } = event;
+  const row = 'id' in event ? board.rows.get(event.id) : undefined;
+  switch (event.type) {
+    case 'seen':
+      see(board, event.seat, at);
+      if (event.mail_read !== undefined) board.seats.markRead(event.seat, event.mail_read);
+      break;
+    case 'introduced':
+      board.seats.introduce(event.seat);
+      break;
+    case 'added':
+      add(board, event.rows, at);
+      break;
+    case 'changed':
+      if (!row) break;
+      change(board, row, { ...event.changes, updated_at: at }, at);
+      if (event.letter) send(board, row, event.letter, at);
+      closeAbove(board, [...(event.changes.path ?? row.path), row.id], at);
+      if (event.changes.path) closeAbove(board, row.path, at);
+      break;
+    case 'deleted':
+      if (!row) break;
+      remove(board, row, at);
+      closeAbove(board, row.path, at);
+      break;
+    case 'restored':
+      restore(board, event.tree, at);
+      break;
+    case 'retimed':
+      board.timing = event.timing;
+      for (const { id } of board.rows.in('all').slice()) refresh(board, id, at);
+      break;
+    case 'chased':
+      if (row) chase(board, row, at);
+      break;
+    case 'taken_back':
+      takeBack(board, event.row, at);
+      break;
+    case 'inbox_told':
+      for (const id of event.ids) board.unreported.delete(id);
+      break;
+    case 'storing':
+      board.outbox.isStoring = true;
+      break;
+    case 'stored':
+      board.outbox.stored(event.through);
+      break;
+    case 'woke':
+  }
+  return board;
+}
+
+/** A live seat's rows are not touched: they wake at the time that they have, and find that it has moved. */
+function see(board: Board, seat: Actor, at: Instant): void {
+  const returning = namesOf(seat).filter((name) => !isLive(board, name, at));
+  board.seats.see(seat, at);
+  for (const { id } of returning.flatMap((name) => board.rows.in(`owned_by:${name}`))) refresh(board, id, at);
+}
+
+function add(board: Board, rows: Row[], at: Instant): void {
+  board.rowsMade += rows.length;
+  for (const row of rows) board.rows.put(row);
+  for (const id of new Set(rows.flatMap((row) => [row.id, parentOf(row)]))) refresh(board, id, at);
+  for (const row of rows) if (row.status === 'completed' && row.path.length === 0) closeAbove(board, [row.id], at);
+}
+
+function restore(board: Board, tree: Row[], at: Instant): void {
+  const ids = new Set(tree.map(({ id }) => id));
+  board.outbox.add(at, [], [...ids]);
+  // The rows outside have changed meanwhile, and a dependency on one could now close a circle.
+  const inside = (others: string[]): string[] => others.filter((id) => ids.has(id));
+  for (const row of tree) {
+    board.rows.put({ ...row, archived: undefined, depends_on: inside(row.depends_on), unmet: inside(row.unmet) });
+  }
+  for (const id of ids) refresh(board, id, at);
+}
+
+function chase(board: Board, row: Row, at: Instant): void {
+  const { due, notices = {} } = planFor(board, row, at);
+  for (const kind of due) {
+    const to = kind === 'overdue' ? row.owner : LEAD;
+    send(board, row, { to, kind, body: adviceOn(kind, board, row, at) }, at);
+    const earlier = notices[kind];
+    const in_inbox = earlier?.in_inbox ?? (kind !== 'overdue' && !isLive(board, LEAD, at) ? true : undefined);
+    notices[kind] = { first_at: earlier?.first_at ?? at, last_at: at, count: (earlier?.count ?? 0) + 1, in_inbox };
+  }
+  place(board, { ...row, notices }, at);
+}
+
+/** An issue's row stays as it is until the issue says that it has been released. */
+function takeBack(board: Board, row: Row, at: Instant): void {
+  const freed = { status: 'pending', owner: undefined, lost_by: takenFrom(row), updated_at: at } as const;
+  change(board, row, row.issue ? { taking_back: true } : freed, at);
+  const body = 'It was taken back, as you had been silent for too long. Stop, or claim it again.';
+  send(board, row, { to: row.owner, kind: 'taken_back', body }, at);
+}

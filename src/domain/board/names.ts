@@ -1,0 +1,47 @@
+/** Finds the rows that a command names, by their ids or the start of them. */
+import { refuse, type Refused } from '../decision';
+import { clip } from '../text';
+import type { Board } from './board';
+import type { Row } from './row';
+import { BUCKET_CHARS } from './rows';
+
+/** Enough to show that a prefix is ambiguous, and to choose from. */
+export const NAMED_MATCHES = 10;
+const HEX = Array.from('0123456789abcdef');
+
+export const isRow = (found: Row | Refused | undefined): found is Row => found !== undefined && !('refusal' in found);
+
+export const mention = ({ id, subject }: Row): string => `${id} "${clip(subject, 60)}"`;
+
+export function pick(name: string, matches: Row[]): Row | Refused | undefined {
+  if (matches.length < 2) return matches[0];
+  const rows = matches.slice(0, NAMED_MATCHES).map(mention).join(', ');
+  const more = matches.length > NAMED_MATCHES ? ' and more' : '';
+  return refuse('ambiguous', `${name} is the start of several ids: ${rows}${more}; give more of the one that you mean`);
+}
+
+export const noSuchRow = (name: string, project: string): Refused =>
+  refuse('not_found', `there is no task ${name} in project ${project}; list the tasks to see their ids`);
+
+export function findLive({ rows }: Board, name: string): Row | Refused | undefined {
+  const prefix = name.toLowerCase();
+  const exact = rows.get(prefix);
+  if (exact) return exact;
+  const buckets = prefix.length < BUCKET_CHARS ? HEX.map((digit) => prefix + digit) : [prefix.slice(0, BUCKET_CHARS)];
+  return pick(
+    name,
+    buckets.flatMap((bucket) => rows.in(`starting:${bucket}`).filter(({ id }) => id.startsWith(prefix))),
+  );
+}
+
+/** `stored` are rows that were read from the archive. What the board has done with them since counts for more. */
+export function findArchived({ rows, outbox }: Board, name: string, stored: Row[]): Row | Refused | undefined {
+  const prefix = name.toLowerCase();
+  const leaving = outbox
+    .ids()
+    .filter((id) => id.startsWith(prefix))
+    .slice(0, NAMED_MATCHES + 1)
+    .flatMap((id) => outbox.treeWith(id)?.find((row) => row.id === id) ?? []);
+  const kept = stored.filter(({ id }) => id.startsWith(prefix) && !outbox.treeWith(id) && !rows.get(id));
+  return pick(name, [...leaving, ...kept]);
+}

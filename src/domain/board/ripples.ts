@@ -1,0 +1,107 @@
+/** Changing rows, with all that follows for the rows around them. Only `evolve` calls these. */
+import type { Instant } from '../time';
+import { rowInTheWay, type Board, type Letter } from './board';
+import { planFor } from './chase';
+import { isOpen, isReady, parentOf, workedMs, type Row } from './row';
+import { isInInbox } from './waits';
+
+/** Puts a row on the board as it is, and works out when to look at it again. */
+export function place(board: Board, row: Row, at: Instant): void {
+  const before = board.rows.get(row.id);
+  const { notices, wake_at } = planFor(board, row, at);
+  if (row === before && wake_at === row.wake_at && !row.notices) return;
+  board.rows.put({ ...row, notices, wake_at });
+  if (isInInbox(before) || isInInbox(row)) board.unreported.add(row.id);
+}
+
+export function refresh(board: Board, id: string | undefined, at: Instant): void {
+  const row = board.rows.get(id);
+  if (row) place(board, row, at);
+}
+
+export function send(board: Board, row: Row, { to, kind, body }: Letter, at: Instant): void {
+  if (to !== undefined) board.seats.send(to, { kind, task: row.id, body: `${row.id} "${row.subject}": ${body}`, at });
+}
+
+export function change(board: Board, before: Row, changes: Partial<Row>, at: Instant): void {
+  const row = { ...before, ...changes };
+  if (row.status !== 'waiting') row.waiting = undefined;
+  const stands = row.status === before.status && row.owner === before.owner && isReady(row) === isReady(before);
+  if (!stands) Object.assign(row, { standing_since: at, worked_ms: workedMs(before, at) });
+  place(board, row, at);
+
+  if (changes.path) moveDescendants(board, before, row, at);
+  if (row.status !== before.status) tellThoseWhoNeed(board, row, false, at);
+  if (row.status !== before.status || changes.path) {
+    for (const parent of new Set([parentOf(before), parentOf(row)])) refresh(board, parent, at);
+  }
+  for (const seat of [before.owner, before.held_by]) startQueued(board, seat, at);
+}
+
+function moveDescendants(board: Board, before: Row, row: Row, at: Instant): void {
+  for (const below of board.rows.treeOf(row).slice(1)) {
+    place(board, { ...below, path: [...row.path, ...below.path.slice(before.path.length)] }, at);
+  }
+}
+
+/** Updates the rows that depend on this one, and frees those that wait on it. */
+function tellThoseWhoNeed(board: Board, needed: Row, isDeleted: boolean, at: Instant): void {
+  const others = (ids: string[]): string[] => ids.filter((id) => id !== needed.id);
+  for (const { id } of board.rows.in(`needing:${needed.id}`).slice()) {
+    const row = board.rows.get(id) as Row;
+    const depends_on = isDeleted ? others(row.depends_on) : row.depends_on;
+    const isUnmet = depends_on.includes(needed.id) && needed.status !== 'completed';
+    const unmet = [...others(row.unmet), ...(isUnmet ? [needed.id] : [])];
+    const isFreed = row.waiting?.on === needed.id && (isDeleted || !isOpen(needed));
+    change(board, row, { depends_on, unmet, ...(isFreed && { status: 'pending', updated_at: at }) }, at);
+    if (!isFreed) continue;
+    const body = `Its wait is over: ${needed.id} is ${isDeleted ? 'deleted' : needed.status}. It is pending; claim it to go on.`;
+    send(board, row, { to: row.owner, kind: 'wait_ended', body }, at);
+  }
+}
+
+/** A worker that has become free goes on with the issue that it holds besides. */
+function startQueued(board: Board, seat: string | undefined, at: Instant): void {
+  const [queued] = board.rows.in(`queued_for:${seat}`);
+  if (seat === undefined || !queued || rowInTheWay(board, seat, queued.id)) return;
+  change(board, queued, { status: 'in_progress', updated_at: at }, at);
+}
+
+/** Takes rows off the board, and leaves the others as they are. */
+function lift(board: Board, tree: Row[]): void {
+  // The last first, as lists are quickest to shorten at their end.
+  for (const row of tree.toReversed()) {
+    board.rows.remove(row.id);
+    if (isInInbox(row)) board.unreported.add(row.id);
+  }
+}
+
+export function remove(board: Board, top: Row, at: Instant): void {
+  const tree = board.rows.treeOf(top);
+  lift(board, tree);
+  for (const row of tree) {
+    tellThoseWhoNeed(board, row, true, at);
+    startQueued(board, row.owner, at);
+  }
+  refresh(board, parentOf(top), at);
+}
+
+const holdsOpen = ({ rows }: Board, row: Row): boolean =>
+  rows.has(`open_children:${row.id}`) || rows.in(`below:${row.id}`).some(isOpen);
+
+/** Among these rows, ends the epic of a demand that has ended and archives a completed root, once nothing below is open. */
+export function closeAbove(board: Board, ids: string[], at: Instant): void {
+  for (const id of ids.toReversed()) {
+    const epic = board.rows.get(id);
+    const ending = epic && isOpen(epic) ? epic.demand?.ending : undefined;
+    if (epic && ending && !holdsOpen(board, epic)) change(board, epic, { status: ending, updated_at: at }, at);
+  }
+  const root = board.rows.get(ids[0]);
+  if (root?.status !== 'completed' || root.path.length > 0 || holdsOpen(board, root)) return;
+  const tree = board.rows.treeOf(root);
+  lift(board, tree);
+  board.outbox.add(
+    at,
+    tree.map((row) => ({ ...row, archived: true, notices: undefined, wake_at: undefined })),
+  );
+}

@@ -1,0 +1,78 @@
+import { inboxId, workflowId } from '../address';
+import { tell, type Effect } from '../effect';
+import type { Context, Rules } from '../rules';
+import { after, type Instant } from '../time';
+import { pack, timingOf, unpack, type Board, type BoardEvent, type PackedBoard } from './board';
+import { takeBackTime } from './chase';
+import type { BoardCommand } from './commands.schema';
+import { decide } from './decide';
+import { evolve } from './evolve';
+import { boardRecord, rowRecord } from './views';
+import { waitsOf } from './waits';
+
+/** Trees are archived in batches: a second after the first was completed, or as soon as there are this many. */
+const ARCHIVE_BATCH = 500;
+const ARCHIVE_DELAY_MS = 1000;
+const REPORTED_ROWS = 500;
+const AT_ONCE: Instant = new Date(0).toISOString();
+
+function next(board: Board, { policy, now }: Context): BoardEvent | undefined {
+  const timing = timingOf(policy);
+  const keys = Object.keys(timing) as (keyof typeof timing)[];
+  if (keys.some((key) => timing[key] !== board.timing[key])) return { type: 'retimed', timing };
+  const [row] = board.rows.in('waking');
+  if (!row || Number(row.wake_at) > Date.parse(now)) return undefined;
+  return (takeBackTime(board, row) ?? Infinity) <= Date.parse(now)
+    ? { type: 'taken_back', row }
+    : { type: 'chased', id: row.id };
+}
+
+/** The next thing that is due, for the workflow's one timer. These wait for the end of a batch of commands. */
+function due(board: Board): { at: Instant; event: BoardEvent } | undefined {
+  const { rows, outbox, unreported } = board;
+  if (unreported.size > 0) {
+    const ids = [...unreported].slice(0, REPORTED_ROWS);
+    const reports = ids.map((id) => {
+      const row = rows.get(id);
+      return { source: `task/${id}`, waits: row ? waitsOf(board, row) : [] };
+    });
+    return { at: AT_ONCE, event: { type: 'inbox_told', reports, ids } };
+  }
+  const wakeAt = rows.in('waking')[0]?.wake_at;
+  const waking =
+    wakeAt === undefined ? undefined : { at: new Date(wakeAt).toISOString(), event: { type: 'woke' } as const };
+  const [oldest] = outbox.isStoring ? [] : outbox.changes;
+  if (!oldest) return waking;
+  const at = outbox.changes.length >= ARCHIVE_BATCH ? AT_ONCE : after(oldest.at, ARCHIVE_DELAY_MS);
+  return waking && waking.at < at
+    ? waking
+    : { at, event: { type: 'storing', changes: outbox.changes.slice(0, ARCHIVE_BATCH) } };
+}
+
+function effects(event: BoardEvent, { project }: Board): Effect[] {
+  if (event.type === 'inbox_told') return [tell(inboxId(project), 'report', { reports: event.reports })];
+  if (event.type === 'storing') return [{ type: 'store_rows', lane: 'archive', project, changes: event.changes }];
+  if (event.type !== 'taken_back' || !event.row.issue) return [];
+  const { id, sequence } = event.row.issue;
+  return [tell(workflowId('issue', { project, id }), 'take_back', { sequence })];
+}
+
+/** A board is there from the start, as `unpack` makes an empty one. */
+function existing(board: Board | undefined): Board {
+  if (!board) throw new Error('the board was not unpacked');
+  return board;
+}
+
+export const boardRules: Rules<Board, BoardCommand, BoardEvent> = {
+  decide: (board, command, context) => decide(existing(board), command, context),
+  evolve: (board, event) => evolve(existing(board), event),
+  next,
+  due,
+  effects,
+  record: (board, now, id) => (id === undefined ? boardRecord(board, now) : rowRecord(board, id, now)),
+  packing: {
+    pack,
+    unpack: (packed, context) => unpack(packed as PackedBoard | undefined, context),
+    bytes: ({ rows, outbox }) => rows.bytes + outbox.bytes,
+  },
+};

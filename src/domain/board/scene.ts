@@ -1,0 +1,64 @@
+/** What every rule of the board is given, and the words that they share. */
+import { GENERATED_ID_CHARS } from '../address';
+import type { Actor } from '../actor';
+import { refuse, type Accepted, type Decision, type Refused } from '../decision';
+import { digest } from '../digest';
+import { LIMITS } from '../limits';
+import type { Context } from '../rules';
+import type { Board, BoardEvent, Letter } from './board';
+import { isAsk, isLook, isOpen, type Row } from './row';
+
+export type Verdict = Decision<BoardEvent>;
+
+export interface Scene extends Context {
+  board: Board;
+  actor: Actor;
+  /** The row that a name in the command stands for. All are found before a rule runs. */
+  named: (name: string) => Row;
+}
+
+export function changed({ id }: Row, changes: Partial<Row>, letter?: Letter): Accepted<BoardEvent> {
+  return { events: [{ type: 'changed', id, changes, letter }], subject: id };
+}
+
+function allowedOn(row: Row): string[] {
+  if (row.archived) return ['reopen', 'delete'];
+  if (isLook(row)) return ['approve', 'send_back', 'attest', 'cancel'];
+  if (isAsk(row)) return ['answer', 'cancel'];
+  if (row.issue || row.demand) return row.issue && row.status === 'pending' ? ['claim', 'reserve'] : [];
+  if (!isOpen(row)) return ['update', 'reopen', 'delete'];
+  return [...(row.status === 'pending' ? ['claim'] : []), 'update', 'wait', 'reserve', 'cancel', 'delete'];
+}
+
+/** `predicate` goes on from "task 3f9a". */
+export function wrongState(row: Row, predicate: string): Refused {
+  return refuse('wrong_state', `task ${row.id} ${predicate}`, { state: row.status, allowed: allowedOn(row) });
+}
+
+export const rowId = (project: string, ...source: unknown[]): string =>
+  digest(project, ...source).slice(0, GENERATED_ID_CHARS);
+
+/** `offset` counts the rows that the same command makes before this one. */
+export function newRow({ board, now }: Scene, id: string, subject: string, offset = 0): Row {
+  const times = { created_at: now, updated_at: now, standing_since: now, worked_ms: 0 };
+  const lists = { path: [], depends_on: [], unmet: [], links: [] };
+  return { id, number: board.rowsMade + offset + 1, subject, status: 'pending', attempt: 0, ...lists, ...times };
+}
+
+/** A row's detail with a note at its end. Where both do not fit, the oldest text goes. */
+export function noted({ detail }: Pick<Row, 'detail'>, note: string): string {
+  const text = detail ? `${detail}\n\n${note}` : note;
+  return text.length <= LIMITS.textChars ? text : Array.from(text).slice(-LIMITS.textChars).join('');
+}
+
+export function checkRoom({ rows, outbox }: Board, moreRows: number, moreBytes: number): Refused | undefined {
+  const wayOut = 'complete a root to archive its tree, or delete rows';
+  if (moreRows > 0 && rows.in('all').length + moreRows > LIMITS.boardRows) {
+    return refuse('full', `a board holds at most 20,000 live rows; ${wayOut}`);
+  }
+  if (moreBytes <= 0) return undefined;
+  if (rows.bytes + moreBytes > LIMITS.boardBytes)
+    return refuse('full', `a board holds at most 32 MiB of live rows; ${wayOut}`);
+  if (outbox.bytes <= LIMITS.boardBytes) return undefined;
+  return refuse('full', '32 MiB of rows are still on their way to the archive; try again, or check the blob store');
+}

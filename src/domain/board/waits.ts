@@ -1,0 +1,28 @@
+import type { Wait } from '../inbox/commands.schema';
+import { LIMITS } from '../limits';
+import { clip } from '../text';
+import type { Board } from './board';
+import { adviceOn } from './chase';
+import { NOTICE_KINDS } from './notices';
+import { isAsk, isLook, type Row } from './row';
+
+export const isInInbox = (row: Row | undefined): boolean =>
+  row !== undefined && (isAsk(row) || Object.values(row.notices ?? {}).some(({ in_inbox }) => in_inbox));
+
+/** What a row needs from a person. An ask says it all, so notices about its row are left out. */
+export function waitsOf(board: Board, row: Row): Wait[] {
+  const about = { subject: row.id, subject_kind: 'task', title: row.subject } as const;
+  const since = row.standing_since;
+  if (isLook(row))
+    return [{ kind: 'look', ...about, detail: 'Look at the work, and approve it or send it back.', since }];
+  if (isAsk(row)) {
+    const detail = clip(row.waiting?.detail?.trim() || 'Answer with your decision.', LIMITS.titleChars);
+    return [{ kind: 'decision', ...about, detail, since }];
+  }
+  return NOTICE_KINDS.flatMap((kind): Wait[] => {
+    const sent = row.notices?.[kind];
+    if (!sent?.in_inbox) return [];
+    const reminded_at = sent.count > 1 ? sent.last_at : undefined;
+    return [{ kind, ...about, detail: adviceOn(kind, board, row, sent.last_at), since: sent.first_at, reminded_at }];
+  });
+}

@@ -1,0 +1,40 @@
+/** An issue and its row on the board. The issue is the authority, and sends the board numbered snapshots of itself. */
+import { boardId } from '../address';
+import type { IssueSnapshot } from '../board/commands.schema';
+import { accept, type Decision } from '../decision';
+import { tell, type Effect } from '../effect';
+import { LIMITS } from '../limits';
+import { clip } from '../text';
+import type { Given } from './commands.schema';
+import type { Issue, IssueEvent } from './issue';
+
+export function snapshotOf(issue: Issue): IssueSnapshot {
+  const { id, title, state, delegate, submission, blocked_by } = issue;
+  return {
+    id,
+    sequence: issue.decision_count,
+    title,
+    state,
+    merged: issue.merge_commit !== undefined,
+    claims: issue.claims ?? 0,
+    delegate,
+    delegate_role: state === 'in_progress' ? issue.claimant_role : undefined,
+    blocker: blocked_by[0] && clip(blocked_by[0].trim(), LIMITS.titleChars),
+    pr: submission?.pr,
+    branch: submission?.branch,
+  };
+}
+
+export function tellBoard(issue: Issue, before: Issue | undefined): Effect[] {
+  // A demand puts its issues' rows there itself, as they are when they have been made and groomed.
+  const hasRow = issue.on_board ?? (issue.demand !== undefined && issue.decision_count > 2);
+  const isOver = issue.merge_commit !== undefined && before?.merge_commit !== undefined;
+  if (!hasRow || isOver || issue.decision_count === before?.decision_count) return [];
+  return [tell(boardId(issue.project), 'report_issue', { issue: snapshotOf(issue) })];
+}
+
+/** Where the issue has moved since that snapshot, its holder is not silent, or is another. */
+export function takeBack(issue: Issue, { sequence }: Given<'take_back'>): Decision<IssueEvent> {
+  if (issue.state !== 'in_progress' || issue.decision_count !== sequence) return accept();
+  return accept({ type: 'released', reason: `Taken back from ${issue.delegate}, who had been silent for too long` });
+}
