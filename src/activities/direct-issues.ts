@@ -1,7 +1,7 @@
 import { getText } from '../adapters/blobs/content';
 import type { BlobStore } from '../adapters/blobs/store';
+import type { Reader } from '../adapters/reader/reader';
 import type { Workflows } from '../adapters/temporal/workflows';
-import { readTasks } from '../documents/tasks';
 import { SLUICE, type Actor } from '../domain/actor';
 import { digest } from '../domain/digest';
 import type { DirectIssues, IssueOrder } from '../domain/effect';
@@ -10,32 +10,29 @@ import type { Errand } from '../workflows/protocol';
 
 export interface Directing {
   blobs: BlobStore;
+  reader: Reader;
   workflows: Workflows;
 }
 
 type Wordings = Map<string, Wording>;
 
 /** Safe to repeat: each order has the same command id every time, so its issue obeys it once. */
-export async function directIssues(
-  { blobs, workflows }: Directing,
-  effect: DirectIssues,
-  { id, policy }: Errand,
-): Promise<void> {
-  const wordings = await wordingsFor(blobs, effect.orders);
+export async function directIssues(needs: Directing, effect: DirectIssues, { id, policy }: Errand): Promise<void> {
+  const wordings = await wordingsFor(needs, effect.orders);
   await Promise.all(
     effect.orders.map(async (order) => {
       const { name, ...command } = commandFor(order, effect, wordings);
       const message = { name, argument: { actor: SLUICE, ...command, command_id: digest(id, order) } };
       const issue = { kind: 'issue', project: effect.demand.project, id: order.issue } as const;
-      await workflows.signal(issue, message, order.type === 'open' ? policy : undefined);
+      await needs.workflows.signal(issue, message, order.type === 'open' ? policy : undefined);
     }),
   );
 }
 
 /** The orders of one effect all come from one task list. */
-async function wordingsFor(blobs: BlobStore, orders: IssueOrder[]): Promise<Wordings> {
+async function wordingsFor({ blobs, reader }: Directing, orders: IssueOrder[]): Promise<Wordings> {
   const list = orders.find((order) => 'tasks_sha256' in order)?.tasks_sha256;
-  const tasks = list === undefined ? [] : readTasks(await getText(blobs, list));
+  const tasks = list === undefined ? [] : await reader.read('readTasks', await getText(blobs, list));
   return new Map(
     tasks.map(({ id, title, prompt, acceptance_criteria }) => [id, { title, prompt, acceptance_criteria }]),
   );

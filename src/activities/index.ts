@@ -3,7 +3,7 @@ import { putPage } from '../adapters/blobs/journal';
 import type { Remind } from '../domain/effect';
 import type { Activities } from '../workflows/protocol';
 import { recallRows, storeRows } from './archive';
-import { claimIssue } from './claim-issue';
+import { claimIssue, spend } from './ask';
 import { directIssues, type Directing } from './direct-issues';
 import { writeStage, type Writing } from './write-stage';
 
@@ -28,6 +28,7 @@ export function createActivities(needs: Writing & Directing): Activities {
     storeRows: (effect) => beating(storeRows(needs.blobs, effect)),
     recallRows: (effect) => beating(recallRows(needs.blobs, effect)),
     claimIssue: (effect, errand) => beating(claimIssue(needs.workflows, effect, errand)),
+    spend: (effect, errand) => beating(spend(needs.workflows, effect, errand)),
     sealPage: (entries) => beating(putPage(needs.blobs, entries)),
     remind,
   };

@@ -1,8 +1,8 @@
 import { getText, putContent } from '../adapters/blobs/content';
 import { entriesOf } from '../adapters/blobs/journal';
 import type { BlobStore } from '../adapters/blobs/store';
+import type { Reader } from '../adapters/reader/reader';
 import type { Brief } from '../documents/brief';
-import { evaluate } from '../documents/evaluate';
 import { executionDocument } from '../documents/execution';
 import type { DemandComment } from '../domain/demand/record.schema';
 import { STAGES } from '../domain/demand/stages';
@@ -17,6 +17,7 @@ export interface Planner {
 
 export interface Writing {
   blobs: BlobStore;
+  reader: Reader;
   planner: Planner;
   /** Hides the service's secrets in a text. */
   mask: (text: string) => string;
@@ -24,7 +25,7 @@ export interface Writing {
 
 /** Safe to repeat: a document is stored under its hash, and the demand takes one result for each job. */
 export async function writeStage(
-  { blobs, planner, mask }: Writing,
+  { blobs, reader, planner, mask }: Writing,
   effect: WriteStage,
   errand: Errand,
   comments?: Journal,
@@ -41,7 +42,7 @@ export async function writeStage(
   if (Buffer.byteLength(text) > LIMITS.bodyBytes) {
     return report('report_failure', { job, error: `The ${stage} is longer than a document may be (1 MiB).` });
   }
-  const document = { ...evaluate(stage, text), sha256: await putContent(blobs, text) };
+  const document = { ...(await reader.read('evaluate', stage, text)), sha256: await putContent(blobs, text) };
   return report('report_document', { job, document });
 }
 

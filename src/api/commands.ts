@@ -1,11 +1,8 @@
 /** The way of a command from a checked request to its verdict. */
 import { randomUUID } from 'node:crypto';
-import { workflowIdOf } from '../adapters/temporal/workflows';
-import { AGENTS, isIn, SLUICE } from '../domain/actor';
 import { GENERATED_ID_CHARS, type RecordKind } from '../domain/address';
 import { refuse } from '../domain/decision';
 import { digest } from '../domain/digest';
-import type { Allowance } from '../domain/quota/commands.schema';
 import type { AnyCommand, Rules } from '../domain/rules';
 import { fingerprintOf, type Outcome } from '../workflows/protocol';
 import { notFound, PATIENCE_MS, withPolicy, type Order } from './batcher';
@@ -14,15 +11,10 @@ import { raise } from './problem';
 import type { Services } from './services';
 import { recordOf, settled } from './verdicts';
 
-/** With the wait for a worker, this keeps the answer within 10 s when Temporal is away. */
-const SIGNAL_MS = 4000;
-
 export interface Command {
   kind: RecordKind | 'board';
   name: string;
   body: object;
-  /** What an agent spends on it. */
-  costs?: Allowance;
   /** It is of no use to the caller without its verdict, so it is not left as a signal when no worker answers. */
   needsVerdict?: boolean;
 }
@@ -31,9 +23,6 @@ export const commandIdOf = ({ actor, key }: Call): string => digest(actor, key ?
 
 export const pathOf = (project: string, kind: string, id: string): string =>
   `/v1/projects/${project}/${kind === 'board' ? kind : `${kind}s/${id}`}`;
-
-const noWorker = (): never =>
-  raise(refuse('unavailable', 'no worker answered within 5 s; send the request again with the same Idempotency-Key'));
 
 export function give(call: Call & Project, id: string, command: Command, services: Services): Promise<Reply> {
   return submit(call, orderFor(call, id, commandIdOf(call), command), command, services);
@@ -68,14 +57,14 @@ function orderFor({ project, policy, actor }: Call & Project, id: string, comman
 }
 
 async function submit(call: Call, order: Order, command: Command, services: Services): Promise<Reply> {
-  const refund = command.costs && isIn(AGENTS, call.actor) ? await spend(command.costs, order, services) : undefined;
   const verdict = call.waits ? await verdictOn(order, services) : undefined;
-  if (call.waits && !verdict && command.needsVerdict) noWorker();
+  if (call.waits && !verdict && command.needsVerdict) {
+    raise(refuse('unavailable', 'no worker answered within 5 s; send the request again with the same Idempotency-Key'));
+  }
   const outcome = verdict ?? (await leaveSignal(order, services));
   if (!outcome) return accepted(order);
 
   const { refusal, created, subject } = outcome;
-  if (refusal || (order.starts && !created)) await refund?.();
   if (refusal) raise({ refusal });
   const { kind, project, id } = order.target;
   const body =
@@ -94,29 +83,13 @@ async function verdictOn(order: Order, services: Services): Promise<Outcome | un
 }
 
 /** An Update that timed out may yet be applied. The signal has its command id, so only one of the two is. */
-async function leaveSignal(order: Order, { workflows }: Services): Promise<Outcome | undefined> {
+async function leaveSignal(order: Order, { pacer }: Services): Promise<Outcome | undefined> {
   const { target, policy, starts } = order;
-  const send = (): Promise<boolean> => workflows.signal(target, withPolicy(order), starts ? policy : undefined);
-  return (await workflows.within(SIGNAL_MS, send)) ? undefined : notFound(target);
+  return (await pacer.signal(target, withPolicy(order), starts ? policy : undefined)) ? undefined : notFound(target);
 }
 
 function accepted({ target, message }: Order): Reply {
   const { command_id } = message.argument;
   const location = `${pathOf(target.project, target.kind, target.id)}/commands/${command_id}?fingerprint=${fingerprintOf(message)}`;
   return { status: 202, location, body: { command_id, id: target.kind === 'board' ? undefined : target.id } };
-}
-
-/** Takes from an agent's allowance, and gives the way to hand it back. A repeated request spends once. */
-async function spend(on: Allowance, order: Order, { batcher }: Services): Promise<() => Promise<unknown>> {
-  const { actor, command_id } = order.message.argument;
-  const spending = digest(workflowIdOf(order.target), command_id);
-  const ticket = digest(spending, fingerprintOf(order.message));
-  const target = { kind: 'quota', project: order.target.project, id: actor.name } as const;
-  const send = (name: string, body: object): Promise<Outcome | undefined> => {
-    const argument = { ...body, actor: SLUICE, command_id: digest(name, spending) };
-    return batcher.send({ target, message: { name, argument }, policy: order.policy, starts: true });
-  };
-  const { refusal } = (await send('spend', { on, ticket })) ?? noWorker();
-  if (refusal) raise({ refusal });
-  return () => send('refund', { ticket });
 }

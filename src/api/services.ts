@@ -1,7 +1,9 @@
 import type { BlobStore } from '../adapters/blobs/store';
+import type { Reader } from '../adapters/reader/reader';
 import type { Workflows } from '../adapters/temporal/workflows';
 import type { Policy } from '../domain/policy.schema';
 import type { Batcher } from './batcher';
+import type { Pacer } from './pacer';
 import type { Presence } from './presence';
 import type { Tokens } from './tokens';
 
@@ -9,6 +11,8 @@ import type { Tokens } from './tokens';
 export interface Services {
   workflows: Workflows;
   batcher: Batcher;
+  pacer: Pacer;
+  reader: Reader;
   blobs: BlobStore;
   tokens: Tokens;
   presence: Presence;

@@ -12,7 +12,7 @@ export async function workflowBundle(dist: string): Promise<string> {
     preloadModules: [
       'workflows/shell/validators',
       'domain/demand/rules',
-      'domain/issue/rules',
+      'domain/issue/metered',
       'domain/board/rules',
       'domain/board/queries',
     ].map(inTree),

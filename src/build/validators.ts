@@ -24,7 +24,7 @@ export function validatorsModule(): string {
   );
   const schemas = [['envelope', Envelope] as const, ['batch', Batch] as const, ...commands];
   const ajv = new Ajv({ code: { source: true }, validateFormats: false });
-  for (const [name, schema] of schemas) ajv.addSchema(z.toJSONSchema(schema), name);
+  for (const [name, schema] of schemas) ajv.addSchema(z.toJSONSchema(schema, { io: 'input' }), name);
   // The SDK freezes what a shared module exports, and these functions keep their errors on themselves.
   return `
     const validators = {};

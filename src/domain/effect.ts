@@ -6,10 +6,11 @@ import type { Refusal } from './decision';
 import type { Finding } from './demand/evaluation.schema';
 import type { TaskProgress } from './demand/progress';
 import type { Stage } from './demand/stages';
+import type { Allowance } from './quota/commands.schema';
 import type { Instant } from './time';
 
 /** Work that an event leaves to do. Effects run in order within a lane, and lanes run side by side. */
-export type Effect = Tell | WriteStage | DirectIssues | Remind | StoreRows | RecallRows | ClaimIssue;
+export type Effect = Tell | WriteStage | DirectIssues | Remind | StoreRows | RecallRows | ClaimIssue | Spend;
 
 /** A command for another workflow, sent as its signal. */
 export interface Tell {
@@ -88,8 +89,18 @@ export interface ClaimIssue {
   actor: Actor;
 }
 
+export interface Spend {
+  type: 'spend';
+  lane: 'quota';
+  project: string;
+  agent: string;
+  on: Allowance;
+}
+
 /** What an effect that is a question found out. */
 export interface Answer {
+  /** The quota's. */
+  refusal?: Refusal;
   archived?: Row[];
   claim?: { row: string; refusal?: Refusal };
 }

@@ -5,8 +5,11 @@ import { Name } from './fields.schema';
 const TEN_YEARS_MS = 3650 * 24 * 60 * 60 * 1000;
 export const Milliseconds = z.int().min(0).max(TEN_YEARS_MS, 'must be at most 3650d');
 
-/** The part of a project's settings that workflows act on. It travels with commands, and is kept in the history. */
-export const Policy = z.strictObject({
+/**
+ * The part of a project's settings that workflows act on. It travels with commands and is kept in histories, so two
+ * releases must read each other's: unknown fields are let through, and a field that is added later must be optional.
+ */
+export const Policy = z.object({
   language: z.enum(['en', 'pt']),
   planner: z.enum(['template', 'manual']),
   gates: z.array(z.enum(PLANNING_STAGES)),
@@ -20,7 +23,7 @@ export const Policy = z.strictObject({
   four_eyes: z.boolean(),
   issues_per_hour: z.int().min(0),
   comment_gap_ms: Milliseconds,
-  board: z.strictObject({
+  board: z.object({
     quiet_after_ms: Milliseconds,
     seat_timeout_ms: Milliseconds,
     reclaim_after_ms: Milliseconds,

@@ -2,6 +2,7 @@ import http from 'node:http';
 import { boardTarget, inboxTarget } from '../adapters/temporal/workflows';
 import { Batcher } from '../api/batcher';
 import { createApp } from '../api/http/app';
+import { Pacer } from '../api/pacer';
 import { Presence } from '../api/presence';
 import { Tokens } from '../api/tokens';
 import { spreadPolicy } from './configure';
@@ -15,6 +16,7 @@ export async function startApi({
   settings,
   secrets,
   blobs,
+  reader,
   workflows,
   log,
 }: Parts): Promise<() => Promise<void>> {
@@ -38,6 +40,8 @@ export async function startApi({
       workflows,
       blobs,
       policies,
+      reader,
+      pacer: new Pacer(workflows),
       batcher: new Batcher(workflows, log),
       presence: new Presence(workflows),
       tokens: new Tokens(blobs, secrets.secret, secrets.adminToken),

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Logger } from 'pino';
 import { FolderStore } from '../adapters/blobs/folder';
 import type { BlobStore } from '../adapters/blobs/store';
+import type { Reader } from '../adapters/reader/reader';
 import type { Workflows } from '../adapters/temporal/workflows';
 import type { Environment } from './environment';
 import type { Secrets } from './secrets';
@@ -15,6 +16,7 @@ export interface Parts {
   settings: LoadedSettings;
   secrets: Secrets;
   blobs: BlobStore;
+  reader: Reader;
   cluster: Cluster;
   workflows: Workflows;
   log: Logger;

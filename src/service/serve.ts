@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { Reader } from '../adapters/reader/reader';
 import { Workflows } from '../adapters/temporal/workflows';
 import { CONDA_FORGE, findTemporal, installTemporal, SDK_DOWNLOAD } from './embedded/program';
 import { EmbeddedServer } from './embedded/server';
@@ -64,10 +65,15 @@ async function run(mode: Mode, log: Logger, stops: Stop[]): Promise<void> {
   await (embedded ? keepHistoriesForAYear(client) : checkNamespace(client));
   await ensureSearchAttributes(client);
   const workflows = new Workflows(client, environment.taskQueue);
-  await joinInstallation(workflows, blobs, secrets.secret);
+  await joinInstallation(workflows, blobs, secrets.secret).catch((error: Error) => {
+    if (!('syscall' in error)) throw error;
+    throw new SetupError(
+      `the blob store cannot be used: ${error.message}; set SLUICE_BLOBS to a folder that Sluice may write`,
+    );
+  });
 
   // Each half is loaded only where it runs.
-  const parts: Parts = { environment, settings, secrets, blobs, cluster, workflows, log };
+  const parts: Parts = { environment, settings, secrets, blobs, reader: new Reader(), cluster, workflows, log };
   const worker = mode === 'api' ? undefined : await (await import('./worker.js')).startWorker(parts);
   if (worker) stops.push(worker.stop);
   if (mode !== 'worker') stops.push(await (await import('./api.js')).startApi(parts));

@@ -11,6 +11,11 @@ import { SetupError } from './setup-error';
 
 const CONNECT_MS = 5000;
 const KEYWORD = 2;
+/**
+ * Short pauses, for about five seconds. With the SDK's own, a command that meets a continue-as-new waits for two, and a
+ * query gives up on a stock cluster, where only one may wait for a busy workflow.
+ */
+const RETRIES = { initialIntervalMs: () => 20, maxIntervalMs: () => 80, factor: 1.3, maxAttempts: 70 };
 
 export interface Cluster {
   namespace: string;
@@ -35,8 +40,7 @@ export async function connect({ namespace, connectionOptions }: Cluster, blobs: 
   const connection = await Connection.connect({
     ...connectionOptions,
     connectTimeout: CONNECT_MS,
-    // With the SDK's own pauses, a command that meets a continue-as-new waits for two seconds.
-    interceptors: [makeGrpcRetryInterceptor(defaultGrpcRetryOptions({ initialIntervalMs: () => 20 }))],
+    interceptors: [makeGrpcRetryInterceptor(defaultGrpcRetryOptions(RETRIES))],
     channelArgs: { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 1000 },
   }).catch((error: unknown) => {
     const cause = rootCause(error) ?? String(error);

@@ -36,7 +36,7 @@ export interface RunningWorker {
   stop: () => Promise<void>;
 }
 
-export async function startWorker({ cluster, workflows, blobs, secrets, log }: Parts): Promise<RunningWorker> {
+export async function startWorker({ cluster, workflows, blobs, reader, secrets, log }: Parts): Promise<RunningWorker> {
   Runtime.install({
     shutdownSignals: [],
     logger: new DefaultLogger('INFO', (entry) => forward(log, entry)),
@@ -51,6 +51,7 @@ export async function startWorker({ cluster, workflows, blobs, secrets, log }: P
     dataConverter: dataConverterFor(blobs),
     activities: createActivities({
       blobs,
+      reader,
       workflows,
       planner: { write: (brief) => Promise.resolve(templateDocument(brief)) },
       mask: (text) => mask(secrets, text),

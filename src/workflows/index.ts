@@ -8,27 +8,27 @@ import { demandRules } from '../domain/demand/rules';
 import type { Stage } from '../domain/demand/stages';
 import { traceabilityMap } from '../domain/demand/views';
 import { inboxPage, inboxRules } from '../domain/inbox/rules';
+import { meteredIssueRules } from '../domain/issue/metered';
 import { snapshotOf } from '../domain/issue/on-board';
-import { issueRules } from '../domain/issue/rules';
 import { quotaRules } from '../domain/quota/rules';
 import { answer, clockTime } from './shell/doors';
 import { Entity, type Carried } from './shell/entity';
 import { live } from './shell/live';
 
-export function demand(carried: Carried): Promise<never> {
+export function demand(carried: Carried): Promise<void> {
   const entity = new Entity('demand', demandRules, carried);
   answer('revisions', (stage: Stage) => entity.state?.stages[stage].revisions);
   answer('traceability', () => entity.state && traceabilityMap(entity.state));
   return live(entity);
 }
 
-export function issue(carried: Carried): Promise<never> {
-  const entity = new Entity('issue', issueRules, carried);
+export function issue(carried: Carried): Promise<void> {
+  const entity = new Entity('issue', meteredIssueRules, carried);
   answer('snapshot', () => entity.state && snapshotOf(entity.state));
   return live(entity);
 }
 
-export function board(carried: Carried): Promise<never> {
+export function board(carried: Carried): Promise<void> {
   const entity = new Entity('board', boardRules, carried);
   // A board is changed in place, so this stays the current one.
   const { state } = entity;
@@ -45,14 +45,14 @@ export function board(carried: Carried): Promise<never> {
 }
 
 /** All that waits on a person in one project. Demands and issues report to it, so reading it asks none of them. */
-export function inbox(carried: Carried): Promise<never> {
+export function inbox(carried: Carried): Promise<void> {
   const entity = new Entity('inbox', inboxRules, carried);
   answer('page', (limit: number, cursor?: string) => inboxPage(entity.state ?? [], limit, cursor));
   return live(entity);
 }
 
 /** One agent's rate limits, over all projects and API processes. */
-export function quota(carried: Carried): Promise<never> {
+export function quota(carried: Carried): Promise<void> {
   return live(new Entity('quota', quotaRules, carried));
 }
 

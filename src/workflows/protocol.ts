@@ -3,7 +3,16 @@ import { SLUICE, type Actor } from '../domain/actor';
 import type { Address } from '../domain/address';
 import type { Accepted, Refusal } from '../domain/decision';
 import { digest } from '../domain/digest';
-import type { Answer, ClaimIssue, DirectIssues, RecallRows, Remind, StoreRows, WriteStage } from '../domain/effect';
+import type {
+  Answer,
+  ClaimIssue,
+  DirectIssues,
+  RecallRows,
+  Remind,
+  Spend,
+  StoreRows,
+  WriteStage,
+} from '../domain/effect';
 import type { Policy } from '../domain/policy.schema';
 
 /** The workflow types that run on the entity shell. */
@@ -84,6 +93,7 @@ export interface Activities {
   writeStage: (effect: WriteStage, errand: Errand, comments?: Journal) => Promise<Result>;
   storeRows: (effect: StoreRows) => Promise<Result>;
   recallRows: (effect: RecallRows) => Promise<Result>;
+  spend: (effect: Spend, errand: Errand) => Promise<Result>;
   claimIssue: (effect: ClaimIssue, errand: Errand) => Promise<Result>;
   directIssues: (effect: DirectIssues, errand: Errand) => Promise<void>;
   remind: (effect: Remind) => Promise<void>;

@@ -3,6 +3,7 @@ import { writeStage } from '../../src/activities/write-stage';
 import { getText } from '../../src/adapters/blobs/content';
 import { FolderStore } from '../../src/adapters/blobs/folder';
 import { putPage } from '../../src/adapters/blobs/journal';
+import { Reader } from '../../src/adapters/reader/reader';
 import { mask } from '../../src/service/secrets';
 import { newFolder } from '../support/processes';
 
@@ -12,7 +13,12 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 async function writeWith(write, more = {}, comments?) {
   const effect = { job: 3, stage: 'prd', demand: { title: 'Coupons' }, documents: {}, progress: [], ...more };
-  const needs = { blobs, planner: { write }, mask: (text) => mask({ secret: 's3cret', adminToken: 't0ken' }, text) };
+  const needs = {
+    blobs,
+    reader: new Reader(),
+    planner: { write },
+    mask: (text) => mask({ secret: 's3cret', adminToken: 't0ken' }, text),
+  };
   return (await writeStage(needs, effect, { id: 'e', policy: { language: 'en' } }, comments)).report;
 }
 

@@ -1,11 +1,30 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, watch, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { answers } from '../../src/service/ports';
 import { eventsOf } from '../support/histories';
-import { describeOnTemporal, useService } from '../support/service';
+import { describeOnTemporal, Service, useService } from '../support/service';
 import { HEAD, issueReaches, MERGE, pass, postToFirstGate, reaches, waitsAt } from '../support/steps';
 import { waitFor } from '../support/wait';
+
+describeOnTemporal('a first start', () => {
+  test('that is killed while Temporal makes its database needs no clean-up', async () => {
+    const service = await new Service().prepare();
+    try {
+      mkdirSync(path.join(service.folder, '.sluice'));
+      const watcher = watch(path.join(service.folder, '.sluice'));
+      const first = service.run(['serve']);
+      await new Promise((resolve) =>
+        watcher.on('change', (_event, name) => name === 'temporal.db' && resolve(first.end('SIGKILL'))),
+      );
+      watcher.close();
+      await service.start();
+      expect((await postToFirstGate(service.ana, 'Second time')).cursor).toBe('prd');
+    } finally {
+      await service.remove();
+    }
+  });
+});
 
 describeOnTemporal('crashes', () => {
   const service = useService({ settings: { recover_after: '4s' } });

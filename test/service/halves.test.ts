@@ -48,6 +48,22 @@ describeOnTemporal("the API and the worker apart, on a user's cluster", () => {
     expect(await api.rui.all(`/issues/${id}/comments`)).toHaveLength(100);
   });
 
+  test('reads of a workflow that is kept busy are answered', async () => {
+    const { id } = await api.rui.post('/issues', anIssue());
+    const statuses = new Set();
+    async function client(n) {
+      for (let turn = 0; turn < 15; turn++) {
+        const asked =
+          (n + turn) % 2
+            ? api.rui.request('GET', `/issues/${id}`)
+            : api.rui.request('POST', `/issues/${id}/comment`, { body: 'Hi' });
+        statuses.add((await asked).status);
+      }
+    }
+    await Promise.all(Array.from({ length: 40 }, (_, n) => client(n)));
+    expect(statuses).toEqual(new Set([200]));
+  });
+
   test('with no worker, demands and approvals are kept and applied once, and a claim is to be sent again', async () => {
     const { ana, bot } = api;
     const waiting = await postToFirstGate(ana, 'During a deployment');
@@ -56,7 +72,8 @@ describeOnTemporal("the API and the worker apart, on a user's cluster", () => {
     await worker.end('SIGKILL');
 
     const claim = () => bot.request('POST', `/issues/${issue.id}/claim`, {}, { 'idempotency-key': 'mine' });
-    const [posted, approved, claimed, read, ready] = await Promise.all([
+    const [filed, posted, approved, claimed, read, ready] = await Promise.all([
+      bot.request('POST', '/issues', anIssue()),
       ana.request('POST', '/demands', { title: 'Kept' }),
       ana.request('POST', `/demands/${waiting.id}/approve`, { stage: 'prd', revision: 1 }),
       claim(),
@@ -77,6 +94,7 @@ describeOnTemporal("the API and the worker apart, on a user's cluster", () => {
     }
 
     await startWorker();
+    expect(await bot.verdictOf(filed)).toMatchObject({ status: 'applied', record: { creator: 'bot' } });
     expect(await ana.verdictOf(approved)).toMatchObject({ status: 'applied' });
     await waitsAt(ana, waiting.id, 'techspec');
     expect((await ana.all(`/demands/${waiting.id}/log`)).filter(({ command }) => command === 'approve')).toHaveLength(
@@ -116,6 +134,7 @@ describeOnTemporal("the API and the worker apart, on a user's cluster", () => {
     [{ SLUICE_SECRET: 'another' }, "not the installation's secret"],
     [{ SLUICE_SECRET: '' }, 'there is no secret'],
     [{ SLUICE_BLOBS: 'elsewhere' }, "not the installation's blob store"],
+    [{ SLUICE_BLOBS: 'sluice.yaml' }, 'set SLUICE_BLOBS to a folder'],
     [{ SLUICE_TASK_QUEUE: 'other' }, 'uses the task queue sluice'],
     [{ TEMPORAL_NAMESPACE: 'none' }, 'the namespace none cannot be used'],
     [{ TEMPORAL_ADDRESS: '' }, 'needs TEMPORAL_ADDRESS'],

@@ -84,6 +84,35 @@ describeOnTemporal('at the limits', () => {
     expect((await runsOf(service, `issue/default/${id}`)).length).toBeGreaterThan(2);
   });
 
+  test('callers who do not wait are held back before a history gets too long', async () => {
+    const { rui } = service;
+    const { id } = await rui.post('/issues', anIssue());
+    const waiting = numbers(600);
+    const send = (n) =>
+      rui.request(
+        'POST',
+        `/issues/${id}/comment`,
+        { body: `${n} `.padEnd(100_000, 'x') },
+        { prefer: 'respond-async', 'idempotency-key': `a${n}` },
+      );
+    await Promise.all(
+      numbers(8).map(async () => {
+        for (let n = waiting.shift(); n; n = waiting.shift()) {
+          expect(
+            (
+              await waitFor(
+                () => send(n),
+                ({ status }) => status !== 503,
+              )
+            ).status,
+          ).toBe(202);
+        }
+      }),
+    );
+    await rui.post(`/issues/${id}/start_grooming`);
+    expect(await rui.all(`/issues/${id}/comments`)).toHaveLength(600);
+  });
+
   test('a record and a page that would pass the limit of a payload still work', async () => {
     const { ana } = service;
     const long = (seed) =>

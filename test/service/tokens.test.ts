@@ -8,7 +8,7 @@ describeOnTemporal('tokens and roles', () => {
     settings: {
       projects: {
         default: { issues: { issues_per_hour: 2, comment_gap: '1h' } },
-        shop: { issues: { issues_per_hour: 2 } },
+        shop: { issues: { issues_per_hour: 2, comment_gap: '3s' } },
       },
     },
   });
@@ -100,12 +100,35 @@ describeOnTemporal('tokens and roles', () => {
     expect([await file(anIssue(), 'b'), await file(anIssue(), 'b'), await file(anIssue(), 'c')]).toEqual([
       201, 201, 201,
     ]);
-    expect([await file(anIssue(), 'c'), await file(anIssue(), 'd')]).toEqual([201, 429]);
+    expect([await file(anIssue(), 'c'), await file(anIssue({ id: 'one-more' }), 'd')]).toEqual([201, 429]);
+    expect(await file(anIssue({ id: 'in-use' }), 'e')).toBe(200);
+    // A creation that was refused leaves no workflow running.
+    await service.temporal.workflow.getHandle('issue/default/one-more').result();
+    expect(await careful.attempt('GET', '/issues/one-more')).toMatchObject({ code: 'not_found' });
+    const later = await careful.request('POST', '/issues', anIssue(), { prefer: 'respond-async' });
+    expect(await careful.verdictOf(later)).toMatchObject({ status: 'refused', problem: { code: 'rate_limited' } });
+    expect((await service.rui.request('POST', '/issues', anIssue({ id: 'one-more' }))).status).toBe(201);
   });
 
   test("an agent's comments keep their gap over all issues", async () => {
     const [one, two] = [await service.rui.post('/issues', anIssue()), await service.rui.post('/issues', anIssue())];
     const comment = async (id) => (await service.bot.request('POST', `/issues/${id}/comment`, { body: 'Seen' })).status;
-    expect([await comment('none'), await comment(one.id), await comment(two.id)]).toEqual([404, 200, 429]);
+    expect([await comment('none'), await comment(one.id), await comment(two.id), await comment('none')]).toEqual([
+      404, 200, 429, 404,
+    ]);
+  });
+
+  test('a request that got 429 is taken once the time has passed, under the same key', async () => {
+    const [rui, chatty] = [service.rui.in('shop'), (await service.tokenFor('chatty', 'worker')).in('shop')];
+    const { id } = await rui.post('/issues', anIssue());
+    const comment = (body) => chatty.request('POST', `/issues/${id}/comment`, { body }, { 'idempotency-key': body });
+    const replies = await Promise.all([comment('One'), comment('Two')]);
+    expect(replies.map(({ status }) => status)).toContain(429);
+    for (const body of ['One', 'Two'])
+      await waitFor(
+        () => comment(body),
+        ({ status }) => status === 200,
+      );
+    expect(await rui.all(`/issues/${id}/comments`)).toHaveLength(2);
   });
 });

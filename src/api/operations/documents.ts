@@ -1,7 +1,5 @@
 import { z } from 'zod';
 import { getText, putContent } from '../../adapters/blobs/content';
-import { checkDocument } from '../../documents/check';
-import { evaluate } from '../../documents/evaluate';
 import { Task } from '../../documents/tasks/task.schema';
 import { checkRole, refuse } from '../../domain/decision';
 import { Stage } from '../../domain/demand/commands.schema';
@@ -58,7 +56,7 @@ const edit = projectOperation({
     const { id, stage } = call.params;
     // Nothing is stored for a caller or a text that is bound to be refused.
     insist(checkRole(DEMAND_MOVES.edit.who, call.actor, 'edit a document'));
-    const evaluation = evaluate(stage, call.body);
+    const evaluation = await services.reader.read('evaluate', stage, call.body);
     insist(checkFindings(evaluation.findings));
     const document = { ...evaluation, sha256: await putContent(services.blobs, call.body) };
     return give(call, id, { kind: 'demand', name: 'edit', body: { stage, document, ...call.query } }, services);
@@ -73,7 +71,9 @@ const check = operation({
   params: z.object({ stage: Stage }),
   body: Markdown,
   reply: z.object({ ok: z.boolean(), findings: z.array(Finding), tasks: z.array(Task).optional() }),
-  handle: ({ params: { stage }, body }) => ({ body: checkDocument(stage, body) }),
+  handle: async ({ params: { stage }, body }, { reader }) => ({
+    body: await reader.read('checkDocument', stage, body),
+  }),
 });
 
 export const documentOperations: Operation[] = [show, edit, check];

@@ -31,8 +31,7 @@ const post = projectOperation({
   reply: IssueRecord,
   isCommand: true,
   creates: true,
-  handle: (call, services) =>
-    create(call, issueRules, { kind: 'issue', name: 'create', body: call.body, costs: 'issue' }, services),
+  handle: (call, services) => create(call, issueRules, { kind: 'issue', name: 'create', body: call.body }, services),
 });
 
 /** A row is reserved on the board, of which its issue knows nothing. */
@@ -72,7 +71,7 @@ export const issueOperations: Operation[] = [
   command('unblock', 'Lift the block'),
   command('close', 'Close the issue'),
   command('reopen', 'Open a closed or blocked issue again'),
-  command('comment', 'Remark on the issue, deciding nothing', { costs: 'comment' }),
+  command('comment', 'Remark on the issue, deciding nothing'),
   journalOperation(ISSUE, 'log', IssueLogEntry),
   journalOperation(ISSUE, 'comments', IssueComment),
   verdictOperation(ISSUE),

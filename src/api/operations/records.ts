@@ -63,7 +63,7 @@ export function showOperation({ kind, noun, record }: Kind): Operation {
   });
 }
 
-export interface Move extends Pick<Command, 'costs' | 'needsVerdict'> {
+export interface Move extends Pick<Command, 'needsVerdict'> {
   name: string;
   summary: string;
   who: Group;

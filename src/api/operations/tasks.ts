@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { boardTarget } from '../../adapters/temporal/workflows';
-import { importOf } from '../../documents/tasks/importing';
 import { boardCommands, NewRow, rowBodies, RowChanges, RowName } from '../../domain/board/commands.schema';
 import { BOARD_MOVES, namesIn } from '../../domain/board/decide';
 import type { RowPage } from '../../domain/board/queries';
@@ -149,8 +148,8 @@ const importList = projectOperation({
   reply: RowRecord,
   isCommand: true,
   creates: true,
-  handle(call, services) {
-    const { title = 'Imported tasks', rows, findings } = importOf(call.body);
+  async handle(call, services) {
+    const { title = 'Imported tasks', rows, findings } = await services.reader.read('importOf', call.body);
     insist(checkFindings(findings));
     return tellBoard(call, { name: 'import', body: { subject: call.query.subject ?? title, rows } }, services);
   },

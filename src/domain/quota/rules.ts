@@ -7,14 +7,13 @@ const HOUR_MS = 60 * 60 * 1000;
 
 interface Spending {
   on: Allowance;
-  ticket: string;
   at: Instant;
 }
 
 /** What one agent has spent lately, over all projects, oldest first. */
 export type Quota = Spending[];
 
-type QuotaEvent = { type: 'spent'; on: Allowance; ticket: string } | { type: 'refunded'; ticket: string };
+type QuotaEvent = { type: 'spent'; on: Allowance };
 
 function limited(rule: string, now: Instant, retry_at: Instant): Refused | undefined {
   if (retry_at <= now) return undefined;
@@ -35,17 +34,15 @@ function checkComment(comments: Spending[], { now, policy }: Context): Refused |
 
 export const quotaRules: Rules<Quota, QuotaCommand, QuotaEvent> = {
   decide(quota, command, context) {
-    if (command.name === 'refund') return accept({ type: 'refunded', ticket: command.ticket });
     const spent = (quota ?? []).filter(({ on }) => on === command.on);
     const refused = command.on === 'issue' ? checkIssue(spent, context) : checkComment(spent, context);
-    return refused ?? accept({ type: 'spent', on: command.on, ticket: command.ticket });
+    return refused ?? accept({ type: 'spent', on: command.on });
   },
 
   evolve(quota = [], event) {
-    if (event.type === 'refunded') return quota.filter(({ ticket }) => ticket !== event.ticket);
     const lastComment = quota.findLast(({ on }) => on === 'comment');
     const hourAgo = after(event.at, -HOUR_MS);
     const kept = quota.filter((spent) => (spent.on === 'issue' ? spent.at > hourAgo : spent === lastComment));
-    return [...kept, { on: event.on, ticket: event.ticket, at: event.at }];
+    return [...kept, { on: event.on, at: event.at }];
   },
 };

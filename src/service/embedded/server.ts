@@ -2,6 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { prepareDatabase } from './database';
 import { answers, checkPort } from '../ports';
 import { SetupError } from '../setup-error';
 
@@ -57,6 +58,7 @@ export class EmbeddedServer {
   async start(): Promise<void> {
     const { program, port, database } = this.options;
     await checkPort(HOST, port, 'SLUICE_TEMPORAL_PORT');
+    const made = await prepareDatabase(database);
     const args = ['server', 'start-dev', '--ip', HOST, '--port', String(port), '--db-filename', database];
     const child = spawn('/bin/sh', ['-c', LIFELINE, program, ...args, ...(await this.#uiFlags()), ...FLAGS], {
       env: { TEMPORAL_VERSION_CHECK_DISABLED: '1', HOME: process.env.HOME, PATH: process.env.PATH },
@@ -77,6 +79,7 @@ export class EmbeddedServer {
       }
       await sleep(20);
     }
+    await made();
     void ended(child).then(() => this.#restart(output));
   }
 

@@ -112,7 +112,8 @@ export class Entity<State, Command extends AnyCommand, Event> {
 
     const fingerprint = fingerprintOf(message);
     const earlier = this.verdicts.recall(command_id, fingerprint);
-    if (earlier) return earlier;
+    // That refusal asks the caller to send the same request again later.
+    if (earlier && earlier.refusal?.code !== 'rate_limited') return earlier;
     const verdict = this.#obey(message);
     this.verdicts.remember(command_id, fingerprint, verdict);
     return verdict;
@@ -141,6 +142,16 @@ export class Entity<State, Command extends AnyCommand, Event> {
     return verdict.refusal || verdict.pending
       ? verdict
       : { ...verdict, record: reply ?? this.record(at, verdict.subject) };
+  }
+
+  /** Its creation was refused, so it is no record, and there is nothing to keep it for. */
+  get isVoid(): boolean {
+    return (
+      this.state === undefined &&
+      this.rules.listing !== undefined &&
+      this.commands > 0 &&
+      this.lanes.queue.jobs.length === 0
+    );
   }
 
   get stateBytes(): number {

@@ -27,7 +27,7 @@ const STATE_BYTES_PER_MS = 1024;
 const GROWTH_BYTES = 2 * 1024 * 1024;
 
 /** Runs an entity for good. Cancelling its workflow does nothing, as that would end its record. */
-export function live<State, Command extends AnyCommand, Event>(entity: Entity<State, Command, Event>): Promise<never> {
+export function live<State, Command extends AnyCommand, Event>(entity: Entity<State, Command, Event>): Promise<void> {
   return CancellationScope.nonCancellable(() => new Run(entity).untilContinued());
 }
 
@@ -45,10 +45,12 @@ class Run<State, Command extends AnyCommand, Event> {
     openDoors(entity, this.#wake);
   }
 
-  async untilContinued(): Promise<never> {
+  async untilContinued(): Promise<void> {
     const { entity } = this;
     let draining = false;
     for (;;) {
+      if (entity.isVoid) await condition(allHandlersFinished);
+      if (entity.isVoid) return;
       this.#settle();
       if (!draining) for (const job of entity.lanes.take(now())) void this.#do(job);
       draining ||= this.#isLong();

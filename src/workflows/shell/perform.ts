@@ -15,7 +15,7 @@ export function activities(policy: Policy): Activities {
 
 /** Does one effect. */
 export async function perform(effect: Effect, errand: Errand, comments: Journal): Promise<Result | void> {
-  const { writeStage, directIssues, remind, storeRows, recallRows, claimIssue } = activities(errand.policy);
+  const { writeStage, directIssues, remind, storeRows, recallRows, claimIssue, spend } = activities(errand.policy);
   switch (effect.type) {
     case 'tell':
       return getExternalWorkflowHandle(effect.workflow_id).signal(effect.name, { ...effect.body, actor: SLUICE });
@@ -31,5 +31,7 @@ export async function perform(effect: Effect, errand: Errand, comments: Journal)
       return recallRows(effect);
     case 'claim_issue':
       return claimIssue(effect, errand);
+    case 'spend':
+      return spend(effect, errand);
   }
 }

@@ -26,8 +26,6 @@ export class Verdicts {
   }
 
   remember(commandId: string, fingerprint: string, verdict: Verdict): void {
-    // That refusal asks the caller to send the same request again later.
-    if (verdict.refusal?.code === 'rate_limited') return;
     this.#rows.set(commandId, { fingerprint, ...verdict });
     const [oldest] = this.#rows.keys();
     if (this.#rows.size > REMEMBERED_COMMANDS && oldest !== undefined) this.#rows.delete(oldest);

@@ -1,0 +1,44 @@
+/** Commands to another workflow whose verdict is needed. Each has the same id every time, so a repeat gets the first verdict. */
+import type { Target, Workflows } from '../adapters/temporal/workflows';
+import { SLUICE } from '../domain/actor';
+import type { IssueSnapshot } from '../domain/board/commands.schema';
+import { refuse, type Refusal } from '../domain/decision';
+import { digest } from '../domain/digest';
+import type { ClaimIssue, Spend } from '../domain/effect';
+import type { Policy } from '../domain/policy.schema';
+import { reportOf, type Errand, type Message, type Result } from '../workflows/protocol';
+
+const ANSWER_MS = 30_000;
+
+async function refusalOf(
+  workflows: Workflows,
+  target: Target,
+  message: Message,
+  startWith?: Policy,
+): Promise<Refusal | undefined> {
+  const outcomes = await workflows.within(ANSWER_MS, () => workflows.update(target, [message], startWith));
+  return (outcomes?.[0] ?? refuse('not_found', `there is no ${target.kind} ${target.id}`)).refusal;
+}
+
+export async function claimIssue(
+  workflows: Workflows,
+  { row, issue, actor }: ClaimIssue,
+  { id, policy }: Errand,
+): Promise<Result> {
+  const target = { kind: 'issue', ...issue } as const;
+  const refusal = await refusalOf(workflows, target, {
+    name: 'claim',
+    argument: { actor, command_id: digest(id, row), policy },
+  });
+  const snapshot = await workflows.within(ANSWER_MS, () => workflows.query<IssueSnapshot>(target, 'snapshot'));
+  return { report: reportOf('report_claim', { row, issue: snapshot }), answer: { claim: { row, refusal } } };
+}
+
+export async function spend(
+  workflows: Workflows,
+  { project, agent, on }: Spend,
+  { id, policy }: Errand,
+): Promise<Result> {
+  const message = { name: 'spend', argument: { on, actor: SLUICE, command_id: digest(id), policy } };
+  return { answer: { refusal: await refusalOf(workflows, { kind: 'quota', project, id: agent }, message, policy) } };
+}

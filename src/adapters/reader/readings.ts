@@ -1,0 +1,16 @@
+import { checkDocument } from '../../documents/check';
+import { evaluate } from '../../documents/evaluate';
+import { readTasks } from '../../documents/tasks';
+import { importOf } from '../../documents/tasks/importing';
+
+/** The ways to read a document. Each takes the text last. */
+export const READINGS = { evaluate, checkDocument, readTasks, importOf };
+
+export type Readings = typeof READINGS;
+
+export interface Job {
+  reading: keyof Readings;
+  args: string[];
+}
+
+export const perform = ({ reading, args }: Job): unknown => Reflect.apply(READINGS[reading], undefined, args);

@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ignoreNotFound, workflowIdOf, type Target, type Workflows } from '../adapters/temporal/workflows';
+import { refuse } from '../domain/decision';
+import type { Policy } from '../domain/policy.schema';
+import { jsonBytes } from '../domain/text';
+import type { Message } from '../workflows/protocol';
+import { raise } from './problem';
+
+/** With the wait for a worker, this keeps the answer within 10 s when Temporal is away. */
+const SIGNAL_MS = 4000;
+const PAUSE_MS = 100;
+
+/** A history is looked at whenever this much has been sent to it. Small signals count for more, as their number is limited too. */
+const STRETCH_BYTES = 1024 * 1024;
+const LEAST_SIGNAL_BYTES = 4096;
+/** Well above where a workflow continues as new, and well below where Temporal refuses signals or terminates it. */
+const BACKLOG_BYTES = 12 * 1024 * 1024;
+const BACKLOG_EVENTS = 8000;
+const TRACKED_WORKFLOWS = 10_000;
+
+interface Stretch {
+  bytes: number;
+  sent: Promise<unknown>[];
+  /** Present once the stretch is full. Gives whether the next may start. */
+  checked?: Promise<boolean>;
+}
+
+/**
+ * Sends signals no faster than a workflow can take them. Nothing else slows a caller who does not wait, a workflow cannot
+ * continue as new while signals keep coming, and Temporal terminates one whose history has grown too long.
+ */
+export class Pacer {
+  readonly #stretches = new Map<string, Stretch>();
+
+  constructor(private readonly workflows: Workflows) {}
+
+  /** Gives `false` where there is no such workflow. */
+  async signal(target: Target, message: Message, startWith?: Policy): Promise<boolean> {
+    const deadline = Date.now() + SIGNAL_MS;
+    const id = workflowIdOf(target);
+    let stretch = this.#stretchOf(id);
+    while (stretch.bytes >= STRETCH_BYTES) {
+      const hasRoom = await (stretch.checked ??= this.#check(id, stretch));
+      if (!hasRoom) await sleep(PAUSE_MS);
+      if (Date.now() + PAUSE_MS > deadline) {
+        raise(
+          refuse('unavailable', `${id} has too many commands that no worker has taken yet; send this one again later`),
+        );
+      }
+      stretch = this.#stretchOf(id);
+    }
+    const sent = this.workflows.within(deadline - Date.now(), () => this.workflows.signal(target, message, startWith));
+    stretch.bytes += Math.max(jsonBytes(message), LEAST_SIGNAL_BYTES);
+    stretch.sent.push(sent);
+    return sent;
+  }
+
+  #stretchOf(id: string): Stretch {
+    const stretch = this.#stretches.get(id) ?? { bytes: 0, sent: [] };
+    // A map keeps its order, so the first is the one that has been idle for longest.
+    this.#stretches.delete(id);
+    this.#stretches.set(id, stretch);
+    const [idlest = id] = this.#stretches.keys();
+    if (this.#stretches.size > TRACKED_WORKFLOWS) this.#stretches.delete(idlest);
+    return stretch;
+  }
+
+  async #check(id: string, stretch: Stretch): Promise<boolean> {
+    try {
+      await Promise.allSettled(stretch.sent);
+      const handle = this.workflows.client.workflow.getHandle(id);
+      const history = await this.workflows.within(SIGNAL_MS, () => handle.describe().catch(ignoreNotFound));
+      const hasRoom =
+        !history || (history.historyLength < BACKLOG_EVENTS && Number(history.historySize) < BACKLOG_BYTES);
+      if (hasRoom) this.#stretches.delete(id);
+      return hasRoom;
+    } finally {
+      stretch.checked = undefined;
+    }
+  }
+}

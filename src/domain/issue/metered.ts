@@ -1,0 +1,29 @@
+/** Agents' rate limits. They hold over all projects, so an issue asks the agent's quota before it takes the command. */
+import { AGENTS, isIn } from '../actor';
+import type { Decision } from '../decision';
+import type { Allowance } from '../quota/commands.schema';
+import type { Context } from '../rules';
+import type { IssueCommand } from './commands.schema';
+import type { Issue, IssueEvent } from './issue';
+import { issueRules } from './rules';
+
+function costOf({ name, actor }: IssueCommand, { policy }: Context): Allowance | undefined {
+  if (!isIn(AGENTS, actor)) return undefined;
+  if (name === 'create') return 'issue';
+  return name === 'comment' && policy.comment_gap_ms > 0 ? 'comment' : undefined;
+}
+
+/** A refusal, and a repeat that changes nothing, cost nothing. */
+function decide(issue: Issue | undefined, command: IssueCommand, context: Context): Decision<IssueEvent> {
+  const decision = issueRules.decide(issue, command, context);
+  const on = costOf(command, context);
+  if (on === undefined || 'refusal' in decision || decision.events.length === 0) return decision;
+  if (!context.answer) {
+    const { project } = context;
+    return { events: [], question: { type: 'spend', lane: 'quota', project, agent: command.actor.name, on } };
+  }
+  const { refusal } = context.answer;
+  return refusal ? { refusal } : decision;
+}
+
+export const meteredIssueRules: typeof issueRules = { ...issueRules, decide };
