@@ -77,3 +77,8 @@ export const inboxOf = async (caller, subject, passes = (items) => items.length 
   (
     await caller.until('/inbox?limit=500', ({ items }) => passes(items.filter((item) => item.subject === subject)))
   ).items.filter((item) => item.subject === subject);
+
+export async function rowOfIssue(caller, issue, passes) {
+  const isIt = (row) => row.issue === issue && passes(row);
+  return (await caller.until('/tasks?limit=500', ({ items }) => items.some(isIt))).items.find(isIt);
+}
