@@ -1,8 +1,9 @@
 import { condition, defineUpdate, setHandler } from '@temporalio/workflow';
 
-/** The floor: an Update that does next to nothing. */
+/** The floor: an Update that does next to nothing, for one command or for each of a batch. */
 export async function bare(): Promise<void> {
   let count = 0;
   setHandler(defineUpdate('add'), () => ++count);
+  setHandler(defineUpdate<number[], [object[]]>('add_all'), (commands) => commands.map(() => ++count));
   await condition(() => false);
 }

@@ -1,131 +1,32 @@
 /** Measures Sluice against bare Temporal, in turns within one run, so that both meet the same machine. */
-import { randomUUID } from 'node:crypto';
 import os from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import { Rig } from './rig';
+import { measureBoardRate, measureBoardSize } from './board';
+import { measureCommands } from './commands';
+import { Rig, type Layout } from './rig';
 
-const PROJECT = '/v1/projects/default';
-const ROUNDS = 10;
-const COMMANDS_PER_ROUND = 40;
-const DEMANDS = 100;
-const IDLE_MS = 15_000;
+/** `npm run bench -- rate size` runs only those. */
+const PARTS: Record<string, [Layout, (rig: Rig, temporal: Client) => Promise<void>]> = {
+  commands: ['embedded', measureCommands],
+  rate: ['embedded', measureBoardRate],
+  size: ['embedded', measureBoardSize],
+  stock: ['stock', measureBoardRate],
+  several: ['stock, two APIs', measureBoardRate],
+};
 
-type Action = () => Promise<unknown>;
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
-
-async function time(action: Action): Promise<number> {
-  const start = performance.now();
-  await action();
-  return performance.now() - start;
-}
-
-async function repeat<Result>(count: number, action: () => Promise<Result>): Promise<Result[]> {
-  const results: Result[] = [];
-  while (results.length < count) results.push(await action());
-  return results;
-}
-
-async function bareUpdate(temporal: Client): Promise<Action> {
-  const handle = await temporal.workflow.start('bare', { workflowId: randomUUID(), taskQueue: 'bare' });
-  return () => handle.executeUpdate('add');
-}
-
-async function newIssue(rig: Rig): Promise<string> {
-  const issue = { title: 'Round once', prompt: 'Totals are off by a cent.', labels: ['bug'] };
-  return `${PROJECT}/issues/${(await rig.call('POST', `${PROJECT}/issues`, issue)).id}`;
-}
-
-async function comment(rig: Rig): Promise<Action> {
-  const issue = await newIssue(rig);
-  return () => rig.call('POST', `${issue}/comment`, { body: 'Seen again today.' });
-}
-
-/** Each changes the issue's state, and so its entry in the lists too. */
-async function move(rig: Rig): Promise<Action> {
-  const issue = await newIssue(rig);
-  let moves = 0;
-  return () =>
-    moves++ % 2 === 0
-      ? rig.call('POST', `${issue}/block`, { blocker: 'No test account' })
-      : rig.call('POST', `${issue}/unblock`, { resolution: 'Made one' });
-}
-
-/** The times of each kind of action, sent back to back. The first round warms up, and is dropped. */
-async function inTurns(makers: (() => Promise<Action>)[]): Promise<number[][]> {
-  const times = makers.map((): number[] => []);
-  for (let round = 0; round <= ROUNDS; round++) {
-    for (const [index, make] of makers.entries()) {
-      const action = await make();
-      const taken = await repeat(COMMANDS_PER_ROUND, () => time(action));
-      if (round > 0) times[index]?.push(...taken);
+async function main(names: string[]): Promise<void> {
+  console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}`);
+  for (const name of names.length > 0 ? names : Object.keys(PARTS)) {
+    const [layout, measure] = PARTS[name] ?? [];
+    if (!layout || !measure) throw new Error(`there is no part ${name}; there are ${Object.keys(PARTS).join(', ')}`);
+    console.log(`\n${name}: ${layout}`);
+    const rig = new Rig();
+    try {
+      await measure(rig, await rig.start(layout));
+    } finally {
+      await rig.stop();
     }
   }
-  return times;
 }
 
-async function atGate(rig: Rig, id: string): Promise<string> {
-  while ((await rig.call('GET', `${PROJECT}/demands/${id}`)).status !== 'awaiting_approval') await sleep(20);
-  return id;
-}
-
-/** An approval sets the next stage's writing off, so each is timed alone, after that has ended, and so is the floor. */
-async function approvals(rig: Rig, temporal: Client, demands: string[]): Promise<number[][]> {
-  const update = await bareUpdate(temporal);
-  const [bare, approved]: [number[], number[]] = [[], []];
-  for (const id of demands) {
-    await sleep(50);
-    bare.push(await time(update));
-    await sleep(50);
-    approved.push(
-      await time(() => rig.call('POST', `${PROJECT}/demands/${id}/approve`, { stage: 'prd', revision: 1 })),
-    );
-    await atGate(rig, id);
-  }
-  return [bare, approved];
-}
-
-/** Temporal counts every change that it makes to a workflow: a task, a timer, a signal or a heartbeat. */
-async function changesWhileIdle(temporal: Client, demands: string[]): Promise<number> {
-  async function count(): Promise<number> {
-    const ids = [...demands.map((id) => `demand/default/${id}`), 'inbox/default'];
-    const described = await Promise.all(ids.map((id) => temporal.workflow.getHandle(id).describe()));
-    return described.reduce((sum, { raw }) => sum + Number(raw.workflowExecutionInfo?.stateTransitionCount), 0);
-  }
-  await sleep(2000);
-  const before = await count();
-  await sleep(IDLE_MS);
-  return (await count()) - before;
-}
-
-async function measure(rig: Rig): Promise<void> {
-  const temporal = await rig.start();
-  const [bare = [], comments = [], moves = []] = await inTurns([
-    () => bareUpdate(temporal),
-    () => comment(rig),
-    () => move(rig),
-  ]);
-  const post = async (): Promise<string> =>
-    (await rig.call('POST', `${PROJECT}/demands`, { title: 'Export invoices' })).id;
-  const demands = await repeat(DEMANDS, async () => atGate(rig, await post()));
-  const [bareAlone = [], approved = []] = await approvals(rig, temporal, demands);
-
-  const row = (ours: number[], floor: number[]): object => ({
-    'median ms': Number(median(ours).toFixed(1)),
-    'bare update ms': Number(median(floor).toFixed(1)),
-    ratio: Number((median(ours) / median(floor)).toFixed(2)),
-  });
-  console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}`);
-  console.table({
-    'issue comment': row(comments, bare),
-    'issue move': row(moves, bare),
-    approval: row(approved, bareAlone),
-  });
-  const changes = await changesWhileIdle(temporal, demands);
-  console.log(`${DEMANDS} demands at a gate, for ${IDLE_MS / 1000} s: ${changes} changes in Temporal`);
-  await temporal.connection.close();
-}
-
-const rig = new Rig();
-void measure(rig).finally(() => rig.stop());
+void main(process.argv.slice(2));

@@ -1,86 +1,145 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
+import { CONDA_FORGE, findTemporal, installTemporal } from '../src/service/embedded/program';
 
-export interface Answer {
+export const PROJECT = '/v1/projects/default';
+const SLUICE = path.join(__dirname, '..', '..', 'cli', 'main.js');
+
+/** `stock` is a separate server with Temporal's stock limits, on the same durable storage as the embedded one. */
+export type Layout = 'embedded' | 'stock' | 'stock, two APIs';
+
+interface Answer {
   id: string;
   status: string;
   token: string;
 }
 
-async function sparePort(): Promise<number> {
+export type Call = (method: string, route: string, body?: object) => Promise<Answer>;
+
+async function sparePort(): Promise<string> {
   const server = net.createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as net.AddressInfo;
   await once(server.close(), 'close');
-  return port;
+  return String(port);
 }
 
-/** `sluice serve` as users get it, and beside it a bare worker on the same Temporal. */
+async function persistently<Result>(attempt: () => Promise<Result>, attempts = 600): Promise<Result> {
+  return attempt().catch(async (error: unknown) => {
+    if (attempts === 0) throw error;
+    await sleep(100);
+    return persistently(attempt, attempts - 1);
+  });
+}
+
+/** Sluice as users get it, and beside it a bare worker on the same Temporal. */
 export class Rig {
   readonly #folder = mkdtempSync(path.join(os.tmpdir(), 'sluice-bench-'));
   readonly #children: ChildProcess[] = [];
   readonly #agent = new http.Agent({ keepAlive: true });
-  #token: string = randomUUID();
-  #port = 0;
+  readonly #adminToken = randomUUID();
+  readonly #ports: string[] = [];
+  #connection?: Connection;
+
+  /** As a maintainer. */
+  call: Call = this.#caller(this.#adminToken, 0);
 
   /** Gives a client of that Temporal. */
-  async start(): Promise<Client> {
-    this.#port = await sparePort();
-    const temporalPort = String(await sparePort());
-    const { PATH, HOME, XDG_CACHE_HOME, SLUICE_TEMPORAL_BIN } = process.env;
-    const ours = {
-      SLUICE_PORT: String(this.#port),
-      SLUICE_TEMPORAL_PORT: temporalPort,
-      SLUICE_ADMIN_TOKEN: this.#token,
-    };
-    const serve = this.#spawn('../cli/main.js', 'serve', { PATH, HOME, XDG_CACHE_HOME, SLUICE_TEMPORAL_BIN, ...ours });
-    while (!(await this.call('GET', '/readyz').catch(() => false))) {
-      if (serve.exitCode !== null) throw new Error('sluice serve did not start');
-      await sleep(100);
+  async start(layout: Layout): Promise<Client> {
+    const program =
+      findTemporal(process.env.SLUICE_TEMPORAL_BIN) ?? (await installTemporal([CONDA_FORGE], console.log));
+    const port = await sparePort();
+    const address = `127.0.0.1:${port}`;
+    writeFileSync(path.join(this.#folder, 'sluice.yaml'), 'projects: { default: {}, small: {}, large: {} }');
+    if (layout === 'embedded') {
+      await this.#startSluice('serve', { SLUICE_TEMPORAL_BIN: program, SLUICE_TEMPORAL_PORT: port });
+    } else {
+      const storage = [
+        '--db-filename',
+        'stock.db',
+        '--sqlite-pragma',
+        'journal_mode=WAL',
+        '--sqlite-pragma',
+        'synchronous=FULL',
+      ];
+      const flags = [
+        '--headless',
+        '--log-level',
+        'never',
+        '--dynamic-config-value',
+        'frontend.enableServerVersionCheck=false',
+      ];
+      this.#spawn(program, ['server', 'start-dev', '--port', port, ...storage, ...flags], {
+        TEMPORAL_VERSION_CHECK_DISABLED: '1',
+      });
+      await (await persistently(() => Connection.connect({ address }))).close();
+      await this.#startSluice('serve', { TEMPORAL_ADDRESS: address });
+      if (layout === 'stock, two APIs') await this.#startSluice('api', { TEMPORAL_ADDRESS: address });
     }
-    this.#token = (await this.call('POST', '/v1/tokens', { name: 'bench', role: 'maintainer' })).token;
-
-    const address = `127.0.0.1:${temporalPort}`;
-    this.#spawn('bare-worker.js', address, {});
-    return new Client({ connection: await Connection.connect({ address }) });
+    this.call = await this.#seat('bench', 'maintainer', 0);
+    this.#spawn(process.execPath, [path.join(__dirname, 'bare-worker.js'), address], {});
+    this.#connection = await Connection.connect({ address });
+    return new Client({ connection: this.#connection });
   }
 
-  /** Anything but a verdict that accepts is an error, so no refusal is ever timed. */
-  async call(method: string, route: string, body?: object): Promise<Answer> {
-    const headers = { authorization: `Bearer ${this.#token}`, 'content-type': 'application/json' };
-    const request = http.request({
-      host: '127.0.0.1',
-      port: this.#port,
-      path: route,
-      method,
-      headers,
-      agent: this.#agent,
-    });
-    const [response] = (await once(request.end(JSON.stringify(body)), 'response')) as [http.IncomingMessage];
-    const answer = await json(response);
-    if (response.statusCode === 200 || response.statusCode === 201) return answer as Answer;
-    throw new Error(`${method} ${route} gave ${response.statusCode}: ${JSON.stringify(answer)}`);
+  /** Workers take turns at the API processes. */
+  worker(number: number): Promise<Call> {
+    return this.#seat(`worker-${number}`, 'worker', number % this.#ports.length);
+  }
+
+  /** Waits for what a board's round left to do, so that it does not slow the bare round down. */
+  async untilArchived(): Promise<void> {
+    const count = (): number => readdirSync(this.#folder, { recursive: true }).length;
+    for (let before = -1; before !== count(); await sleep(2000)) before = count();
   }
 
   async stop(): Promise<void> {
     this.#agent.destroy();
+    await this.#connection?.close();
     for (const child of this.#children.toReversed()) if (child.kill()) await once(child, 'exit');
     rmSync(this.#folder, { recursive: true });
   }
 
-  #spawn(script: string, argument: string, env: NodeJS.ProcessEnv): ChildProcess {
-    const args = [path.join(__dirname, script), argument];
-    const child = spawn(process.execPath, args, { cwd: this.#folder, env, stdio: ['ignore', 'ignore', 'inherit'] });
-    this.#children.push(child);
-    return child;
+  async #startSluice(mode: string, env: NodeJS.ProcessEnv): Promise<void> {
+    const SLUICE_PORT = await sparePort();
+    const api = this.#ports.push(SLUICE_PORT) - 1;
+    this.#spawn(process.execPath, [SLUICE, mode], { ...env, SLUICE_PORT, SLUICE_ADMIN_TOKEN: this.#adminToken });
+    await persistently(() => this.#caller('', api)('GET', '/readyz'));
+  }
+
+  async #seat(name: string, role: string, api: number): Promise<Call> {
+    const { token } = await this.#caller(this.#adminToken, 0)('POST', '/v1/tokens', { name, role });
+    return this.#caller(token, api);
+  }
+
+  /** Anything but a verdict that accepts is an error, so no refusal is ever timed. */
+  #caller(token: string, api: number): Call {
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+    return (method, route, body) =>
+      new Promise((resolve, reject) => {
+        const options = { host: '127.0.0.1', port: this.#ports[api], path: route, method, headers, agent: this.#agent };
+        const request = http.request(options, (response) => {
+          let text = '';
+          response.setEncoding('utf8').on('data', (chunk: string) => (text += chunk));
+          response.on('end', () => {
+            if (response.statusCode === 200 || response.statusCode === 201) resolve(JSON.parse(text) as Answer);
+            else reject(new Error(`${method} ${route} gave ${response.statusCode}: ${text}`));
+          });
+        });
+        request.on('error', reject).end(JSON.stringify(body));
+      });
+  }
+
+  #spawn(command: string, args: string[], env: NodeJS.ProcessEnv): void {
+    const options = { cwd: this.#folder, env: { HOME: this.#folder, ...env } };
+    this.#children.push(spawn(command, args, { ...options, stdio: ['ignore', 'ignore', 'inherit'] }));
   }
 }

@@ -95,7 +95,7 @@ class Run<State, Command extends AnyCommand, Event> {
       continueAsNewSuggested ||
       historyLength > HISTORY_EVENTS + stateBytes / STATE_BYTES_PER_EVENT ||
       historySize > HISTORY_BYTES ||
-      journals.addedChars + stateBytes - this.#stateBytesAtStart > GROWTH_BYTES ||
+      journals.addedChars + stateBytes - this.#stateBytesAtStart > GROWTH_BYTES + stateBytes / 4 ||
       commands >= (policy.continue_after_commands ?? Infinity)
     );
   }
