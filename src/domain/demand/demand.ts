@@ -43,8 +43,10 @@ export interface PlannedIssue {
   id: string;
   task: string;
   title: string;
-  /** The digest of the task as the issue was last told it. Absent once the task is no longer wanted. */
-  digest?: string;
+  /** The digest of the task as the issue was last told it. */
+  digest: string;
+  /** The issue has been told that its task is no longer wanted. */
+  withdrawn?: true;
   state: IssueState;
   state_at: Instant;
   sequence: number;

@@ -27,8 +27,10 @@ export function handOver(
 
   for (const task of demand.plan) {
     const issue = current.get(task.id);
-    if ((task.done && !issue?.merge_commit) || issue?.digest === task.digest) continue;
-    if (issue && (issue.state !== 'closed' || issue.merge_commit)) {
+    const isDropped = issue?.state === 'closed' && !issue.merge_commit;
+    const isUnchanged = issue?.digest === task.digest && !(isDropped && issue.withdrawn);
+    if ((task.done && !issue?.merge_commit) || isUnchanged) continue;
+    if (issue && !isDropped) {
       orders.push({ type: 'replan', issue: issue.id, task: task.id, tasks_sha256 });
     } else {
       const id = digest(demand.id, task.id, demand.issues.length, context.now).slice(0, GENERATED_ID_CHARS);
@@ -39,7 +41,7 @@ export function handOver(
   const planned = new Map(demand.plan.map((task) => [task.id, task]));
   for (const issue of current.values()) {
     const task = planned.get(issue.task);
-    if (task?.done === false || issue.digest === undefined || issue.merge_commit) continue;
+    if (task?.done === false || issue.withdrawn || issue.merge_commit) continue;
     const reason = task ? 'A revised plan marks the task as done' : 'The task left the plan';
     orders.push({ type: 'withdraw', issue: issue.id, reason });
   }
@@ -82,14 +84,16 @@ export function nextInExecution(demand: Demand, policy: Policy): DemandEvent | u
 
 /** The demand's issues once these orders are on their way. */
 export function afterOrders(demand: Demand, orders: IssueOrder[], at: Instant): PlannedIssue[] {
-  const issues = new Map(demand.issues.map((issue) => [issue.id, issue]));
+  const wanted = new Set(demand.plan.flatMap(({ id, done }) => (done ? [] : [id])));
+  const issues = new Map(
+    demand.issues.map((issue) => [issue.id, wanted.has(issue.task) ? { ...issue, withdrawn: undefined } : issue]),
+  );
   const planned = new Map(demand.plan.map(({ id, title, digest }) => [id, { task: id, title, digest }]));
   for (const order of orders) {
     const issue = issues.get(order.issue);
     const task = 'task' in order ? planned.get(order.task) : undefined;
     if (issue && order.type === 'assign') issues.set(issue.id, { ...issue, awaiting_report: true });
-    if (issue && order.type === 'withdraw')
-      issues.set(issue.id, { ...issue, digest: undefined, awaiting_report: true });
+    if (issue && order.type === 'withdraw') issues.set(issue.id, { ...issue, withdrawn: true, awaiting_report: true });
     if (issue && task) issues.set(issue.id, { ...issue, ...task });
     if (!issue && task) {
       const fresh = {

@@ -40,11 +40,14 @@ export const DEMAND_MOVES: Record<DemandCommand['name'], { who: Group; from: rea
 
 export const statusOf = (demand: Demand): DemandStatus => (demand.paused ? 'paused' : demand.phase);
 
+/** A pause can lie over any phase, and `step` needs a stage that nobody is writing yet. */
+const canStep = ({ phase, attempt }: Demand): boolean => phase === 'orchestrating' && attempt.job === undefined;
+
 /** `cause` says why the command does not fit; without one, the status is the cause. */
 export function wrongState(demand: Demand, command: DemandCommand, cause?: string): Refused {
   const state = statusOf(demand);
   const allowed = Object.entries(DEMAND_MOVES).flatMap(([name, { who, from }]) =>
-    who !== SYSTEM && from.includes(state) ? [name] : [],
+    who !== SYSTEM && from.includes(state) && (name !== 'step' || canStep(demand)) ? [name] : [],
   );
   const detail =
     cause ?? `cannot ${command.name} demand ${demand.id} while it is ${state}; it takes ${either(allowed)}`;

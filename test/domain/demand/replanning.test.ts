@@ -134,6 +134,12 @@ describe('started work', () => {
     const project = started().replan([B]).onIssue('A', ana, 'unblock', { resume: true });
     expect(project.replan([B]).states.A).toBe('in_progress');
   });
+
+  test('that was removed, resumed and restored unchanged goes on, until it is removed again', () => {
+    const project = started().replan([B]).onIssue('A', ana, 'unblock', { resume: true }).replan([A, B]);
+    expect([project.states.A, project.inbox]).toEqual(['in_progress', []]);
+    expect(project.replan([B]).states.A).toBe('blocked');
+  });
 });
 
 describe('a task gets a new issue', () => {

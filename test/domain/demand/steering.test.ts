@@ -130,7 +130,15 @@ describe('step', () => {
     ['a stage is being written', stepping],
     ['a gate waits', demand.awaiting_approval.after(rui, 'pause')],
   ])('is refused while %s', (_what, scenario) => {
-    given(scenario).when(rui, 'step').thenRefused('wrong_state', { state: 'paused' });
+    given(scenario)
+      .when(rui, 'step')
+      .thenRefused('wrong_state', { state: 'paused', allowed: ['edit', 'revise', 'resume', 'cancel', 'comment'] });
+  });
+
+  test('is among the commands that a refusal offers, where it would be taken', () => {
+    given(posted({}, { paused: true }))
+      .when(rui, 'retry')
+      .thenRefused('wrong_state', { allowed: expect.arrayContaining(['step']) });
   });
 });
 
