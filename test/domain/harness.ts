@@ -33,9 +33,13 @@ export const POLICY = {
   four_eyes: false,
   issues_per_hour: 3,
   comment_gap_ms: 30 * SECOND,
+  board: { quiet_after_ms: 4 * HOUR, seat_timeout_ms: 15 * MINUTE, reclaim_after_ms: HOUR },
   remind_after_ms: DAY,
   recover_after_ms: MINUTE,
 };
+
+/** Matches any effect that tells the board something. */
+export const TO_BOARD = { type: 'tell', workflow_id: 'board/shop' };
 
 /** Freezes a state all the way down, so that a rule which changes it in place throws. */
 function frozen(value) {

@@ -12,7 +12,7 @@ const wait = (subject, ms) => ({
   detail: 'Approve it',
   since: at(ms),
 });
-const report = (inbox, source, ...waits) => inbox.after(sluice, 'report', { source, waits });
+const report = (inbox, source, ...waits) => inbox.after(sluice, 'report', { reports: [{ source, waits }] });
 const subjects = ({ items }) => items.map(({ subject }) => subject);
 
 const inbox = report(report(empty, 'one', wait('d', 40), wait('a', 10)), 'two', wait('c', 30), wait('b', 20));
@@ -26,8 +26,16 @@ test('a report replaces all that its source said before, and nothing else', () =
   expect(subjects(inboxPage(report(inbox, 'one').state, 100))).toEqual(['b', 'c']);
 });
 
+test('one command can carry the reports of several sources', () => {
+  const reports = [
+    { source: 'one', waits: [] },
+    { source: 'three', waits: [wait('e', 25)] },
+  ];
+  expect(subjects(inboxPage(inbox.after(sluice, 'report', { reports }).state, 100))).toEqual(['b', 'e', 'c']);
+});
+
 test('only Sluice reports', () => {
-  given(inbox).when(root, 'report', { source: 'one', waits: [] }).thenRefused('forbidden');
+  given(inbox).when(root, 'report', { reports: [] }).thenRefused('forbidden');
 });
 
 test('the last page has no cursor, even when it is full', () => {

@@ -1,5 +1,5 @@
 import { traceabilityMap } from '../../../src/domain/demand/views';
-import { ana, at, bot, given, max, rui, saying, sluice } from '../harness';
+import { ana, at, bot, given, max, rui, saying, sluice, TO_BOARD } from '../harness';
 import { executing, Project } from './project';
 import { hashOf, plannedOn, posted, stageStates, task } from './scenarios';
 
@@ -25,7 +25,11 @@ describe('execute', () => {
   ])('labels the issues of a %s, out of %j, as %s', (type, labels, label) => {
     given(plannedOn(posted({ labels }, { type })))
       .when(ana, 'execute')
-      .thenEffects({ orders: [{ type: 'open', label, tasks_sha256: hashOf('tasks 1') }] }, { lane: 'issues' });
+      .thenEffects(
+        TO_BOARD,
+        { orders: [{ type: 'open', label, tasks_sha256: hashOf('tasks 1') }] },
+        { lane: 'issues' },
+      );
   });
 
   test("is only for the project's assignee, where there is one", () => {
@@ -57,7 +61,8 @@ describe('execute', () => {
     const { effects, record } = given(plannedOn(posted(), { plan })).when(ana, 'execute');
 
     expect(new Set(record.issues.map(({ id }) => id)).size).toBe(500);
-    expect(effects.map(({ orders }) => `${orders.length} ${orders[0].type}`)).toEqual([
+    expect(effects[0]).toMatchObject({ ...TO_BOARD, body: { opened: record.issues.map(({ id }) => ({ id })) } });
+    expect(effects.slice(1).map(({ orders }) => `${orders.length} ${orders[0].type}`)).toEqual([
       ...Array(4).fill('125 open'),
       ...Array(4).fill('125 assign'),
     ]);

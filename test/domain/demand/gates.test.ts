@@ -1,4 +1,4 @@
-import { ana, at, ci, DAY, given, HOUR, max, root, rui, saying } from '../harness';
+import { ana, at, ci, DAY, given, HOUR, max, root, rui, saying, TO_BOARD } from '../harness';
 import {
   approved,
   atGate,
@@ -178,7 +178,7 @@ describe('execution.start: auto', () => {
     approved(atLastGate, max)
       .thenRecord({ status: 'executing' })
       .thenLogged({ command: 'approve', actor: 'max' }, { command: 'execute', actor: 'max' })
-      .thenEffects({ orders: [{ type: 'open' }] }, { orders: [{ type: 'assign', by: max }] });
+      .thenEffects(TO_BOARD, { orders: [{ type: 'open' }] }, { orders: [{ type: 'assign', by: max }] });
   });
 
   test("a reviewer's does not, whoever approved the gates before", () => {

@@ -1,6 +1,6 @@
 import { demandCommands } from '../../../src/domain/demand/commands.schema';
 import { slugOf } from '../../../src/domain/demand/slug';
-import { ana, at, bot, ci, given, rui, saying, sluice } from '../harness';
+import { ana, at, bot, ci, given, rui, saying, sluice, TO_BOARD } from '../harness';
 import {
   approved,
   atGate,
@@ -187,7 +187,7 @@ describe('the manual planner', () => {
 
   test('leaves the execution document to be assembled', () => {
     const ready = plannedOn(posted(), { plan: [task('T1', { done: true })] }).under({ planner: 'manual' });
-    const assembling = given(ready).when(ana, 'execute').thenEffects({ stage: 'execution' });
+    const assembling = given(ready).when(ana, 'execute').thenEffects(TO_BOARD, { stage: 'execution' });
     writtenOn(assembling).thenRecord({ status: 'manual', cursor: 'adr' });
   });
 });

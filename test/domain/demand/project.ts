@@ -1,5 +1,5 @@
 /** A demand and its issues played together, with each order and each report delivered as the workflows deliver it. */
-import { ana, bot, given, sluice } from '../harness';
+import { ana, bot, given, sluice, TO_BOARD } from '../harness';
 import { noIssue } from '../issue/scenarios';
 import { plannedOn, posted, writtenOn } from './scenarios';
 
@@ -88,7 +88,7 @@ export class Project {
     if (this.#isHeld) return this;
     this.#isHeld = true;
     for (const effect of this.#inFlight) {
-      if (effect.type === 'tell') this.#report(effect);
+      if (effect.type === 'tell' && effect.workflow_id !== TO_BOARD.workflow_id) this.#report(effect);
       if (effect.type === 'direct_issues') for (const order of effect.orders) this.#carryOut(order, effect);
     }
     this.#inFlight = [];

@@ -25,6 +25,7 @@ describe('who may give a command, where ana is the assignee and bot the delegate
     ['create_planned', 'Sluice', noIssue(), [sluice]],
     ['replan', 'Sluice', planned.groomed, [sluice]],
     ['withdraw', 'Sluice', planned.groomed, [sluice]],
+    ['take_back', 'Sluice', issue.in_progress, [sluice]],
   ])('%s is for %s', (name, _who, scenario, allowed) => {
     const verdicts = (verdictOf) => Object.fromEntries(CAST.map((actor) => [actor.name, verdictOf(actor)]));
     expect(verdicts((actor) => given(scenario).when(actor, name).refusal?.code ?? 'accepted')).toEqual(

@@ -1,4 +1,4 @@
-import { ana, bot, ci, given, rui, saying, sluice } from '../harness';
+import { ana, bot, ci, given, rui, saying, sluice, TO_BOARD } from '../harness';
 import { CRITERIA, DRAFT, issue, MERGE_COMMIT, NEW_WORDING, noIssue, OTHER_HEAD, planned } from './scenarios';
 
 describe('an issue that comes from a demand', () => {
@@ -17,11 +17,11 @@ describe('an issue that comes from a demand', () => {
     const body = { issue: 'i1', sequence: 6, state: 'merged', pr: 7, merge_commit: MERGE_COMMIT };
     given(planned.in_review)
       .when(ana, 'merge')
-      .thenEffects({ type: 'tell', workflow_id: 'demand/shop/d1', name: 'report_issue', body });
+      .thenEffects({ type: 'tell', workflow_id: 'demand/shop/d1', name: 'report_issue', body }, TO_BOARD);
   });
 
   test('does not report a decision that leaves its state as it was', () => {
-    given(planned.in_review).when(rui, 'approve').thenEffects();
+    given(planned.in_review).when(rui, 'approve').thenEffects(TO_BOARD);
   });
 
   test('closes itself once it has merged', () => {
@@ -32,7 +32,7 @@ describe('an issue that comes from a demand', () => {
   });
 
   test('is the only kind that does either', () => {
-    given(issue.in_review).when(ana, 'merge').thenEffects().later(0).thenRecord({ state: 'merged' });
+    given(issue.in_review).when(ana, 'merge').thenEffects(TO_BOARD).later(0).thenRecord({ state: 'merged' });
   });
 });
 
