@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { workflowIdOf, type Target, type Workflows } from '../adapters/temporal/workflows';
 import { refuse, type Refused } from '../domain/decision';
@@ -8,6 +9,8 @@ import type { Message, Outcome } from '../workflows/protocol';
 export const PATIENCE_MS = 5000;
 const BATCH_COMMANDS = 100;
 const BATCH_CHARS = 200 * 1024;
+const REGROUP_MS = 30;
+const LULL_MS = 10;
 
 export interface Order {
   target: Target;
@@ -68,9 +71,14 @@ export class Batcher {
 
   async #drain(target: Target, first: Waiter[]): Promise<void> {
     const id = workflowIdOf(target);
-    for (let queue = first; queue.length > 0; queue = queue.filter(({ answered }) => !answered)) {
-      this.#queues.set(id, queue);
+    let queue = first;
+    this.#queues.set(id, queue);
+    while (queue.length > 0) {
       await this.#deliver(target, nextBatch(queue));
+      const callers = queue.length;
+      queue = queue.filter(({ answered }) => !answered);
+      this.#queues.set(id, queue);
+      if (callers > 1) await regroup(queue, Math.min(callers, BATCH_COMMANDS));
     }
     this.#queues.delete(id);
   }
@@ -90,6 +98,19 @@ export class Batcher {
       this.log.warn({ workflow_id: workflowIdOf(target), cause: String(error) }, 'No verdict came');
       for (const waiter of batch) waiter.answer(undefined);
     }
+  }
+}
+
+/**
+ * Callers who were just answered are often back at once. Without a moment for them, they split into two crowds that take
+ * turns, and each command costs twice as much. The wait ends when all are back, or when nobody more is coming.
+ */
+async function regroup(queue: Waiter[], callers: number): Promise<void> {
+  const latest = Date.now() + REGROUP_MS;
+  let [length, grewAt] = [queue.length, Date.now()];
+  while (queue.length < callers && Date.now() < Math.min(latest, grewAt + LULL_MS)) {
+    await sleep(1);
+    if (queue.length > length) [length, grewAt] = [queue.length, Date.now()];
   }
 }
 

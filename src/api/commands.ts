@@ -19,7 +19,8 @@ export interface Command {
   needsVerdict?: boolean;
 }
 
-export const commandIdOf = ({ actor, key }: Call): string => digest(actor, key ?? randomUUID());
+export const commandIdOf = ({ actor, key }: Call): string =>
+  key === undefined ? randomUUID().replaceAll('-', '').slice(-20) : digest(actor, key);
 
 export const pathOf = (project: string, kind: string, id: string): string =>
   `/v1/projects/${project}/${kind === 'board' ? kind : `${kind}s/${id}`}`;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { link, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { link, mkdir, open, readdir, readFile, rename, unlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { BlobStore } from './store';
 
@@ -17,6 +17,8 @@ async function syncFolder(folder: string): Promise<void> {
 }
 
 export class FolderStore implements BlobStore {
+  readonly #flushes = new Map<string, { running: Promise<void>; next?: Promise<void> }>();
+
   constructor(private readonly root: string) {}
 
   get(key: string): Promise<Buffer | undefined> {
@@ -28,14 +30,17 @@ export class FolderStore implements BlobStore {
   }
 
   async putIfAbsent(key: string, bytes: Uint8Array | string): Promise<Buffer> {
-    await this.#write(key, bytes, (draft, file) => link(draft, file).catch(ignoring('EEXIST')));
+    await this.#write(key, bytes, async (draft, file) => {
+      await link(draft, file).catch(ignoring('EEXIST'));
+      await unlink(draft);
+    });
     return readFile(path.join(this.root, key));
   }
 
   async delete(key: string): Promise<void> {
     const file = path.join(this.root, key);
-    await rm(file, { force: true });
-    await syncFolder(path.dirname(file)).catch(ignoring('ENOENT'));
+    await unlink(file).catch(ignoring('ENOENT'));
+    await this.#sync(path.dirname(file)).catch(ignoring('ENOENT'));
   }
 
   async list(folder: string, prefix = ''): Promise<string[]> {
@@ -51,15 +56,31 @@ export class FolderStore implements BlobStore {
   ): Promise<void> {
     const file = path.join(this.root, key);
     const folder = path.dirname(file);
-    const firstMade = await mkdir(folder, { recursive: true, mode: 0o700 });
-    if (firstMade !== undefined) await syncFolder(path.dirname(firstMade));
     const draft = path.join(folder, `.${randomUUID()}`);
+    const write = (): Promise<true> => writeFile(draft, bytes, { flush: true, mode: 0o600 }).then(() => true);
     try {
-      await writeFile(draft, bytes, { flush: true, mode: 0o600 });
+      if (!(await write().catch(ignoring('ENOENT')))) {
+        const firstMade = await mkdir(folder, { recursive: true, mode: 0o700 });
+        await syncFolder(path.dirname(firstMade ?? folder));
+        await write();
+      }
       await name(draft, file);
-    } finally {
-      await rm(draft, { force: true });
+    } catch (error) {
+      await unlink(draft).catch(() => undefined);
+      throw error;
     }
-    await syncFolder(folder);
+    await this.#sync(folder);
+  }
+
+  /** All who ask while a folder is being flushed share the next flush. */
+  #sync(folder: string): Promise<void> {
+    const flush = this.#flushes.get(folder) ?? { running: Promise.resolve() };
+    this.#flushes.set(folder, flush);
+    flush.next ??= flush.running.then(() => {
+      const running = syncFolder(folder);
+      Object.assign(flush, { running: running.catch(() => undefined), next: undefined });
+      return running;
+    });
+    return flush.next;
   }
 }
