@@ -1,7 +1,7 @@
 import type { Finding } from '../domain/demand/evaluation.schema';
 import type { Stage } from '../domain/demand/stages';
-import { evaluate } from './evaluate';
-import { readTasks } from './tasks';
+import { examine } from './evaluate';
+import { tasksOf } from './tasks';
 import type { Task } from './tasks/task.schema';
 
 export interface Check {
@@ -12,7 +12,8 @@ export interface Check {
 
 /** An evaluation as its author wants it: whether the document would be taken, and which tasks are read from it. */
 export function checkDocument(stage: Stage, text: string): Check {
-  const { findings } = evaluate(stage, text);
+  const { evaluation, list } = examine(stage, text);
+  const { findings } = evaluation;
   const ok = findings.every(({ severity }) => severity !== 'critical');
-  return { ok, findings, tasks: stage === 'tasks' ? readTasks(text) : undefined };
+  return { ok, findings, tasks: list && tasksOf(list) };
 }

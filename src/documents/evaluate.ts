@@ -9,18 +9,25 @@ import { withHyphens } from './markdown/inline';
 import { blocksIn, outlineOf, type Outline } from './outline';
 import { requirementsIn } from './requirements';
 import { nameIn, sectionsOf, stageBefore, type SectionName } from './sections';
+import { taskListOf, type TaskList } from './tasks/list';
 import { planOf } from './tasks/plan';
 
 export function evaluate(stage: Stage, text: string): Evaluation {
+  return examine(stage, text).evaluation;
+}
+
+/** An evaluation, with the task list that was read for it. */
+export function examine(stage: Stage, text: string): { evaluation: Evaluation; list?: TaskList } {
   const outline = outlineOf(stage, text);
-  const own = stage === 'prd' ? requirementsOf(outline) : stage === 'tasks' ? planOf(outline) : { findings: [] };
+  const list = stage === 'tasks' ? taskListOf(outline) : undefined;
+  const own = stage === 'prd' ? requirementsOf(outline) : list ? planOf(list) : { findings: [] };
   const findings = [
     ...checkBlocks(outline),
     ...sectionsOf(stage).flatMap((name) => checkSection(outline, name) ?? []),
     ...checkTraceability(outline, stage),
     ...own.findings,
   ];
-  return { ...own, findings: mostSevere(findings) };
+  return { evaluation: { ...own, findings: mostSevere(findings) }, list };
 }
 
 export function checkBlocks({ blocks }: Outline): Finding[] {

@@ -1,7 +1,7 @@
 /** Which of a document's headings are the sections that its stage needs. */
 import type { Stage } from '../domain/demand/stages';
 import type { Block, Heading } from './markdown/blocks';
-import { fold, plain } from './markdown/inline';
+import { fold, plain, withoutShortcodes } from './markdown/inline';
 import { readMarkdown, type Markdown } from './markdown/read';
 import { namesOf, sectionsOf, type SectionName } from './sections';
 
@@ -52,7 +52,8 @@ export const blocksIn = ({ sections }: Outline, name: SectionName): Block[] => [
   ...new Set(sections.get(name)?.flatMap(({ blocks }) => blocks)),
 ];
 
-const wordsOf = ({ text }: Block): string => plain(text.slice(0, NAME_CHARS)).replace(/<[^<>]*>|\{#[^{}]*\}/g, '');
+const wordsOf = ({ text }: Block): string =>
+  withoutShortcodes(plain(text.slice(0, NAME_CHARS))).replace(/<[^<>]*>|\{#[^{}]*\}/g, '');
 
 /** The same for `2. 🚫 Non-Goals:` and `nongoals`, or for `Tests & evidence` and `Tests and evidence`. */
 const keyOf = (words: string): string =>

@@ -58,6 +58,8 @@ describe('what is a box', () => {
     '## Acceptance criteria',
     '## Definition of Done throughout',
     '### ✅ 4. Critérios de aceite — T001',
+    '## :memo: Acceptance criteria & tests',
+    '## User Story 1 acceptance criteria',
     '## Phase 1: exit criteria\n### Speed',
     '\n**Definition of Done**',
     '\n**Acceptance criteria**\n\nAll of these must hold:',
@@ -73,6 +75,54 @@ describe('what is a box', () => {
     expect(titlesIn(...nested)).toEqual(['One', 'Two', 'Three']);
     const level = ['- [ ] T001 One', '', '**DoD**', '- [ ] Reviewed', '- [ ] T001 ships', '', '- [ ] T002 Two'];
     expect(titlesIn(...level)).toEqual(['One', 'Two']);
+  });
+
+  test.each([
+    '7. Testing & Acceptance',
+    '6. Documentation and Acceptance',
+    '8. AC/DC converter',
+    'Phase 3: Acceptance',
+    'Phase 5: Verify acceptance criteria',
+    'Phase 4: Polish & Validation Criteria',
+    'Acceptance criteria editor',
+  ])('boxes under the phase %j are tasks', (phase) => {
+    const text = lines('- [ ] T001 One', `### ${phase}`, '- [ ] T002 Two');
+    expect([idsIn(text), findingsOf(text)]).toEqual([['T001', 'T002'], []]);
+    expect(titlesIn('- [ ] One', `### ${phase}`, '- [ ] Two')).toEqual(['One', 'Two']);
+  });
+
+  test.each(['### Login acceptance criteria', '\n**Login acceptance criteria**'])(
+    'boxes without ids under %j are tasks, with one warning',
+    (label) => {
+      const text = lines('- [ ] One', label, '- [ ] Two', '- [ ] Three');
+      expect(titlesIn(text)).toEqual(['One', 'Two', 'Three']);
+      expect(findingsOf(text)).toMatchObject([{ severity: 'warning', message: expect.stringContaining('"Two"') }]);
+    },
+  );
+
+  test.each(['### Acceptance', '\n**Acceptance criteria**'])(
+    'a box under %j with a new id of the list is left out with a warning',
+    (label) => {
+      const text = lines('- [ ] T001 One', label, '- [ ] T002 Two', '- [ ] T001 works', '- [ ] AC-1 Fast');
+      expect(idsIn(text)).toEqual(['T001']);
+      expect(findingsOf(text)).toMatchObject([{ severity: 'warning', message: expect.stringContaining('T002') }]);
+    },
+  );
+
+  test('a blank line ends a tight list of criteria', () => {
+    const text = lines('- [ ] Build form', '', '**Acceptance criteria**', '- [ ] validates', '', '- [ ] Build API');
+    expect([titlesIn(text), findingsOf(text)]).toEqual([['Build form', 'Build API'], []]);
+  });
+
+  test('where blank lines part all the criteria, a box that may be the next task is a warning', () => {
+    const text = ['- [ ] Build form', '**Acceptance criteria**', '- [ ] validates', '- [ ] Build API'].join('\n\n');
+    expect(titlesIn(text)).toEqual(['Build form']);
+    expect(findingsOf(text)).toMatchObject([{ severity: 'warning', message: expect.stringContaining('Build API') }]);
+  });
+
+  test('a box that is a label holds only for the boxes under it', () => {
+    expect(titlesIn('- [ ] Definition of Done', '  - [ ] Reviewed', '- [ ] One')).toEqual(['One']);
+    expect(titlesIn('- [ ] Definition of Done', '- [ ] One')).toContain('One');
   });
 
   test('a bullet that only speaks of criteria is no label', () => {
@@ -116,6 +166,31 @@ describe('ids', () => {
     const [id] = idsIn('1. [ ] Exportação em CSV');
     expect(id).toMatch(/^exportacao-em-csv-/);
     expect(idsIn('1. [ ] First', '2. [x] Exportação em CSV', '3. [ ] Last')[1]).toBe(id);
+  });
+
+  test.each([
+    ['404 page', '1 more thing'],
+    ['SHA-256 sums', 'SHA-512 sums'],
+    ['1.5x faster', '1.1 Measure'],
+    ['v1 API', 'v2 API'],
+    ['S3 bucket', 'S1 Start'],
+  ])('%j keeps its title and its id when %j is added', (title, other) => {
+    const [id] = idsIn(`- [ ] ${title}`);
+    expect(readTasks(lines(`- [ ] ${title}`, `- [ ] ${other}`))[0]).toMatchObject({ id, title });
+  });
+
+  test.each(['1 Export', 'API-3 export', 'B2 - export', '1.2a Export'])('%j opens with an id, even alone', (text) => {
+    expect(idsIn(`- [ ] ${text}`)).toEqual([text.split(' ')[0]]);
+  });
+
+  test('a first word that was not taken for an id can still be depended on', () => {
+    const [first, , third] = readTasks(lines('- [ ] 1 one', '- [ ] 2 two', '- [ ] 3 three (depends on 1)'));
+    expect(third?.depends_on).toEqual([first?.id]);
+  });
+
+  test('an id stays when its twin is added in an earlier phase, and the phases are renumbered', () => {
+    const [id] = idsIn('## Phase 1: API', '- [ ] Write tests');
+    expect(idsIn('## Phase 1: UI', '- [ ] Write tests', '## Phase 2: API', '- [ ] Write tests')[1]).toBe(id);
   });
 
   test('equal titles, and titles without a Latin letter, get ids of their own', () => {

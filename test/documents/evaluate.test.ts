@@ -37,6 +37,7 @@ describe('sections', () => {
     `## ${'Não objetivos'.normalize('NFD')}`,
     '## Non-goals (out of scope)',
     '## Não objetivos / Non-goals',
+    '## :no_entry_sign: Non-goals',
     '## Section 3: Non-goals',
     '## <a id="out"></a>Non-goals',
     '##\u00A0Non-goals',
@@ -92,6 +93,8 @@ describe('what stands around a document', () => {
     ['a fence as long as those inside', (text) => `\`\`\`markdown\n${text}\`\`\``],
     ['a longer fence', (text) => `\`\`\`\`\n${text}\`\`\`\`\n`],
     ['all of it at once', (text) => `\uFEFFHere:\r\n\r\n\`\`\`md\r\n---\r\na: 1\r\n---\r\n${text}\`\`\`\r\n\r\nMore?`],
+    ['chat with a heading after the fence', (text) => `\`\`\`md\n${text}\`\`\`\n\n### Next steps\n\n- [ ] Read it`],
+    ['a second fence after the first', (text) => `\`\`\`md\n${text}\`\`\`\n\nRun:\n\`\`\`sh\n# all\nmake\n\`\`\``],
     ['an example above', (text) => `\`\`\`\n# Sample\n\`\`\`\n${text}`],
   ])('%s changes nothing but the line numbers', (_, dress) => {
     const text = dress(faulty);
@@ -117,6 +120,23 @@ describe('fences', () => {
     expect(criticalIn('prd', text)).toEqual([
       { severity: 'critical', message: expect.stringContaining('never closed'), line: lineOf(text, 'mermaid') },
     ]);
+  });
+
+  test('a fence that only the end of a later one closes is named before the sections that it hides', () => {
+    const text = document('prd', { Risks: '```js\nrun()', Diagrams: '```mermaid\ngraph LR\n```' });
+    expect(criticalIn('prd', text)[0]).toMatchObject({
+      message: expect.stringContaining('never closed'),
+      line: lineOf(text, '```js'),
+    });
+  });
+
+  test('a longer fence may show a shorter one', () => {
+    expect(criticalIn('prd', document('prd', { Risks: '````md\n```js\n````' }))).toEqual([]);
+  });
+
+  test('a fenced example does not displace a shorter list after it', () => {
+    const text = lines('```md', ...times(4, (n) => `- [ ] T9${n} Sample`), '```', '- [ ] T1 Real');
+    expect(readTasks(text)).toMatchObject([{ id: 'T1' }]);
   });
 
   test('an answer that was cut off inside its fence is refused for that first', () => {

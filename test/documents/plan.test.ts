@@ -21,6 +21,16 @@ test('an open box under a checked one still runs, with a warning', () => {
   expect(findingsOf(boxes)).toMatchObject([{ severity: 'warning', message: expect.stringContaining('1.2') }]);
 });
 
+test('checked boxes do not break the order of those around them', () => {
+  const boxes = lines('- [ ] T001 a', '- [x] T002 b', '- [x] T003 c', '  - [x] T004 d', '- [ ] T005 e', '- [ ] T006 f');
+  expect(planBy('waits_for', boxes)).toMatchObject({ T005: ['T004', 'T001'], T006: ['T005'] });
+});
+
+test('a stated dependency on a checked box is met', () => {
+  const boxes = lines('- [ ] T001 a', '- [x] T002 b', '- [ ] T003 c (depends on T002)', '  - [ ] T004 d');
+  expect(planBy('waits_for', boxes).T004).toEqual(['T002']);
+});
+
 describe('covers', () => {
   test('a title, a criterion and a row of Traceability each tie a requirement to a task', () => {
     expect(planBy('covers', fixture('backlog.pt.md'))).toEqual({

@@ -60,6 +60,30 @@ test('beside a Backlog table, boxes and other tables are no tasks', () => {
   expect(tasksBy('title', text)).toEqual({ 'T-01': 'Add the export' });
 });
 
+describe('a Backlog that holds more than the list', () => {
+  const pairs = (...ids: string[]): string =>
+    lines('| ID | Description |', '|-|-|', ...ids.map((id) => `| ${id} | x |`));
+  const boxes = lines('- [ ] T001 One', '- [ ] T002 Two');
+
+  test.each([
+    ['a table of risks after it', [backlog(['T-01', 'One']), '### Risks', pairs('R1', 'R2')], ['T-01'], 'R1'],
+    ['a table of risks before it', [pairs('R1'), backlog(['T-01', 'One'])], ['T-01'], 'R1'],
+    ['a plain table above its boxes', [pairs('E1'), boxes], ['T001', 'T002'], 'E1'],
+    ['estimated stories above its boxes', [backlog(['US1', 'Borrow']), boxes], ['T001', 'T002'], 'US1'],
+    ['boxes below its table', [backlog(['T-01', 'One']), boxes], ['T-01'], 'T001'],
+  ])('%s: what is left out is a warning', (_, parts, ids, leftOut) => {
+    const Backlog = parts.join('\n\n');
+    const text = document('tasks', { Backlog });
+    expect(readTasks(text).map(({ id }) => id)).toEqual(ids);
+    expect(findingsOf(Backlog)).toMatchObject([{ severity: 'warning', line: lineOf(text, leftOut) }]);
+  });
+
+  test('a table with fewer columns that goes on with the ids is part of the list', () => {
+    const text = document('tasks', { Backlog: lines(backlog(['T-01', 'One']), '', pairs('T-02')) });
+    expect(readTasks(text).map(({ id }) => id)).toEqual(['T-01', 'T-02']);
+  });
+});
+
 test('a Task column is the title, or the id where there is a title', () => {
   expect(tasksBy('title', lines('| # | Task |', '|-|-|', '| 1 | One |'))).toEqual({ 1: 'One' });
   expect(tasksBy('title', lines('| Task | Title |', '|-|-|', '| A1 | One |'))).toEqual({ A1: 'One' });

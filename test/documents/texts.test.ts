@@ -64,6 +64,14 @@ test('criteria under a box are its own, and hold for the boxes under it', () => 
   expect(tasksBy('acceptance_criteria', text)).toEqual({ 1: ['Red'], '1.1': ['Blue', 'Red'] });
 });
 
+test.each(['Validate against acceptance criteria: 1.1', 'Acceptance criteria: 1.1, 2.3'])(
+  'the bullet %j refers to criteria, and is not one',
+  (bullet) => {
+    const text = document('tasks', { Backlog: `- [ ] T1 One\n  - ${bullet}`, 'Acceptance criteria': 'Fast' });
+    expect(readTasks(text)).toMatchObject([{ acceptance_criteria: ['Fast'], prompt: expect.stringContaining(bullet) }]);
+  },
+);
+
 test("a row's other columns reach its prompt and criteria", () => {
   const text = lines('| ID | Title | Description | Acceptance |', '|-|-|-|-|', '| T-1 | One | In CSV | Red<br>Round |');
   expect(readTasks(text)).toMatchObject([

@@ -63,10 +63,7 @@ export function blocksOf(lines: string[]): Block[] {
       case 'code_block':
         return paragraph('text', token.content.trimEnd(), start, lines);
       case 'fence':
-        // A closed fence spans its content and two lines more.
-        return [
-          { kind: 'code', closed: token.content.split('\n').length + 1 === end - start, ...place(token.content) },
-        ];
+        return [{ kind: 'code', closed: isClosed(token, end - start), ...place(token.content) }];
       case 'thead_open':
         header = cellsFrom(tokens, at);
         return [];
@@ -81,6 +78,13 @@ export function blocksOf(lines: string[]): Block[] {
         return [];
     }
   });
+}
+
+/** A closed fence spans its content and two lines more. Where another opens inside it, that last line is the other's. */
+function isClosed({ content, markup }: Token, lineCount: number): boolean {
+  const inside = content.split('\n');
+  const opensAnother = (line: string): boolean => line.startsWith(markup) && /^(?:`+|~+) ?\w[^`]*$/.test(line);
+  return inside.length + 1 === lineCount && !inside.some(opensAnother);
 }
 
 function cellsFrom(tokens: Token[], from: number): string[] {

@@ -46,6 +46,9 @@ export function fold(text: string): string {
     .trim();
 }
 
+/** Without emoji that are written as `:bulb:`. */
+export const withoutShortcodes = (text: string): string => text.replace(/(?<![\p{L}\d]):[a-z\d_+-]{1,40}:/gu, ' ');
+
 /** Word processors and models write `T‑01` with dashes that only look like a hyphen. */
 export const withHyphens = (text: string): string => text.replace(/[‐‑−]|(?<=\p{L})–(?=\d)/gu, '-');
 

@@ -10,6 +10,10 @@ export interface Markdown {
 }
 
 const WRAPPER = /^ {0,3}(`{3,}|~{3,}) *(?:(?:markdown|md|gfm|text|txt|plaintext)\b[^`]*)?$/i;
+/** Each try at a wrapper's end parses the text again. These are enough for three more fences in the chat after it. */
+const ENDS_TRIED = 7;
+/** The fewest sections that a stage has. */
+const DOCUMENT_HEADINGS = 5;
 
 export function readMarkdown(text: string): Markdown {
   // What an editor changes unseen must not change a task's digest.
@@ -27,15 +31,30 @@ const structureOf = (blocks: Block[]): number => blocks.filter(isStructure).leng
 const keep = (lines: string[], start: number, end: number): string[] =>
   lines.map((line, at) => (at >= start && at < end ? line : ''));
 
-/** Models nest fences of one length, so the wrapper ends at the last fence, not where Markdown would end it. */
+/** Models nest fences of one length, so the wrapper ends at the last fence that leaves no other open. */
 function unwrap({ lines, blocks }: Markdown): Markdown | undefined {
   const first = blocks.find((block) => block.kind === 'code' || isStructure(block));
   const fence = first?.kind === 'code' ? WRAPPER.exec(lines[first.start] ?? '')?.[1] : undefined;
   if (!first || !fence) return undefined;
-  const last = lines.findLastIndex((line) => /^(?:`+|~+)$/.test(line.trim()) && line.trim().startsWith(fence));
-  if (last <= first.start || structureOf(blocksOf(lines.slice(last + 1))) > 0) return undefined;
-  const inner = withoutFrontMatter(keep(lines, first.start + 1, last));
-  return { lines: inner, blocks: blocksOf(inner), wrapped: true };
+  const closes = (line: string): boolean => /^(?:`+|~+)$/.test(line) && line.startsWith(fence);
+  const ends = lines.flatMap((line, at) => (at > first.start && closes(line.trim()) ? [at] : []));
+  let faulty: Markdown | undefined;
+  for (const end of ends.slice(-ENDS_TRIED).toReversed()) {
+    const kept = withoutFrontMatter(keep(lines, first.start + 1, end));
+    const inner = { lines: kept, blocks: blocksOf(kept), wrapped: true };
+    const after = blocksOf(lines.slice(end + 1));
+    if (!isChat(after, inner.blocks)) continue;
+    if (![...inner.blocks, ...after].some((block) => block.kind === 'code' && !block.closed)) return inner;
+    faulty ??= inner;
+  }
+  return faulty;
+}
+
+/** Chat is slight beside the answer. Boxes or rows after a fence are the answer, unless it holds a whole document. */
+function isChat(after: Block[], inner: Block[]): boolean {
+  const headingsIn = (blocks: Block[]): number => blocks.filter(({ kind }) => kind === 'heading').length;
+  const listsWork = structureOf(after) > headingsIn(after);
+  return structureOf(after) * 2 < structureOf(inner) && (!listsWork || headingsIn(inner) >= DOCUMENT_HEADINGS);
 }
 
 function withoutFrontMatter(lines: string[]): string[] {

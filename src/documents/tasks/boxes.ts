@@ -1,10 +1,11 @@
 /** The boxes of a checkbox list, as Spec Kit, Kiro and OpenSpec write them. */
+import type { Finding } from '../../domain/demand/evaluation.schema';
 import { isUnder, sourceOf, type Block } from '../markdown/blocks';
 import { isChecked, withoutCheckbox } from '../markdown/checkbox';
 import { plain } from '../markdown/inline';
 import type { Outline } from '../outline';
 import { lineageOf, type Entry, type Statement } from './entry';
-import { believedIds, openingId, type OpeningId } from './ids';
+import { openingId } from './ids';
 import { fieldOf } from './labels';
 import { scanBoxes, type Box } from './scan';
 import { namesEstimate } from './vocabulary';
@@ -25,20 +26,18 @@ const INDEPENDENT = / ?\((?:no dependenc(?:y|ies)|sem depend[eê]ncias?)\)/i;
 /** Spec Kit's marks, wherever they stand outside code. */
 const MARKS = /(?<=^|[ \]])(?:\[(?:P|US-?\d+(?:[/, ]+US-?\d+)*)\]|`\[P\]`)(?![^ []) ?/g;
 
-export function readBoxes(outline: Outline): Entry[] {
-  const boxes = scanBoxes(outline);
-  const texts = boxes.map(({ block }) => plain(withoutCheckbox(block.text)));
-  const openings = believedIds(texts.map((text) => openingId(text.replace(MARKS, ''))));
+export function readBoxes(outline: Outline): { entries: Entry[]; findings: Finding[] } {
+  const { boxes, findings } = scanBoxes(outline);
   const entries = new Map<Box | undefined, Entry>();
   let previous: Entry | undefined;
-  boxes.forEach((box, at) => {
-    const entry = entryOf(box, texts[at] ?? '', openings[at], outline.lines);
+  for (const box of boxes) {
+    const entry = entryOf(box, outline.lines);
     entry.parent = parentOf(entry, entries.get(box.parent), previous);
     entry.parent?.children.push(entry);
     entries.set(box, entry);
     previous = entry;
-  });
-  return [...entries.values()];
+  }
+  return { entries: [...entries.values()], findings };
 }
 
 /** Kiro often writes `2.1` level with `2`, and means it as a part of `2` all the same. */
@@ -50,8 +49,9 @@ function parentOf({ id }: Entry, indentedUnder?: Entry, previous?: Entry): Entry
   return indentedUnder;
 }
 
-function entryOf(box: Box, text: string, opening: OpeningId | undefined, lines: string[]): Entry {
-  const { block, heading, under, criteria } = box;
+function entryOf({ block, heading, under, criteria }: Box, lines: string[]): Entry {
+  const text = plain(withoutCheckbox(block.text));
+  const opening = openingId(text.replace(MARKS, ''));
   const line = block.start + 1;
   const words = opening?.rest ?? text.replace(MARKS, '');
   const fields = under.filter(({ kind }) => kind === 'item' || kind === 'text');

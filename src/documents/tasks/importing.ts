@@ -6,12 +6,13 @@ import { LIMITS } from '../../domain/limits';
 import { clip } from '../../domain/text';
 import { checkBlocks } from '../evaluate';
 import { mostSevere } from '../findings';
-import { plain } from '../markdown/inline';
-import { outlineOf } from '../outline';
-import { leavesOf, type Entry } from './entry';
+import { cut, plain } from '../markdown/inline';
+import { bullets, paragraphs } from '../markdown/write';
+import { outlineOf, type Outline } from '../outline';
+import { isLeaf, leavesOf, type Entry } from './entry';
+import { isEstimate, isUnreadable } from './estimate';
 import { taskListOf } from './list';
-import { waitsOf } from './order';
-import { Texts, titleOf } from './texts';
+import { titleOf, type Texts } from './texts';
 
 export interface Import {
   /** The list's own title. */
@@ -23,36 +24,42 @@ export interface Import {
 /** Needs none of a stage's sections. As in a plan, only tasks with none under them wait for others. */
 export function importOf(text: string): Import {
   const outline = outlineOf('tasks', text);
-  const { roster, dependencies, pastLimit, findings } = taskListOf(outline);
+  const { roster, waitsFor, texts, pastLimit, findings } = taskListOf(outline);
   if (pastLimit) return { rows: [], findings: [pastLimit] };
-  const texts = new Texts(outline, roster);
   const positions = new Map(roster.entries.map((entry, position) => [entry, position]));
   const rows = roster.entries.map((entry): ImportedRow => {
-    const leaves = leavesOf(entry);
     const estimate = entry.estimate !== undefined && estimateMs(entry.estimate) ? entry.estimate : undefined;
     return {
       subject: titleOf(entry),
       detail: detailOf(entry, texts, estimate ? undefined : entry.estimate),
       estimate,
-      done: leaves.every(({ done }) => done),
+      done: leavesOf(entry).every(({ done }) => done),
       parent: entry.parent && positions.get(entry.parent),
-      depends_on:
-        leaves[0] === entry ? waitsOf(entry, dependencies).flatMap((needed) => positions.get(needed) ?? []) : [],
+      depends_on: isLeaf(entry) ? waitsFor(entry).flatMap((needed) => positions.get(needed) ?? []) : [],
     };
   });
-  const heading = outline.blocks.find((block) => block.kind === 'heading' && block.level === 1) ?? outline.title;
-  const title = heading && clip(plain(heading.text).trim(), LIMITS.titleChars);
-  return { title: title || undefined, rows, findings: mostSevere([...checkBlocks(outline), ...findings]) };
+  return { title: titleIn(outline), rows, findings: mostSevere([...checkBlocks(outline), ...findings]) };
 }
 
-/** All that the list says of a task besides its title, such as an estimate in points. */
-function detailOf(entry: Entry, texts: Texts, otherEstimate: string | undefined): string | undefined {
-  const isNews = (text: string): boolean => text !== titleOf(entry);
-  const criteria = texts.criteriaOf(entry).filter(isNews);
-  const parts = [
-    ...[texts.promptOf(entry)].filter(isNews),
-    ...(criteria.length > 0 ? [['Acceptance criteria:', ...criteria].join('\n- ')] : []),
-    ...(otherEstimate ? [`Estimate: ${otherEstimate}`] : []),
-  ];
-  return parts.length > 0 ? clip(parts.join('\n\n'), LIMITS.textChars) : undefined;
+function titleIn({ blocks, title }: Outline): string | undefined {
+  const topmost = blocks.filter((block) => block.kind === 'heading' && block.level === 1);
+  const heading = topmost.length === 1 ? topmost[0] : title;
+  return clip(plain(heading?.text ?? ''), LIMITS.titleChars) || undefined;
+}
+
+/** What the list says of a task, once, and without what the row has already: its subject and its parent. */
+function detailOf(entry: Entry, texts: Texts, otherEstimate = ''): string | undefined {
+  const subject = titleOf(entry);
+  const { section, room } = texts.instructionsFor(entry);
+  const inBullets = new Set(entry.place ? entry.criteria : []);
+  const criteria = texts.criteriaOf(entry).filter((text) => text !== subject && !inBullets.has(text));
+  const saysEstimate = !entry.place && (isEstimate(otherEstimate) || isUnreadable(otherEstimate));
+  const detail = paragraphs(
+    entry.title === subject ? '' : entry.title,
+    entry.details,
+    cut(section, room),
+    criteria.length > 0 ? `Acceptance criteria:\n${bullets(criteria)}` : '',
+    saysEstimate ? `Estimate: ${otherEstimate}` : '',
+  );
+  return clip(detail, LIMITS.textChars) || undefined;
 }

@@ -1,14 +1,15 @@
 import { outlineOf } from '../outline';
 import { isEstimate } from './estimate';
-import { taskListOf } from './list';
+import { taskListOf, type TaskList } from './list';
 import type { Task } from './task.schema';
-import { Texts, titleOf } from './texts';
+import { titleOf } from './texts';
 
 /** Every row or box of a task list, up to the limit of a plan, whatever else is wrong with the document. */
 export function readTasks(text: string): Task[] {
-  const outline = outlineOf('tasks', text);
-  const { roster, dependencies } = taskListOf(outline);
-  const texts = new Texts(outline, roster);
+  return tasksOf(taskListOf(outlineOf('tasks', text)));
+}
+
+export function tasksOf({ roster, dependencies, texts }: TaskList): Task[] {
   return roster.entries.map((entry) => ({
     id: entry.id,
     title: titleOf(entry),

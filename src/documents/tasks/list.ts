@@ -3,18 +3,21 @@ import type { Finding } from '../../domain/demand/evaluation.schema';
 import { LIMITS } from '../../domain/limits';
 import { critical, quoted, warning } from '../findings';
 import { blocksIn, type Outline } from '../outline';
-import { readBoxes } from './boxes';
 import { isLeaf, leavesOf, lineageOf, mention, type Entry } from './entry';
 import { isUnreadable } from './estimate';
 import { nameTheRest } from './ids';
-import { cyclesOf, withImpliedOrder, type Dependencies } from './order';
+import { cyclesOf, waitsOf, withImpliedOrder, type Dependencies } from './order';
 import { Roster } from './roster';
+import { entriesOf } from './source';
 import { statedBy } from './stated';
-import { readRows } from './table';
+import { Texts } from './texts';
 
 export interface TaskList {
   roster: Roster;
   dependencies: Dependencies;
+  /** The tasks without boxes under them that must merge before this one starts. */
+  waitsFor: (entry: Entry) => Entry[];
+  texts: Texts;
   /** The limit that the list is past. Its other findings mean little then, as some of it was not read. */
   pastLimit?: Finding;
   findings: Finding[];
@@ -23,40 +26,32 @@ export interface TaskList {
 const NAMED_IN_CYCLE = 20;
 
 export function taskListOf(outline: Outline): TaskList {
-  const written = entriesOf(outline);
+  const source = entriesOf(outline);
+  const written = source.entries.slice(0, LIMITS.planTasks + 1);
   nameTheRest(written);
   const entries = written.slice(0, LIMITS.planTasks);
   const roster = new Roster(entries);
   const stated = entries.map((entry) => ({ entry, ...statedBy(entry, roster) }));
-  const dependencies = withImpliedOrder(
-    entries,
-    new Map(stated.flatMap(({ entry, dependencies: on }) => (on ? [[entry, on] as const] : []))),
-  );
+  const given = new Map(stated.flatMap(({ entry, dependencies: on }) => (on ? [[entry, on] as const] : [])));
+  const dependencies = withImpliedOrder(entries, given);
   const findings = [
     ...(entries.length === 0 ? [noTask(outline)] : []),
     ...entries.flatMap((entry) => checkId(entry, roster) ?? []),
     ...cyclesOf(entries, dependencies).map(cycleFinding),
+    ...source.findings,
     ...stated.flatMap(({ findings: own }) => own.slice(0, LIMITS.findings)),
     ...entries.flatMap((entry) => checkEstimate(entry) ?? []),
     ...entries.flatMap((entry) => checkParent(entry) ?? []),
     ...strayRows(outline),
   ];
-  return { roster, dependencies, pastLimit: checkLimits(written), findings };
-}
-
-/** The Backlog table comes first. Without one the boxes do, and without those any table that looks like a backlog. */
-function entriesOf(outline: Outline): Entry[] {
-  const rows = readRows(blocksIn(outline, 'Backlog'), ({ id, title }) => id !== undefined && title !== undefined);
-  if (rows.length > 0) return rows;
-  const boxes = readBoxes(outline);
-  if (boxes.length > 0) return boxes;
-  const elsewhere = new Set(
-    [...outline.sections.keys()].flatMap((name) => (name === 'Backlog' ? [] : blocksIn(outline, name))),
-  );
-  return readRows(
-    outline.blocks.filter((block) => !elsewhere.has(block)),
-    ({ id, title, dependencies, estimate }) => title !== undefined && (dependencies ?? estimate ?? id) !== undefined,
-  );
+  return {
+    roster,
+    dependencies,
+    waitsFor: (entry) => waitsOf(entry, dependencies, given),
+    texts: new Texts(outline, roster),
+    pastLimit: checkLimits(written),
+    findings,
+  };
 }
 
 function checkLimits(entries: Entry[]): Finding | undefined {

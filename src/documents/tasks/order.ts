@@ -1,5 +1,5 @@
 /** What each task depends on: what it states or else, for a box, what comes before it. */
-import { ancestorsOf, leavesOf, lineageOf, type Entry } from './entry';
+import { ancestorsOf, isLeaf, leavesOf, lineageOf, type Entry } from './entry';
 
 export type Dependencies = Map<Entry, Entry[]>;
 
@@ -57,10 +57,23 @@ const withInherited = (entry: Entry, dependencies: Dependencies): Entry[] => [
 ];
 
 /** The tasks without boxes under them that must merge before this one starts. */
-export function waitsOf(entry: Entry, dependencies: Dependencies): Entry[] {
+export function waitsOf(entry: Entry, dependencies: Dependencies, stated: Dependencies): Entry[] {
   const direct = new Set(withInherited(entry, dependencies));
   const outermost = [...direct].filter((other) => !ancestorsOf(other).some((above) => direct.has(above)));
-  return outermost.flatMap(leavesOf).filter((leaf) => leaf !== entry);
+  const earlier = entry.done ? [] : openBefore(entry, dependencies, stated);
+  return [...new Set([...outermost.flatMap(leavesOf), ...earlier])].filter((leaf) => leaf !== entry);
+}
+
+/** A checked box holds nothing back, so one that merely follows it waits for what the checked one would. */
+function openBefore(entry: Entry, dependencies: Dependencies, stated: Dependencies): Entry[] {
+  const siblingsBefore = (box: Entry): Entry[] =>
+    stated.has(box) ? [] : (dependencies.get(box) ?? []).filter(({ parent }) => parent === box.parent);
+  const before = new Set(lineageOf(entry).flatMap(siblingsBefore));
+  for (const box of before) {
+    const next = isLeaf(box) && box.done ? withInherited(box, dependencies) : box.children;
+    for (const other of next) before.add(other);
+  }
+  return [...before].filter((box) => isLeaf(box) && !box.done);
 }
 
 /** Cycles that share no task, each in the order in which its tasks wait for one another. */

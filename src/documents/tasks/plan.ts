@@ -3,27 +3,23 @@ import type { Evaluation, PlannedTask } from '../../domain/demand/evaluation.sch
 import { digest } from '../../domain/digest';
 import { critical, warning } from '../findings';
 import { cut } from '../markdown/inline';
-import type { Outline } from '../outline';
 import { isLeaf, mention } from './entry';
-import { taskListOf } from './list';
-import { waitsOf } from './order';
-import { Texts, titleOf } from './texts';
+import type { TaskList } from './list';
+import { titleOf } from './texts';
 
 /** A plan travels in a workflow's history and in its carried state, where a payload has to stay small. */
 const PLAN_KIB = 640;
 const COMPACT_TITLE_CHARS = 100;
 
-export function planOf(outline: Outline): Evaluation {
-  const { roster, dependencies, pastLimit, findings: faults } = taskListOf(outline);
+export function planOf({ roster, waitsFor, texts, pastLimit, findings: faults }: TaskList): Evaluation {
   if (pastLimit) return { findings: [pastLimit], plan: [] };
-  const texts = new Texts(outline, roster);
   const whole = roster.entries.filter(isLeaf).map((entry): PlannedTask => {
     const title = titleOf(entry);
     return {
       id: entry.id,
       title,
       done: entry.done,
-      waits_for: waitsOf(entry, dependencies).map(({ id }) => id),
+      waits_for: waitsFor(entry).map(({ id }) => id),
       covers: texts.coveredBy(entry),
       digest: digest(title, texts.promptOf(entry), texts.criteriaOf(entry)),
     };

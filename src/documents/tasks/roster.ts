@@ -39,6 +39,9 @@ export class Roster {
       this.byId.set(entry.id.toLowerCase(), entry);
       this.byLooseId.set(key, this.byLooseId.has(key) ? undefined : entry);
       this.byTitle.set(entry.title.toLowerCase(), entry);
+      // `1 export` keeps its first word, but others may still call it `1`.
+      const [word = ''] = entry.title.split(' ', 1);
+      if (entry.place && hasIdShape(word)) this.byTitle.set(word.toLowerCase(), entry);
       this.series.add(seriesOf(entry.id));
     }
   }

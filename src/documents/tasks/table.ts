@@ -10,18 +10,31 @@ import { columnsOf, saysDone, saysNone, type Columns } from './vocabulary';
 const LINE_BREAK = /<br ?\/?>/gi;
 const ID_CELL_CHARS = 1000;
 
-/** Reads the tables whose columns `qualify`, and stops one row past the limit. */
-export function readRows(blocks: Block[], qualify: (columns: Columns) => boolean): Entry[] {
-  const entries: Entry[] = [];
-  const tables = new Map<string[], Columns>();
+export interface Table {
+  /** The words of its header. */
+  header: string;
+  columns: Columns;
+  /** Of its first entry. */
+  line: number;
+  entries: Entry[];
+}
+
+/** The tables whose columns `qualify`. Stops one past the limit, of the rows in a table and of the tables. */
+export function readTables(blocks: Block[], qualify: (columns: Columns) => boolean): Table[] {
+  const headers = new Map<string[], Columns>();
+  const tables = new Map<string[], Table>();
   for (const row of blocks) {
     if (row.kind !== 'row') continue;
-    const columns = tables.get(row.header) ?? columnsOf(row.header);
-    tables.set(row.header, columns);
-    const entry = qualify(columns) ? entryOf(row, columns) : undefined;
-    if (entry && entries.push(entry) > LIMITS.planTasks) break;
+    const columns = headers.get(row.header) ?? columnsOf(row.header);
+    headers.set(row.header, columns);
+    const table = tables.get(row.header);
+    const hasRoom = (table?.entries.length ?? tables.size) <= LIMITS.planTasks;
+    const entry = hasRoom && qualify(columns) ? entryOf(row, columns) : undefined;
+    if (!entry) continue;
+    if (table) table.entries.push(entry);
+    else tables.set(row.header, { header: row.header.join('|'), columns, line: entry.line, entries: [entry] });
   }
-  return entries;
+  return [...tables.values()];
 }
 
 function entryOf(row: Row, columns: Columns): Entry | undefined {

@@ -42,9 +42,7 @@ export class Texts {
   }
 
   promptOf(entry: Entry): string {
-    const { texts, room } = this.naming(entry, this.prompts);
-    const named = fit(texts, room).join('').trim();
-    const section = named || this.everyPrompt;
+    const { section, room } = this.instructionsFor(entry);
     // An issue has the title already, so the prompt repeats it only to say more.
     const saysMore = entry.title.length > LIMITS.titleChars || entry.details !== '' || section === '';
     const own = saysMore ? paragraphs(entry.title || entry.id, entry.details) : '';
@@ -53,6 +51,12 @@ export class Texts {
     const prompt = paragraphs(...fit([[own, section, ...above]], limit + 1));
     if (prompt.length > limit) this.shortened.add(entry);
     return cut(prompt, limit);
+  }
+
+  /** What Agent prompts says about a task, and how many characters of that the task may have. */
+  instructionsFor(entry: Entry): { section: string; room: number } {
+    const { texts, room } = this.naming(entry, this.prompts);
+    return { section: fit(texts, room).join('').trim() || this.everyPrompt, room };
   }
 
   criteriaOf(entry: Entry): string[] {

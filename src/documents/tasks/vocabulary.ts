@@ -1,17 +1,23 @@
 /** The words by which task lists name their columns and labels, in both languages. */
-import { fold } from '../markdown/inline';
+import { fold, withoutShortcodes } from '../markdown/inline';
 import { namesOf } from '../sections';
 
-const CRITERIA = new RegExp(
-  [
-    '^(?:criteria|criterion|criterios?|acceptance(?: checklist| scenarios)?|aceite|ac|done when|pronto quando)$',
-    '^(?:\\S+ ){0,3}(?:(?:acceptance|success|exit|completion|done|test|validation|verification) criteri(?:a|on)' +
-      '|definition of (?:done|ready)|dod)(?: checklist| (?:for|per|by|of) .*| \\S*\\d.*)?$',
-    '^(?:\\S+ ){0,3}(?:criterios? de (?:aceite|aceitacao|sucesso|saida|conclusao|pronto)|definicao de (?:pronto|feito))\\b',
-    '^(?:(?:acceptance|success) criteria|definition of done) ',
-    '^criteri(?:a|os) (?:for|per|para|por) ',
-  ].join('|'),
-);
+const NAME = [
+  '(?:acceptance|success|exit|completion|done|test|validation|verification) criteri(?:a|on)',
+  'acceptance (?:checklist|scenarios)|definition of (?:done|ready)|dod',
+  'criterios? de (?:aceite|aceitacao|sucesso|saida|conclusao|pronto)|definicao de (?:pronto|feito)',
+].join('|');
+/** Among other words, these mean other things: `Search criteria`, `Testing & Acceptance`, `AC/DC`. */
+const SHORT_NAME = 'criteria|criterion|criterios?|acceptance|aceite|ac|done when|pronto quando';
+/** Words that only say whose criteria they are. */
+const SCOPE = String.raw`[a-z]*\d+[a-z]?|t|us|overall|global|general|geral|gerais|common|shared|final|key|independent|throughout|checklist|user|story|task|phase|sprint|milestone|feature|epic|project|release|mvp`;
+const WHOSE = '(?:for|per|by|of|para|por|d[aeo]s?) .*';
+
+const CRITERIA = new RegExp(`^(?:(?:${SCOPE}) ){0,4}(?:${NAME})(?: (?:${SCOPE})){0,4}(?: ${WHOSE})?$`);
+const SHORT_CRITERIA = new RegExp(`^(?:${SHORT_NAME}|criteri(?:a|os) (?:for|per|para|por) .*)$`);
+const MENTION = new RegExp(String.raw`\b(?:${NAME})\b`);
+const REMARK = /[:()—–]| - /;
+const JOINER = /[/&]| and | e /;
 
 /** In order of preference: a table with a Title column keeps its Description for the prompt. */
 const COLUMNS = {
@@ -24,7 +30,7 @@ const COLUMNS = {
   dependencies: [/^(?:depend|deps?\b|blocked by|bloquead[ao] por|pre ?requisit|predecessor)/],
   estimate: [/^(?:estimat|est\b|effort|esforco)/, /^(?:size|tamanho|(?:story )?points|pontos)/],
   status: [/^(?:status|state|estado|situacao|done|feit[ao]|concluid[ao])$/],
-  criteria: [CRITERIA],
+  criteria: [SHORT_CRITERIA, MENTION],
 };
 
 export type Columns = Partial<Record<keyof typeof COLUMNS, number>>;
@@ -51,11 +57,21 @@ export function columnsOf(header: string[]): Columns {
   };
 }
 
-/** `Acceptance criteria`, `Phase 2: exit criteria` or `DoD (all tasks)`, but not `Search criteria`. */
+const partsOf = (words: string): string[] => withoutShortcodes(words.slice(0, 200)).split(REMARK);
+
+const unnumbered = (words: string): string => fold(words).replace(/^(?:\d+ )+/, '');
+
+/** `Acceptance`, `Phase 2: exit criteria` or `DoD & checks`, but not `Verify acceptance criteria`. */
 export function namesCriteria(words: string): boolean {
-  const parts = words.slice(0, 200).split(/[:()/&—–]| - | and | e /);
-  return parts.some((part) => CRITERIA.test(fold(part).replace(/^(?:\d+ )+/, '')));
+  const parts = partsOf(words);
+  const [first = ''] = parts;
+  const names = [...parts, ...first.split(JOINER, 1)];
+  return SHORT_CRITERIA.test(unnumbered(first)) || names.some((name) => CRITERIA.test(unnumbered(name)));
 }
+
+/** `Login acceptance criteria` and `Verify acceptance criteria` look alike, and only one of them heads tasks. */
+export const mentionsCriteria = (words: string): boolean =>
+  partsOf(words).some((part) => MENTION.test(fold(part)) || SHORT_CRITERIA.test(unnumbered(part)));
 
 export const isCriteriaSection = (words: string): boolean =>
   [...namesOf('Acceptance criteria'), ...namesOf('Definition of Done')].map(fold).includes(fold(words));
