@@ -13,6 +13,7 @@ import {
   pass,
   postToFirstGate,
   reaches,
+  rowOfIssue,
   waitsAt,
   workToMerge,
 } from '../support/steps';
@@ -57,16 +58,43 @@ async function liveAnIssue({ ana, rui, bot }) {
   await give(ana, 'close', { resolution: 'Shipped' });
 }
 
-/** Takes a demand and an issue through their whole lives, and keeps the runs that brought them to rest. */
+async function liveABoard(service) {
+  const { ana, bot } = service;
+  const lead = await service.tokenFor('boss', 'lead');
+  const patch = (caller, { id }, body) => caller.succeed('PATCH', `/tasks/${id}`, body);
+  const epic = await lead.succeed('POST', '/tasks/import', '# Checkout\n\n- [ ] Cart\n- [ ] Receipt');
+  const look = await lead.post('/tasks', { subject: 'Report', verify: 'user', estimate: '1h' });
+  const cart = await bot.post('/tasks/claim', { epic: epic.id });
+  await bot.post(`/tasks/${cart.id}/wait`, { kind: 'dependency', on: look.id });
+  await patch(lead, look, { status: 'completed' });
+  await lead.post(`/tasks/${look.id}/attest`, { approval: 'Good' });
+  await ana.post(`/tasks/${look.id.slice(0, 6)}/reopen`);
+  await inboxOf(ana, look.id);
+  const issue = await ana.post('/issues', anIssue());
+  await ana.post(`/issues/${issue.id}/assign`);
+  await bot.post('/tasks/claim', { id: (await rowOfIssue(ana, issue.id, Boolean)).id });
+  await ana.succeed('DELETE', `/tasks/${epic.id}`);
+
+  // A board never comes to rest, so it is told to continue as new.
+  const handle = service.temporal.workflow.getHandle('board/default');
+  const [{ data }] = (await handle.fetchHistory()).events[0].workflowExecutionStartedEventAttributes.input.payloads;
+  const policy = { ...JSON.parse(Buffer.from(data).toString()).policy, continue_after_commands: 10 };
+  await handle.signal('configure', { actor: { name: 'sluice', role: 'system' }, policy });
+}
+
+export const WORKFLOWS = { demand: 'demand/default/recorded', issue: 'issue/default/recorded', board: 'board/default' };
+
+/** Takes a demand and an issue through their whole lives, works a board, and keeps the first run of each. */
 export async function record() {
   const service = await new Service({ settings: { projects: { default: { remind_after: '2s' } } } }).start();
   try {
     await liveADemand(service);
     await liveAnIssue(service);
+    await liveABoard(service);
     mkdirSync(FOLDER, { recursive: true });
-    for (const kind of ['demand', 'issue']) {
+    for (const [kind, workflowId] of Object.entries(WORKFLOWS)) {
       const [run] = await waitFor(
-        () => runsOf(service, `${kind}/default/recorded`),
+        () => runsOf(service, workflowId),
         (runs) => runs.length === 2,
       );
       const { events } = JSON.parse(historyToJSON(run).replaceAll(`@${os.hostname()}`, '@host'));

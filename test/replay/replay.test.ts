@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { ROOT } from '../support/processes';
-import { FOLDER, record } from './record';
+import { FOLDER, record, WORKFLOWS } from './record';
 
 const bundle = readFileSync(path.join(ROOT, 'dist', 'workflows.bundle.js'), 'utf8');
 
@@ -31,7 +31,7 @@ async function replay(kind, code = bundle) {
     },
   };
   const options = { workflowBundle: { code }, dataConverter: { payloadCodecs: [listener] } };
-  await Worker.runReplayHistory(options, history, `${kind}/default/recorded`);
+  await Worker.runReplayHistory(options, history, WORKFLOWS[kind]);
   const carried = sent.findLast((json) => json.startsWith('{"format":'));
   return { replayed: JSON.parse(carried), recorded: JSON.parse(Buffer.from(data, 'base64').toString()) };
 }
@@ -44,6 +44,7 @@ function withRuleChanged(before, after) {
 test.each([
   ['demand', { phase: 'done', outcome: 'delivered' }],
   ['issue', { state: 'closed' }],
+  ['board', { rows: [{ subject: 'Report' }, { owner: 'bot' }] }],
 ])('the recorded %s replays to the same state', async (kind, end) => {
   const { replayed, recorded } = await replay(kind);
   expect(replayed).toEqual(recorded);
