@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { RowRecord } from '../domain/board/record.schema';
 import { DemandRecord } from '../domain/demand/record.schema';
 import { IssueRecord } from '../domain/issue/record.schema';
+import { admission, Message } from './mcp/admission';
 import { mediaTypeOf, type Operation } from './operation';
 import { Problem } from './problem';
 
@@ -83,6 +84,18 @@ function openRoute(operationId: string, summary: string, reply: z.ZodType): obje
   return { get: { operationId, summary, tags: ['service'], security: [], responses } };
 }
 
+function mcpRoute(): object {
+  const content = { ...contentOf(z.string(), 'text/event-stream'), ...contentOf(Message) };
+  const responses = {
+    200: { description: 'The answer, as Streamable HTTP gives it', content },
+    202: { description: 'A notification, which has no answer' },
+    default: PROBLEM,
+  };
+  return {
+    post: { ...describe({ ...admission, body: Message }), parameters: [...parametersOf(admission), KEY], responses },
+  };
+}
+
 export function openApiDocument(operations: Operation[]): object {
   const paths: Record<string, object> = {
     '/healthz': openRoute('health', 'Say that the process lives', Health),
@@ -92,6 +105,7 @@ export function openApiDocument(operations: Operation[]): object {
   for (const operation of operations) {
     paths[operation.path] = { ...paths[operation.path], [operation.method]: describe(operation) };
   }
+  paths[admission.path] = mcpRoute();
   return {
     openapi: '3.1.0',
     info: { title: 'Sluice', version: '1', description: 'Demands, their gates and their issues, on Temporal.' },

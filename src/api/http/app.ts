@@ -5,6 +5,7 @@ import type { Logger } from 'pino';
 import { refuse } from '../../domain/decision';
 import { LIMITS } from '../../domain/limits';
 import { clip } from '../../domain/text';
+import { mcpEndpoint } from '../mcp/endpoint';
 import { openApiDocument } from '../openapi';
 import { mediaTypeOf, type Operation } from '../operation';
 import { operations } from '../operations';
@@ -38,6 +39,7 @@ export function createApp(services: Services, log: Logger): express.Express {
       serve(operation, services, request, response),
     );
   }
+  app.all('/v1/projects/:project/mcp', mcpEndpoint(services, log));
   app.use(({ method, path }) =>
     raise(
       refuse('not_found', `there is no route ${method} ${clip(path, LIMITS.titleChars)}; /openapi.json lists them`),

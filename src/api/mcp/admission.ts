@@ -1,0 +1,23 @@
+/** Who may speak MCP, and where. It is apart from the endpoint so that describing the API does not load the SDK. */
+import { z } from 'zod';
+import { AGENTS } from '../../domain/actor';
+import { projectOperation } from '../operation';
+
+export const Message = z.looseObject({
+  jsonrpc: z.literal('2.0'),
+  id: z.union([z.string(), z.int()]).optional(),
+  method: z.string().optional(),
+  params: z.looseObject({}).optional(),
+});
+
+/** As any call in a project does, it checks the token's projects and role, and keeps an agent's seat live. */
+export const admission = projectOperation({
+  id: 'mcp',
+  summary: "Serve the project's tools to an agent, by the Model Context Protocol",
+  method: 'post',
+  path: '/mcp',
+  // No model is to act as a person.
+  who: ['service', ...AGENTS],
+  reply: Message,
+  handle: ({ project, policy }) => ({ body: { project, policy } }),
+});

@@ -1,0 +1,79 @@
+/** A tool's arguments: the schema that a model is shown, and what is made of the values that it sends. */
+import { z } from 'zod';
+import { LIMITS } from '../../domain/limits';
+import type { Arguments } from './seat';
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+export interface InputSchema {
+  type: 'object';
+  properties: Record<string, Schema>;
+  required: string[];
+}
+
+/** They cost a model tokens and tell it little, and some clients cannot compile the patterns. The API still checks. */
+function dropBounds({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  delete schema.pattern;
+  delete schema.maxItems;
+  if (schema.maxLength !== LIMITS.titleChars) delete schema.maxLength;
+  if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
+}
+
+/** One flat object, of the fields of all these schemas. */
+export function inputSchemaOf(...parts: (z.ZodType | undefined)[]): InputSchema {
+  const schemas = parts.flatMap((part) => (part ? [z.toJSONSchema(part, { io: 'input', override: dropBounds })] : []));
+  return {
+    type: 'object',
+    properties: Object.fromEntries(
+      schemas.flatMap(({ properties = {} }) => Object.entries(properties) as [string, Schema][]),
+    ),
+    required: schemas.flatMap(({ required = [] }) => required),
+  };
+}
+
+const choicesOf = (schema: Schema): Schema[] => schema.anyOf ?? [schema];
+
+const takes = (schema: Schema, ...types: string[]): boolean =>
+  choicesOf(schema).some(({ type }) => [type].flat().some((name) => types.includes(name ?? '')));
+
+const isBlank = (value: unknown): boolean => value === null || value === '';
+
+const isEmptyList = (value: unknown): boolean => Array.isArray(value) && value.length === 0;
+
+/**
+ * Puts what a model sent into the types of the schema. What cannot be put so is left for the API to refuse.
+ *
+ * A blank stands for an argument that is left out, but for a `null` that clears a field. Some models pad every
+ * argument that they have no use for. They are known by a blank where nothing can be cleared, and then clear nothing.
+ */
+export function understand(sent: Arguments, { properties = {}, required = [] }: Schema | InputSchema): Arguments {
+  const fields = Object.entries(sent).map(([name, value]) => {
+    const schema = (Object.hasOwn(properties, name) ? properties[name] : {}) as Schema;
+    return { name, value, schema, isRequired: required.includes(name) };
+  });
+  const isPadded = fields.some(({ value, schema }) => isBlank(value) && !takes(schema, 'null'));
+  const meant = fields.filter(
+    ({ value, isRequired }) => isRequired || !(value === '' || (isPadded && (value === null || isEmptyList(value)))),
+  );
+  return Object.fromEntries(meant.map(({ name, value, schema }) => [name, typed(value, schema)]));
+}
+
+function typed(sent: unknown, schema: Schema): unknown {
+  // An id may be all digits.
+  if (takes(schema, 'string')) return Number.isSafeInteger(sent) ? String(sent) : sent;
+  const value = typeof sent === 'string' ? unquoted(sent) : sent;
+  if (takes(schema, 'array')) {
+    const items = Array.isArray(value) ? value : [sent];
+    return items.map((item: unknown) => typed(item, schema.items as Schema));
+  }
+  const isObject = value instanceof Object && !Array.isArray(value);
+  return isObject && takes(schema, 'object') ? understand(value as Arguments, schema) : value;
+}
+
+function unquoted(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,51 @@
+/** MCP over Streamable HTTP. Nothing is kept between requests, so any API process can serve any of them. */
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import {
+  createMcpHandler,
+  localhostAllowedHostnames,
+  validateHostHeader,
+  validateOriginHeader,
+} from '@modelcontextprotocol/server';
+import type express from 'express';
+import type { Logger } from 'pino';
+import { refuse, type Refused } from '../../domain/decision';
+import { LIMITS } from '../../domain/limits';
+import { clip, either } from '../../domain/text';
+import { readBody } from '../http/body';
+import type { Project } from '../operation';
+import { insist } from '../problem';
+import type { Services } from '../services';
+import type { Caller } from '../tokens';
+import { admission, Message } from './admission';
+import { mcpServer } from './server';
+
+type Handler = (request: express.Request, response: express.Response<unknown, { caller: Caller }>) => Promise<void>;
+
+export function mcpEndpoint(services: Services, log: Logger): Handler {
+  return async (request, response) => {
+    const { caller } = response.locals;
+    insist(checkSite(request, services));
+    const admitted = await admission.run(
+      { caller, params: request.params, query: {}, body: undefined, waits: true },
+      services,
+    );
+    const message = request.method === 'POST' ? await readBody(request, response, Message) : undefined;
+    const key = request.get('idempotency-key') || undefined;
+    const seat = { ...(admitted.body as Project), caller, key, services, log };
+    // The tools never change, so no stream is held open to say that they have.
+    const handler = createMcpHandler(() => mcpServer(seat), { maxSubscriptions: 0 });
+    await toNodeHandler(handler)(request, response, message);
+  };
+}
+
+/** A web page can make a browser call this machine, under a name that the page's owner points at it. */
+function checkSite({ headers: { host, origin } }: express.Request, { publicUrl }: Services): Refused | undefined {
+  const ours = [...new Set([...localhostAllowedHostnames(), new URL(publicUrl).hostname])];
+  const foreign = (header: string, value = ''): Refused =>
+    refuse(
+      'forbidden',
+      `the ${header} ${clip(value, LIMITS.titleChars)} is not this service's; use ${either(ours)}, or set SLUICE_PUBLIC_URL`,
+    );
+  if (!validateHostHeader(host, ours).ok) return foreign('Host', host);
+  return validateOriginHeader(origin, ours).ok ? undefined : foreign('Origin', origin);
+}
