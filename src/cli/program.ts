@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { Command } from 'commander';
 import { allOperations, type Operation } from './client/catalog';
+import { boardCommand } from './commands/board';
 import { checkCommand } from './commands/check';
 import { diffCommand } from './commands/diff';
 import { doctorCommand } from './commands/doctor';
@@ -11,9 +12,12 @@ import { exportCommand } from './commands/export';
 import { fixCommand } from './commands/fix';
 import { approveCommand, commentCommand, rejectCommand } from './commands/gates';
 import { initCommand } from './commands/init';
+import { mcpCommand } from './commands/mcp';
 import { serviceCommands } from './commands/serve';
+import { claimCommand, importCommand, reserveCommand } from './commands/task';
 import { createCommand, watchCommand } from './commands/watch';
 import { withExamples } from './help';
+import { handDownOptions } from './leading-options';
 import { operationCommand } from './operations/command';
 import { exampleOf } from './operations/examples';
 import { printable } from './output';
@@ -25,6 +29,11 @@ const BY_HAND: Partial<Record<string, (operation: Operation) => Command>> = {
   'demand.reject': rejectCommand,
   'demand.comment': commentCommand,
   'demand.edit': editCommand,
+  'task.claim': claimCommand,
+  'task.import': importCommand,
+  'task.reserve': reserveCommand,
+  board: boardCommand,
+  mcp: mcpCommand,
 };
 
 const NOUNS: Partial<Record<string, string>> = {
@@ -32,6 +41,8 @@ const NOUNS: Partial<Record<string, string>> = {
   document: 'Have the service evaluate a document',
   issue: 'File, assign, work and review issues',
   project: 'List the projects',
+  seat: 'Keep your seat at the board live, and read its mail',
+  task: "Add, claim, finish and decide the board's rows",
   token: 'Issue and revoke tokens',
 };
 
@@ -46,7 +57,7 @@ export function sluiceProgram(): Command {
     .description('Take a demand through human gates to merged work')
     .version(version())
     .addHelpText('after', VARIABLES);
-  withExamples(program, 'serve', "demand create --title 'Export orders as CSV' --watch", 'inbox');
+  withExamples(program, 'serve', "demand create --title 'Export orders as CSV' --watch", 'inbox', 'board');
 
   program.commandsGroup('Work:');
   for (const operation of allOperations()) {
@@ -88,6 +99,6 @@ function configure(command: Command, parents: string[] = []): void {
     .configureHelp({ subcommandTerm: (child) => `${child.name()} ${child.usage().replace(/^\[options] ?/, '')}` })
     .showHelpAfterError(`See ${words.join(' ')} --help`)
     .configureOutput({ outputError: (text, write) => write(printable(text).replace(/^error:/, 'sluice:')) });
-  if (command.commands.length > 0) command.helpCommand('help [command]', 'Show the help of a command');
+  if (command.commands.length > 0) handDownOptions(command.helpCommand('help [command]', 'Show the help of a command'));
   for (const child of command.commands) configure(child, words);
 }

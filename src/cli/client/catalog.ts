@@ -7,6 +7,7 @@ export interface Schema {
   type?: string;
   description?: string;
   enum?: string[];
+  const?: string;
   default?: unknown;
   maximum?: number;
   maxLength?: number;
@@ -20,6 +21,8 @@ export interface Field {
   name: string;
   in: 'path' | 'query' | 'header' | 'body';
   required?: boolean;
+  /** What an update sends to clear it, where it can be cleared. */
+  cleared?: null | [];
   schema: Schema;
 }
 
@@ -53,7 +56,7 @@ export interface Operation {
   /** Present for a list that comes in pages. */
   pageSize?: { usual: number; largest: number };
   bodyType?: string;
-  replyType?: string;
+  replyTypes: string[];
   /** The name of the reply's schema, where it has one: `Demand`. */
   replyName?: string;
 }
@@ -85,7 +88,7 @@ function operationsIn({ paths }: OpenApi): Operation[] {
 function operationOf(method: string, route: string, described: Described): Operation {
   const { operationId, summary, description, parameters = [], requestBody, responses } = described;
   const [bodyType, body] = Object.entries(requestBody?.content ?? {})[0] ?? [];
-  const [replyType, reply] = Object.entries((responses[200] ?? responses[201])?.content ?? {})[0] ?? [];
+  const replies = (responses[200] ?? responses[201])?.content ?? {};
   const parameter = (place: Field['in'], name: string): Field | undefined =>
     parameters.find((field) => field.in === place && field.name === name);
   const project = parameter('path', 'project');
@@ -97,22 +100,29 @@ function operationOf(method: string, route: string, described: Described): Opera
     description,
     method: method.toUpperCase(),
     path: route,
-    fields: [...own, ...fieldsIn(body?.schema ?? {})],
+    fields: [...own, ...fieldsIn(body?.schema ?? {}, method === 'patch')],
     inProject: project !== undefined,
     takesKey: parameter('header', 'Idempotency-Key') !== undefined,
     mayNotWait: parameter('header', 'Prefer') !== undefined,
     pageSize: limit && { usual: Number(limit.schema.default), largest: Number(limit.schema.maximum) },
     bodyType,
-    replyType,
-    replyName: reply?.schema.$ref?.split('/').at(-1),
+    replyTypes: Object.keys(replies),
+    replyName: replies[JSON_TYPE]?.schema.$ref?.split('/').at(-1),
   };
 }
 
-function fieldsIn({ properties = {}, required = [] }: Schema): Field[] {
+function fieldsIn({ properties = {}, required = [] }: Schema, isUpdate: boolean): Field[] {
   return Object.entries(properties).map(([name, schema]) => ({
     name,
     in: 'body',
     required: required.includes(name),
-    schema,
+    ...(isUpdate ? clearable(name, schema) : { schema }),
   }));
+}
+
+/** `null` clears a field that takes it, and an empty list one that is replaced whole. */
+function clearable(name: string, schema: Schema): Pick<Field, 'schema' | 'cleared'> {
+  const { anyOf = [], ...rest } = schema;
+  if (anyOf.some(({ type }) => type === 'null')) return { schema: { ...anyOf[0], ...rest }, cleared: null };
+  return schema.type === 'array' && !/_(add|remove)$/.test(name) ? { schema, cleared: [] } : { schema };
 }

@@ -41,7 +41,11 @@ export class Client {
   /** A service that was there is waited for. One that never was is reported at once. */
   #wasThere = false;
 
-  constructor({ project }: { project?: string } = {}) {
+  /** Without a token of its own, it calls with that of the variables or the data folder. */
+  constructor(
+    { project }: { project?: string } = {},
+    private readonly token?: string,
+  ) {
     this.#project = project ?? (process.env.SLUICE_PROJECT?.trim() || undefined);
   }
 
@@ -94,7 +98,7 @@ export class Client {
   }
 
   async #send(request: Request, patienceMs: number): Promise<Answer> {
-    const headers = { ...request.headers, authorization: `Bearer ${await findToken()}` };
+    const headers = { ...request.headers, authorization: `Bearer ${this.token ?? (await findToken())}` };
     const deadline = Date.now() + patienceMs;
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
       try {

@@ -13,8 +13,10 @@ export const chosenUrl = (): string | undefined => baseUrl('SLUICE_URL');
 
 export const serviceUrl = (): string => chosenUrl() ?? readEnvironment().localUrl;
 
+export const chosenToken = (): string | undefined => process.env.SLUICE_TOKEN?.trim() || undefined;
+
 export async function findToken(): Promise<string> {
-  const token = process.env.SLUICE_TOKEN?.trim() || (await adminToken());
+  const token = chosenToken() ?? (await adminToken());
   if (fitsHeader(token)) return token;
   throw new SetupError('the token has a line break or another character that no token has; check SLUICE_TOKEN');
 }

@@ -5,8 +5,9 @@ import type { Request } from './http';
 /** An operation's fields by name, wherever in the request they go. A body that is not JSON is the `document`. */
 export type Values = Record<string, unknown> & { document?: string };
 
-export function requestFor(operation: Operation, values: Values, headers: Record<string, string>): Request {
-  const { method, bodyType } = operation;
+export function requestFor(operation: Operation, values: Values, more: Record<string, string>): Request {
+  const { method, bodyType, replyTypes } = operation;
+  const headers = { accept: replyTypes.join(', '), ...more };
   const given = (place: Field['in']): [string, unknown][] =>
     operation.fields
       .filter((field) => field.in === place && values[field.name] !== undefined)

@@ -8,7 +8,7 @@ import { readDocument } from '../input';
 import { jsonOption, keyOption, noWaitOption, projectOption, wholeNumberFrom, type Options } from '../options';
 import { remark } from '../output';
 import { present } from '../views/present';
-import { exampleOf } from './examples';
+import { examplesOf } from './examples';
 import { dashed, flagOf, isGiven, optionsFor, valueOf } from './flags';
 
 interface ListOptions extends Options {
@@ -17,7 +17,7 @@ interface ListOptions extends Options {
 }
 
 export function operationCommand(operation: Operation): Command {
-  const command = withExamples(declare(operation), exampleOf(operation));
+  const command = withExamples(declare(operation), ...examplesOf(operation));
   return command.action(async () => {
     const options = command.opts<ListOptions>();
     const values = await valuesOf(operation, command);

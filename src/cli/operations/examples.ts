@@ -7,6 +7,8 @@ const HEAD = '"$(git rev-parse HEAD)"';
 
 const SAMPLES: Partial<Record<string, string>> = {
   acceptance_criteria: 'An order at 23:30 shows that day',
+  answer: 'Round each line, as the tax office does',
+  approval: 'Looks right, ship it',
   blocker: 'Waits for the new time zone data',
   body: 'Does this cover refunds?',
   command_id: '9c1f0b7e',
@@ -18,6 +20,7 @@ const SAMPLES: Partial<Record<string, string>> = {
   resolution: 'Settled with the customer',
   role: 'reviewer',
   stage: 'prd',
+  subject: 'Show the tax on the receipt',
   title: 'The receipt shows the wrong date',
 };
 
@@ -30,6 +33,30 @@ const MORE: Partial<Record<string, string>> = {
   'issue.submit': '--pr 12',
   'token.create': '--expires-in 30d',
 };
+
+/** For the operations whose required fields do not show how they are used. */
+const WRITTEN: Partial<Record<string, string[]>> = {
+  'task.create': [
+    "task create --subject 'Show the tax on the receipt'",
+    "task create --subject 'Round the total' --parent 3f9a --rank 1 --estimate 2h --depends-on 81c0 --link docs/tax.md",
+  ],
+  'task.list': ['task list --ready', 'task list --parent 3f9a --status completed'],
+  'task.update': [
+    'task update 3f9a --status completed --link https://git.example.com/acme/shop/pulls/7',
+    'task update 3f9a --status pending --no-owner',
+  ],
+  'task.claim': ['task claim 3f9a', 'task claim --epic 81c0'],
+  'task.wait': [
+    'task wait 3f9a --kind dependency --on 81c0',
+    "task wait 3f9a --kind resource --detail 'A test account'",
+  ],
+  'task.import': ['task import 04-tasks.md'],
+  'task.reserve': ['task reserve 3f9a', 'task reserve 3f9a --free'],
+  'task.send_back': ["task send-back 3f9a --reason 'Refunds are missing'"],
+  'seat.mail': ['seat mail --unread'],
+};
+
+export const examplesOf = (operation: Operation): string[] => WRITTEN[operation.id] ?? [exampleOf(operation)];
 
 function sampleOf({ name, schema }: Field): string {
   if (name === 'head' || name === 'commit') return HEAD;

@@ -5,13 +5,20 @@ import { either } from '../../domain/text';
 import type { Field, Schema } from '../client/catalog';
 import { readText, STDIN } from '../input';
 
-const SINGULARS: Partial<Record<string, string>> = { acceptance_criteria: 'criterion' };
+const SINGULARS: Partial<Record<string, string>> = {
+  acceptance_criteria: 'criterion',
+  links_add: 'link',
+  links_remove: 'unlink',
+};
 
 /** For the fields that the API does not describe, where the name alone says too little. */
 const MEANINGS: Partial<Record<string, string>> = {
   id: 'An id of your own, in place of a generated one',
   body: 'What you have to say',
   pr: "The pull request's number",
+  kind: 'What is waited for',
+  links: 'An address or a path; or JSON with target, kind and label',
+  links_add: 'An address or a path to add; or JSON with target, kind and label',
 };
 
 export const dashed = (name: string): string => name.replaceAll('_', '-');
@@ -20,7 +27,7 @@ const itemOf = ({ schema }: Field): Schema => schema.items ?? schema;
 
 const isList = ({ schema }: Field): boolean => schema.type === 'array';
 
-export const isLongText = (field: Field): boolean => (itemOf(field).maxLength ?? 0) > LIMITS.titleChars;
+export const isLongText = (field: Field): boolean => (itemOf(field).maxLength ?? 0) > LIMITS.targetChars;
 
 /** The flag as one would type it: a list's is in the singular, since it takes one item at a time. */
 export function flagOf(field: Field): string {
@@ -33,19 +40,27 @@ export function optionsFor(field: Field): Option[] {
   if (field.schema.type === 'boolean') {
     return [new Option(whole, helpFor(field)), new Option(`--no-${dashed(field.name)}`).hideHelp()];
   }
+  const only = field.schema.const;
+  if (only !== undefined) return [new Option(`${whole} [${only}]`, helpFor(field)).preset(only)];
   const item = itemOf(field);
   const names = [...new Set([flagOf(field), whole])].join(', ');
   const option = new Option(`${names} <${placeholderFor(item)}>`, helpFor(field)).argParser<unknown>((text, before) =>
-    isList(field) ? [before ?? [], [parse(item, text)]].flat() : parse(item, text),
+    isList(field) ? [before || [], [parse(item, text)]].flat() : parse(item, text),
   );
-  if (!isLongText(field)) return [option];
+  const clear = field.cleared === undefined ? [] : [new Option(`--no-${dashed(field.name)}`, 'Clear it')];
+  if (!isLongText(field)) return [option, ...clear];
   const fromFile = `Read ${isList(field) ? 'them, one a line,' : 'it'} from a file, or from stdin with -`;
-  return [option, new Option(`${whole}-file <file>`, fromFile).conflicts(option.attributeName())];
+  return [option, new Option(`${whole}-file <file>`, fromFile).conflicts(option.attributeName()), ...clear];
 }
 
-function placeholderFor({ type, enum: choices }: Schema): string {
+/** An object that needs only one of its fields can be given as that field's text. */
+const soleFieldOf = ({ required = [] }: Schema): string | undefined =>
+  required.length === 1 ? required[0] : undefined;
+
+function placeholderFor(schema: Schema): string {
+  const { type, enum: choices } = schema;
   if (type === 'integer' || type === 'number') return 'number';
-  if (type === 'object') return 'json';
+  if (type === 'object') return soleFieldOf(schema) ?? 'json';
   return choices ? 'name' : 'text';
 }
 
@@ -53,7 +68,9 @@ function helpFor(field: Field): string {
   const choices = itemOf(field).enum;
   const notes = [field.required && 'required', isList(field) && 'repeat for more'].filter(Boolean);
   const meaning = field.schema.description ?? MEANINGS[field.name] ?? `The ${field.name.replaceAll('_', ' ')}`;
-  return (choices ? `${meaning}: ${either(choices)}` : meaning) + (notes.length > 0 ? ` (${notes.join('; ')})` : '');
+  return (
+    (choices ? `${meaning}. One of ${either(choices)}` : meaning) + (notes.length > 0 ? ` (${notes.join('; ')})` : '')
+  );
 }
 
 /** Only the type is checked here. What else a value must be is for the API to say. */
@@ -67,6 +84,8 @@ function parse(schema: Schema, text: string): unknown {
   if (schema.type === 'integer') return isWhole ? Number(text) : wrong('a whole number');
   if (schema.type === 'number') return /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : wrong('a number');
   if (schema.type !== 'object') return text;
+  const sole = soleFieldOf(schema);
+  if (sole !== undefined && !text.trimStart().startsWith('{')) return { [sole]: text };
   try {
     return JSON.parse(text);
   } catch {
@@ -82,6 +101,7 @@ export const isGiven = ({ name }: Field, options: OptionValues): boolean =>
 
 export async function valueOf(field: Field, options: OptionValues): Promise<unknown> {
   const typed = typedFor(field.name, options);
+  if (typed === false && field.cleared !== undefined) return field.cleared;
   const file = typed === STDIN ? STDIN : typedFor(`${field.name}_file`, options);
   if (!isLongText(field) || typeof file !== 'string') return typed;
   const text = await readText(file);

@@ -7,10 +7,10 @@ const GAP = '  ';
 const NARROWEST_LAST_COLUMN = 24;
 
 const TONES: [Style, string[]][] = [
-  ['green', ['approved', 'recorded', 'done', 'merged', 'applied', 'ok']],
-  ['yellow', ['awaiting_approval', 'manual', 'paused', 'ready_for_exec', 'in_review', 'stale', 'warning']],
+  ['green', ['approved', 'recorded', 'done', 'merged', 'applied', 'ok', 'completed']],
+  ['yellow', ['awaiting_approval', 'manual', 'paused', 'ready_for_exec', 'in_review', 'stale', 'warning', 'waiting']],
   ['cyan', ['orchestrating', 'executing', 'assigned', 'in_progress']],
-  ['red', ['error', 'rejected', 'blocked', 'refused', 'critical', 'failure']],
+  ['red', ['error', 'rejected', 'blocked', 'refused', 'critical', 'failure', 'failed']],
   ['dim', ['pending', 'canceled', 'closed']],
 ];
 
@@ -22,7 +22,9 @@ export const oneLine = (cell: Cell): string => String(cell ?? '').replace(/[\t\n
 
 export const indented = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);
 
-const widthOf = (text: string): number => Array.from(stripVTControlCharacters(text)).length;
+export const screenWidth = (): number => process.stdout.columns || Infinity;
+
+export const widthOf = (text: string): number => Array.from(stripVTControlCharacters(text)).length;
 
 /** Free text belongs in the last column, which needs no padding. */
 export function columns(rows: Cell[][]): string[] {
@@ -40,7 +42,7 @@ export function table(headings: string[], rows: Cell[][]): string[] {
   if (!onTerminal() || rows.length === 0) return columns(rows);
   const titles = headings.map((heading) => heading.toUpperCase());
   const [ruler = ''] = columns([titles, ...rows].map((row) => [...row.slice(0, -1), '|']));
-  const room = Math.max((process.stdout.columns || Infinity) - widthOf(ruler) + 1, NARROWEST_LAST_COLUMN);
+  const room = Math.max(screenWidth() - widthOf(ruler) + 1, NARROWEST_LAST_COLUMN);
   const cut = rows.map((row) => [...row.slice(0, -1), clip(oneLine(row.at(-1)), room)]);
   return columns([titles.map((title) => paint('dim', title)), ...cut]);
 }

@@ -6,7 +6,8 @@ import { onTerminal, paint } from '../output';
 import { DEMAND_HEADINGS, demandRow } from './demand';
 import { ISSUE_HEADINGS, issueRow } from './issue';
 import { columns, indented, oneLine, table, toned, when, type Cell } from './layout';
-import { commandLine } from './next';
+import { askSteps, commandLine } from './next';
+import { mailRow, TASK_HEADINGS, taskRow } from './task';
 
 /** Each view knows the items of its own operation. */
 type ListView = (items: never[], options: Options) => string[];
@@ -27,7 +28,12 @@ export function inboxView(waits: Wait[], options: Options): string[] {
   return paragraphs(
     waits.map(({ kind, subject, subject_kind, title, detail, since }) => [
       `${paint('bold', oneLine(title))}  ${paint(kind === 'error' ? 'red' : 'yellow', kind)}  ${paint('dim', when(since))}`,
-      ...indented([oneLine(detail), paint('cyan', commandLine(`${subject_kind} show ${subject}`, options))]),
+      ...indented([oneLine(detail)]),
+      ...indented(
+        [`${subject_kind} show ${subject}`, ...askSteps(subject, kind)].map((step) =>
+          paint('cyan', commandLine(step, options)),
+        ),
+      ),
     ]),
   );
 }
@@ -71,6 +77,8 @@ export const LIST_VIEWS: Partial<Record<string, ListView>> = {
     toned(to),
     reason,
   ]),
+  'task.list': tableOf(TASK_HEADINGS, taskRow),
+  'seat.mail': logOf(mailRow),
   'token.list': (tokens) => anyList(tokens, ['id', 'name', 'role', 'projects', 'created_at', 'expires_at']),
 };
 

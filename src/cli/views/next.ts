@@ -1,4 +1,5 @@
 /** The commands that a reader is likely to type next. They are hints: the API decides what is allowed. */
+import type { RowRecord } from '../../domain/board/record.schema';
 import type { DemandSummary } from '../../domain/demand/record.schema';
 import type { IssueSummary } from '../../domain/issue/record.schema';
 import { shellWord } from '../help';
@@ -74,4 +75,23 @@ export function issueSteps({ id, state, submission }: IssueSummary, hasCriteria:
     case 'closed':
       return [];
   }
+}
+
+/** The doors that only a person has, by what the row waits for. */
+export function askSteps(id: string, kind: string): string[] {
+  if (kind === 'look') return [`task approve ${id}`, `task send-back ${id} --reason '…'`];
+  if (kind === 'decision') return [`task answer ${id} --answer '…'`];
+  return kind === 'to_close' ? [`task update ${id} --status completed`] : [];
+}
+
+export function taskSteps({ id, status, waiting, marks, rollup, issue, attested }: RowRecord): string[] {
+  if (issue !== undefined) return [...(marks.includes('ready') ? [`task claim ${id}`] : []), `issue show ${issue}`];
+  if (waiting?.kind === 'decision') return askSteps(id, waiting.verification ? 'look' : 'decision');
+  if (waiting) return [waiting.on === undefined ? `task update ${id} --status pending` : `task show ${waiting.on}`];
+  if (marks.includes('to_close')) return askSteps(id, 'to_close');
+  if (attested || status === 'failed') return [`task reopen ${id}`];
+  if (rollup !== undefined)
+    return [`task list --parent ${id}`, ...(status === 'pending' ? [`task claim --epic ${id}`] : [])];
+  if (status === 'in_progress') return [`task update ${id} --status completed`];
+  return marks.includes('ready') ? [`task claim ${id}`] : [];
 }

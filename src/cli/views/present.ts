@@ -10,6 +10,7 @@ import { issueOutcome, issueView } from './issue';
 import { facts, toned } from './layout';
 import { anyList, cellOf, LIST_VIEWS } from './lists';
 import { commandLine } from './next';
+import { deletedView, taskOutcome, taskView } from './task';
 
 type View = (record: never, options: Options) => string[];
 
@@ -17,6 +18,7 @@ type View = (record: never, options: Options) => string[];
 const RECORD_VIEWS: Partial<Record<string, { read: View; changed: View }>> = {
   Demand: { read: demandView, changed: demandOutcome },
   Issue: { read: issueView, changed: issueOutcome },
+  Task: { read: taskView, changed: taskOutcome },
 };
 
 export async function present(operation: Operation, reply: unknown, options: Options): Promise<void> {
@@ -31,15 +33,16 @@ export async function present(operation: Operation, reply: unknown, options: Opt
 
 function viewFor({ id, method, replyName = '' }: Operation): View {
   if (id.endsWith('.verdict')) return verdictView;
+  if (id === 'task.delete') return deletedView;
   return RECORD_VIEWS[replyName]?.[method === 'GET' ? 'read' : 'changed'] ?? anyRecord;
 }
 
 const verdictView = (verdict: Verdict): string[] =>
   facts({ status: toned(verdict.status), detail: verdict.status === 'refused' ? verdict.problem.detail : undefined });
 
-async function presentText({ replyType }: Operation, text: string, { json }: Options): Promise<void> {
+async function presentText({ replyTypes }: Operation, text: string, { json }: Options): Promise<void> {
   if (!json) printDocument(text);
-  else printJson(replyType === 'application/yaml' ? (await import('yaml')).parse(text) : { text });
+  else printJson(replyTypes.includes('application/yaml') ? (await import('yaml')).parse(text) : { text });
 }
 
 /** A document that would be refused fails the command. */
@@ -51,13 +54,16 @@ export function presentCheck(check: Check, { json }: Options, file?: string): vo
 }
 
 interface Accepted {
-  id: string;
+  /** Absent for a command to the board. */
+  id?: string;
   command_id: string;
 }
 
 function presentAccepted({ id: operationId }: Operation, accepted: Accepted, options: Options): void {
   printView(accepted, anyRecord);
-  const lookUp = `${operationId.split('.')[0]} verdict ${accepted.id} ${accepted.command_id}`;
+  const { id, command_id } = accepted;
+  const lookUp =
+    id === undefined ? `task verdict ${command_id}` : `${operationId.split('.')[0]} verdict ${id} ${command_id}`;
   remark(`The command is kept. To see what became of it: ${commandLine(lookUp, options)}`);
 }
 

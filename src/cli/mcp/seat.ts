@@ -1,0 +1,75 @@
+/** The seat that `sluice mcp` holds for its client: the token that it acts with, and the heartbeat that keeps it live. */
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Caller } from '../../api/tokens';
+import { isIn, PEOPLE } from '../../domain/actor';
+import type { BoardRecord } from '../../domain/board/record.schema';
+import { Client } from '../client/client';
+import { chosenToken } from '../client/destination';
+import { Failure, UsageError } from '../errors';
+import type { Options } from '../options';
+import { remark } from '../output';
+
+const LONGEST_PAUSE_MS = 5 * 60_000;
+const RETRY_MS = 2000;
+/** Clients kill a server that takes a few seconds to leave. */
+const LEAVING_MS = 1500;
+
+export interface SeatOptions extends Options {
+  lead?: boolean;
+  name?: string;
+}
+
+export interface Seat {
+  client: Client;
+  leave: () => Promise<void>;
+}
+
+export const takeSeat = (options: SeatOptions): Promise<Seat> =>
+  chosenToken() === undefined ? newSeat(options) : givenSeat(options);
+
+async function givenSeat(options: SeatOptions): Promise<Seat> {
+  if (options.lead || options.name !== undefined) {
+    throw new UsageError('SLUICE_TOKEN says who the agent is; unset it, or leave out --lead and --name');
+  }
+  const client = new Client(options);
+  const caller = await client.call<Caller>('me');
+  if (!isIn(PEOPLE, caller)) return { client, leave: () => Promise.resolve() };
+  throw new Failure(
+    `SLUICE_TOKEN is a person's (${caller.name}, ${caller.role}), and no model may act as a person; give it a worker's ` +
+      "or a lead's token, or unset it on the service's own machine",
+  );
+}
+
+/** The admin token does nothing but make and revoke the agent's. */
+async function newSeat(options: SeatOptions): Promise<Seat> {
+  const admin = new Client(options);
+  const project = await admin.project();
+  const role = options.lead ? 'lead' : 'worker';
+  const { name = `${role}-${randomBytes(3).toString('hex')}` } = options;
+  const { id, token } = await admin.call<{ id: string; token: string }>('token.create', {
+    name,
+    role,
+    projects: [project],
+  });
+  async function leave(): Promise<void> {
+    await admin
+      .call('token.revoke', { id }, { patienceMs: LEAVING_MS })
+      .catch(() => remark(`The token of ${name} could not be revoked. To do so later: sluice token revoke ${id}`));
+  }
+  return { client: new Client({ project }, token), leave };
+}
+
+/** Never ends. The timeout is read each time, as a restart of the service may have changed it. */
+export async function keepLive(client: Client): Promise<never> {
+  for (let pause = RETRY_MS; ; await sleep(pause)) {
+    try {
+      await client.call('seat.heartbeat', {}, { wait: false, patienceMs: 0 });
+      const board = await client.call<BoardRecord>('board', {}, { patienceMs: 0 });
+      pause = Math.min(board.seat_timeout_ms / 3, LONGEST_PAUSE_MS);
+    } catch {
+      // The agent hears of it at its next call.
+      pause = Math.min(pause, RETRY_MS);
+    }
+  }
+}

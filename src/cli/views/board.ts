@@ -1,0 +1,138 @@
+import type { BoardRecord, RowRecord, SeatRecord } from '../../domain/board/record.schema';
+import { clip } from '../../domain/text';
+import type { Options } from '../options';
+import { onTerminal, paint, type Style } from '../output';
+import { columns, indented, oneLine, screenWidth, widthOf, type Cell } from './layout';
+import { commandLine, nextSection } from './next';
+import { effortOf, markList, waitOf } from './task';
+
+const OWNER_CHARS = 16;
+const NARROWEST_SUBJECT = 24;
+/** Enough of an id to name a row: two among 20,000 seldom share so many. */
+const ID_CHARS = 8;
+
+export interface Section {
+  total: number;
+  items: RowRecord[];
+}
+
+const SECTIONS = {
+  asks: { title: 'Waits on a person', style: 'yellow', rest: 'inbox' },
+  in_progress: { title: 'In progress', style: 'cyan', rest: 'task list --status in_progress' },
+  waiting: { title: 'Waiting', style: undefined, rest: 'task list --status waiting' },
+  failed: { title: 'Failed', style: 'red', rest: 'task list --status failed' },
+  ready: { title: 'Ready', style: 'green', rest: 'task list --ready' },
+  not_ready: { title: 'Not ready', style: undefined, rest: 'task list --status pending --no-ready' },
+  epics: { title: 'Epics', style: undefined, rest: 'board --limit 100' },
+} satisfies Record<string, { title: string; style?: Style; rest: string }>;
+type SectionName = keyof typeof SECTIONS;
+
+export interface Glance extends BoardRecord {
+  sections: Record<SectionName, Section>;
+}
+
+export function boardView(glance: Glance, options: Options): string[] {
+  const sections = Object.entries(glance.sections) as [SectionName, Section][];
+  if (!onTerminal()) return plainLines(glance, sections);
+  const shown = sections.filter(([, { items }]) => items.length > 0);
+  const rows = aligned(shown.flatMap(([name, { items }]) => items.map((row) => cellsOf(row, name))));
+  const body = shown.flatMap(([name, { total, items }]) => {
+    const { title, style, rest } = SECTIONS[name];
+    const lines = items.flatMap((row) => [...rows.splice(0, 1), ...questionOf(row)]);
+    const more =
+      total > items.length
+        ? [paint('dim', `… ${count(total - items.length)} more: ${commandLine(rest, options)}`)]
+        : [];
+    return [
+      '',
+      `${paint('bold', paint(style, title))} ${paint('dim', count(total))}`,
+      ...indented([...lines, ...more]),
+    ];
+  });
+  const start = body.length > 0 ? [] : nextSection(["task create --subject '…'", 'task import tasks.md'], options);
+  return [headline(glance), seatsLine(glance.seats), ...body, ...start];
+}
+
+/** Each line starts with what it is, for `grep` and `cut`. */
+function plainLines({ counts, seats }: Glance, sections: [SectionName, Section][]): string[] {
+  return columns([
+    ...Object.entries(counts).map(([status, rows]) => ['count', status, rows]),
+    ...seats.filter(({ live }) => live).map(({ name, role, seen_at }) => ['seat', name, role, seen_at]),
+    ...sections.flatMap(([name, { total, items }]): Cell[][] => [
+      ...items.map((row) => [
+        name,
+        row.id,
+        row.owner ?? '-',
+        noteOn(row, name) || '-',
+        markList(row.marks) || '-',
+        row.subject,
+      ]),
+      ...(total > items.length ? [['more', name, total - items.length]] : []),
+    ]),
+  ]);
+}
+
+const count = (number: number): string => number.toLocaleString('en');
+
+function headline({ project, counts }: Glance): string {
+  const parts = Object.entries(counts).flatMap(([status, rows]) =>
+    rows > 0 ? [`${count(rows)} ${status.replace('_', ' ')}`] : [],
+  );
+  return `${paint('bold', project)}  ${parts.join(' · ') || 'The board is empty'}`;
+}
+
+/** Leads come first, then workers, then people. */
+function seatsLine(seats: SeatRecord[]): string {
+  const names = ['lead', 'worker', undefined].flatMap((wanted) =>
+    seats
+      .filter(({ live, role }) => live && wanted === (role === 'lead' || role === 'worker' ? role : undefined))
+      .map(({ name }) => (wanted === 'lead' && name !== 'lead' ? `${name} (lead)` : name)),
+  );
+  return paint('dim', clip(`${names.length} live: ${names.join(', ')}`, screenWidth()));
+}
+
+function noteOn(row: RowRecord, section: SectionName): string {
+  if (section === 'epics') return onTerminal() ? progressOf(row.rollup) : (row.rollup ?? '');
+  const wait = waitOf(row);
+  if (wait !== undefined) return `for ${shortIds(wait)}`;
+  if (section !== 'not_ready') return effortOf(row);
+  if (row.reserved) return 'reserved';
+  const [first, ...others] = row.depends_on ?? [];
+  if (first === undefined) return 'not assigned';
+  return others.length > 0 ? `after ${others.length + 1} rows` : `after ${shortIds(first)}`;
+}
+
+const shortIds = (text: string): string =>
+  onTerminal() ? text.replace(/^[\da-f]{9,}/, (id) => id.slice(0, ID_CHARS)) : text;
+
+const BAR_CHARS = 8;
+
+function progressOf(rollup = '0/1'): string {
+  const [completed = 0, all = 1] = rollup.split('/').map(Number);
+  const filled = Math.floor((BAR_CHARS * completed) / all);
+  return `${paint('green', '█'.repeat(filled))}${paint('dim', '░'.repeat(BAR_CHARS - filled))} ${rollup}`;
+}
+
+type Cells = [id: string, subject: string, owner: string, note: string];
+
+function cellsOf(row: RowRecord, section: SectionName): Cells {
+  // The section says that a row is ready, and `waiting_too_long` that it has not moved.
+  const implied = ['ready', ...(row.marks.includes('waiting_too_long') ? ['no_movement'] : [])];
+  const marks = markList(row.marks.filter((mark) => !implied.includes(mark)));
+  const note = [noteOn(row, section), marks].filter(Boolean).join('  ');
+  return [paint('dim', shortIds(row.id)), oneLine(row.subject), clip(row.owner ?? '', OWNER_CHARS), note];
+}
+
+/** All sections share their columns, and subjects get the room that the others leave. */
+function aligned(rows: Cells[]): string[] {
+  const others = indented(columns(rows.map(([id, , owner, note]) => [id, '', owner, note])));
+  const room = Math.max(screenWidth() - Math.max(...others.map(widthOf)), NARROWEST_SUBJECT);
+  return columns(rows.map(([id, subject, owner, note]) => [id, clip(subject, room), owner, note]));
+}
+
+/** What a row waits for, in its owner's words, on a line of its own below the subject. */
+function questionOf({ waiting }: RowRecord): string[] {
+  if (!waiting?.detail || waiting.verification) return [];
+  const margin = ' '.repeat(ID_CHARS + 2);
+  return [margin + paint('dim', clip(oneLine(waiting.detail), screenWidth() - margin.length - 2))];
+}
