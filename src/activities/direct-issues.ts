@@ -14,19 +14,34 @@ export interface Directing {
   workflows: Workflows;
 }
 
+/** An issue that moves reports to its demand and to the board. Hundreds at once would keep those from all else. */
+const MOVES_AT_ONCE = 4;
+const ANSWER_MS = 5000;
+
 type Wordings = Map<string, Wording>;
 
 /** Safe to repeat: each order has the same command id every time, so its issue obeys it once. */
 export async function directIssues(needs: Directing, effect: DirectIssues, { id, policy }: Errand): Promise<void> {
   const wordings = await wordingsFor(needs, effect.orders);
-  await Promise.all(
-    effect.orders.map(async (order) => {
-      const { name, ...command } = commandFor(order, effect, wordings);
-      const message = { name, argument: { actor: SLUICE, ...command, command_id: digest(id, order) } };
-      const issue = { kind: 'issue', project: effect.demand.project, id: order.issue } as const;
-      await needs.workflows.signal(issue, message, order.type === 'open' ? policy : undefined);
-    }),
-  );
+  const { workflows } = needs;
+
+  async function send(order: IssueOrder): Promise<unknown> {
+    const { name, ...command } = commandFor(order, effect, wordings);
+    const message = { name, argument: { actor: SLUICE, ...command, command_id: digest(id, order) } };
+    const issue = { kind: 'issue', project: effect.demand.project, id: order.issue } as const;
+    if (order.type === 'open') return workflows.signal(issue, message, policy);
+    // An issue that does not answer gets its order as a signal, and holds up no other.
+    return workflows
+      .within(ANSWER_MS, () => workflows.update(issue, [message]))
+      .catch(() => workflows.signal(issue, message));
+  }
+
+  const others = effect.orders.filter(({ type }) => type !== 'open').values();
+  async function sendOthers(): Promise<void> {
+    for (const order of others) await send(order);
+  }
+  const opening = effect.orders.filter(({ type }) => type === 'open').map(send);
+  await Promise.all([...opening, ...Array.from({ length: MOVES_AT_ONCE }, sendOthers)]);
 }
 
 /** The orders of one effect all come from one task list. */

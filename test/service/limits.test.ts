@@ -6,7 +6,6 @@ import {
   pass,
   postAndExecute,
   postToFirstGate,
-  reaches,
   taskList,
   waitsAt,
   workToMerge,
@@ -57,7 +56,7 @@ describeOnTemporal('at the limits', () => {
 
     await ana.post(`/demands/${id}/cancel`, { reason: 'Enough' });
     await ana.until(`/demands/${id}`, (demand) => demand.issues.every(({ state }) => state === 'closed'));
-    await reaches(ana, id, 'canceled');
+    await ana.until('/board', ({ counts }) => counts.canceled === 499 + 1);
   }, 400_000);
 
   test('an issue takes thousands of comments, and remembers its last 5,000 commands', async () => {
@@ -81,7 +80,7 @@ describeOnTemporal('at the limits', () => {
 
     const comments = await rui.all(`/issues/${id}/comments?limit=500`);
     expect(comments.map(({ body }) => parseInt(body)).toSorted((a, b) => a - b)).toEqual(numbers(5000));
-    expect((await runsOf(service, `issue/default/${id}`)).length).toBeGreaterThan(2);
+    expect((await runsOf(service, `issue/default/${id}`)).length).toBeGreaterThan(1);
   });
 
   test('callers who do not wait are held back before a history gets too long', async () => {

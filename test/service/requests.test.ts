@@ -139,6 +139,16 @@ describeOnTemporal('requests', () => {
     await service.ana.post(`/demands/${demand.id}/comment`, { stage: 'prd', revision: 1, body: 'Fine' });
     await service.ana.post(`/issues/${issue.id}/comment`, { body: 'Fine' });
 
+    const epic = await service.admin.post('/tasks', {
+      subject: 'Described',
+      owner: 'admin',
+      links: [{ target: 'docs/a.md' }],
+    });
+    const blocker = await service.admin.post('/tasks', { subject: 'Blocker' });
+    await service.admin.post(`/tasks/${epic.id}/wait`, { kind: 'dependency', on: blocker.id });
+    await service.admin.post(`/tasks/${blocker.id}/cancel`);
+    const ids = { demands: demand.id, issues: issue.id, tasks: epic.id };
+
     const ajv = new Ajv({ strict: false, validateFormats: false });
     const reads = Object.entries(openapi.paths).flatMap(([route, { get }]) => {
       const schema = get?.responses[200].content['application/json']?.schema;
@@ -146,9 +156,7 @@ describeOnTemporal('requests', () => {
     });
     expect(reads.length).toBeGreaterThan(10);
     for (const { route, schema } of reads) {
-      const filled = route
-        .replace('{project}', 'default')
-        .replace('{id}', route.includes('issues') ? issue.id : demand.id);
+      const filled = route.replace('{project}', 'default').replace('{id}', ids[route.split('/')[4]]);
       const body = await service.admin.until(filled, ({ items }) => items?.length !== 0);
       ajv.validate({ ...schema, components: openapi.components }, body);
       expect([route, ajv.errors]).toEqual([route, null]);

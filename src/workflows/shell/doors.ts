@@ -18,13 +18,13 @@ const REPLY_CHARS = 200 * 1024;
 /** Opens the two doors for commands, and the queries that every entity answers. */
 export function openDoors<State, Command extends AnyCommand, Event>(
   entity: Entity<State, Command, Event>,
-  wake: () => void,
+  wake: (door: 'signal' | 'update') => void,
 ): void {
   // A handler for each name would take the signals that came before the first task by name, and not in their order.
   setDefaultSignalHandler((name, argument) => {
     const refused = entity.receiveSignal(name, argument);
     if (refused) log.warn('A signal was refused', { ...refused });
-    wake();
+    wake('signal');
   });
 
   function receiveBatch(messages: Message[]): Outcome[] {
@@ -36,7 +36,7 @@ export function openDoors<State, Command extends AnyCommand, Event>(
       outcomes.push(outcome);
       if (messages.length > 1) chars += JSON.stringify(outcome).length;
     }
-    wake();
+    wake('update');
     return outcomes;
   }
 

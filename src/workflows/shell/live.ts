@@ -15,6 +15,7 @@ import { openDoors } from './doors';
 import { now, type Entity } from './entity';
 import type { Job } from './lanes';
 import { publish } from './listing';
+import { Rush } from './rush';
 import { activities, perform } from './perform';
 
 /** Far below Temporal's limits: a workflow that left the cache replays its history before it answers. */
@@ -36,13 +37,17 @@ class Run<State, Command extends AnyCommand, Event> {
   #awake = false;
   #published: Listing | undefined;
   readonly #stateBytesAtStart: number;
+  readonly #rush = new Rush();
   readonly #wake = (): void => void (this.#awake = true);
   readonly #alarm = new Alarm(this.#wake);
 
   constructor(private readonly entity: Entity<State, Command, Event>) {
     this.#published = this.#listing();
     this.#stateBytesAtStart = entity.stateBytes;
-    openDoors(entity, this.#wake);
+    openDoors(entity, (door) => {
+      if (door === 'signal') this.#rush.count();
+      this.#wake();
+    });
   }
 
   async untilContinued(): Promise<void> {
@@ -53,11 +58,15 @@ class Run<State, Command extends AnyCommand, Event> {
       if (entity.isVoid) return;
       this.#settle();
       if (!draining) for (const job of entity.lanes.take(now())) void this.#do(job);
-      draining ||= this.#isLong();
+      // A signal that comes during continue-as-new fails it, and has the whole history replayed. So it waits for a lull.
+      const isDue = this.#isLong() || entity.cameToRest;
+      const lull = this.#rush.endsAt();
+      const isQuiet = lull <= now();
+      draining ||= this.#cannotWait() || (isQuiet && this.#isLong());
       // An effect that is left running is done again by the next run. That is safe, but worth avoiding.
       const canLeave = !entity.lanes.isBusy || workflowInfo().continueAsNewSuggested;
-      if (canLeave && (draining || entity.cameToRest)) return this.#continueAsNew();
-      if (!draining) this.#alarm.setFor(entity.wakeTimes());
+      if (canLeave && (draining || (isDue && isQuiet))) return this.#continueAsNew();
+      if (!draining) this.#alarm.setFor([...entity.wakeTimes(), ...(isDue && !isQuiet ? [lull] : [])]);
       await condition(() => this.#awake);
     }
   }
@@ -89,14 +98,18 @@ class Run<State, Command extends AnyCommand, Event> {
   }
 
   #isLong(): boolean {
-    const { commands, journals, policy, stateBytes } = this.entity;
-    const { historyLength, historySize, continueAsNewSuggested } = workflowInfo();
+    const { journals, stateBytes } = this.entity;
     return (
-      continueAsNewSuggested ||
-      historyLength > HISTORY_EVENTS + stateBytes / STATE_BYTES_PER_EVENT ||
-      historySize > HISTORY_BYTES ||
-      journals.addedChars + stateBytes - this.#stateBytesAtStart > GROWTH_BYTES + stateBytes / 4 ||
-      commands >= (policy.continue_after_commands ?? Infinity)
+      workflowInfo().historyLength > HISTORY_EVENTS + stateBytes / STATE_BYTES_PER_EVENT ||
+      journals.addedChars + stateBytes - this.#stateBytesAtStart > GROWTH_BYTES + stateBytes / 4
+    );
+  }
+
+  #cannotWait(): boolean {
+    const { commands, policy } = this.entity;
+    const { historySize, continueAsNewSuggested } = workflowInfo();
+    return (
+      continueAsNewSuggested || historySize > HISTORY_BYTES || commands >= (policy.continue_after_commands ?? Infinity)
     );
   }
 
