@@ -49,7 +49,7 @@ export function useAgents() {
     return new Agent(client);
   }
   return {
-    overHttp({ url, project, token }, mode: unknown = 'legacy') {
+    overHttp: ({ url, project, token }, mode: unknown = 'legacy') => {
       const requestInit = { headers: { authorization: `Bearer ${token}` } };
       return connect(
         new StreamableHTTPClientTransport(new URL(`${url}/v1/projects/${project}/mcp`), { requestInit }),

@@ -73,9 +73,9 @@ describeOnTemporal('sluice mcp', () => {
 
   test('the seat is live while its client is connected and silent, and no longer', async () => {
     const agent = await started(['--name', 'quiet']);
-    const seat = async () => (await service.ana.get('/board')).seats.find(({ name }) => name === 'quiet');
+    const seat = async () => (await service.ana.get('/board')).seats.find(({ name }) => name === 'quiet') ?? {};
     const since = Date.now();
-    await waitFor(seat, ({ seen_at }) => Date.parse(seen_at) > since + 2000);
+    expect(await waitFor(seat, ({ seen_at }) => Date.parse(seen_at) > since + 2000)).toMatchObject({ live: true });
     await agent.client.close();
     await waitFor(seat, ({ live }) => !live);
   });

@@ -34,7 +34,7 @@ const descriptions = ({ caller: { role }, policy }: Seat): Partial<Record<string
     'A row that waits on the user cannot be completed or moved, only withdrawn: status canceled with a new detail. ' +
     `The status and owner of an issue's row change only through issues__*. ${role === 'lead' ? 'verify cannot be taken off.' : 'Leave verify alone.'}`,
   'task.claim':
-    'Take a ready row: you become its owner, and it is in_progress. Give exactly one of id and epic. ' +
+    'Take a ready row: you become its owner, and it is in_progress. Give exactly one of id and epic; a row with a rollup is an epic. ' +
     'You must have no row in progress: end it, or have it wait, first. If another was quicker, claim another row.',
   'task.wait':
     'Have a row that you own wait, which frees you to claim another. dependency needs on, an open row that does not ' +

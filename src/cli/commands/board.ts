@@ -46,20 +46,21 @@ async function glanceAt(client: Client, limit: number): Promise<Glance> {
     firstOf(counts.pending - readyCount, { status: 'pending', ready: false }),
   ]);
 
-  /** The rows that `belongs` leaves out are shown in another section. */
+  /** The rows that `belongs` leaves out are shown in another section. Past one page, only the API's count is known. */
   function section(rows: RowRecord[], total: number, belongs = (row: RowRecord): boolean => !isEpic(row)): Section {
     const own = rows.filter(belongs);
-    return { total: Math.max(total - rows.length, 0) + own.length, items: own.slice(0, limit) };
+    return { total: rows.length < total ? total : own.length, items: own.slice(0, limit) };
   }
-  const epics = await epicsAmong(client, [working, waiting, ready, held].flat(), limit);
+  const open = [working, waiting, ready, held].flat();
+  const epics = await epicsAmong(client, open, limit);
   const sections = {
-    asks: section(waiting, waiting.length, isAsk),
+    asks: { ...section(waiting, waiting.length, isAsk), at_least: waiting.length < counts.waiting },
     in_progress: section(working, counts.in_progress),
     waiting: section(waiting, counts.waiting, (row) => !isAsk(row)),
     failed: section(failed, counts.failed, () => true),
     ready: section(ready, readyCount),
     not_ready: section(held, counts.pending - readyCount),
-    epics,
+    epics: { ...epics, at_least: open.length < counts.in_progress + counts.waiting + counts.pending },
   };
   return { ...board, sections };
 }

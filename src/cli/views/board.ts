@@ -7,12 +7,16 @@ import { commandLine, nextSection } from './next';
 import { effortOf, markList, waitOf } from './task';
 
 const OWNER_CHARS = 16;
-const NARROWEST_SUBJECT = 24;
+const NARROWEST_SUBJECT = 28;
 /** Enough of an id to name a row: two among 20,000 seldom share so many. */
 const ID_CHARS = 8;
+/** What comes before a row's note, with the indent and the gaps. */
+const BEFORE_NOTE = ID_CHARS + NARROWEST_SUBJECT + OWNER_CHARS + 8;
 
 export interface Section {
   total: number;
+  /** The rows that were not read may hold more. */
+  at_least?: boolean;
   items: RowRecord[];
 }
 
@@ -36,16 +40,16 @@ export function boardView(glance: Glance, options: Options): string[] {
   if (!onTerminal()) return plainLines(glance, sections);
   const shown = sections.filter(([, { items }]) => items.length > 0);
   const rows = aligned(shown.flatMap(([name, { items }]) => items.map((row) => cellsOf(row, name))));
-  const body = shown.flatMap(([name, { total, items }]) => {
+  const body = shown.flatMap(([name, { total, at_least, items }]) => {
     const { title, style, rest } = SECTIONS[name];
-    const lines = items.flatMap((row) => [...rows.splice(0, 1), ...questionOf(row)]);
+    const lines = items.flatMap((row) => [...rows.splice(0, 1), ...linesBelow(row, name)]);
     const more =
       total > items.length
         ? [paint('dim', `… ${count(total - items.length)} more: ${commandLine(rest, options)}`)]
         : [];
     return [
       '',
-      `${paint('bold', paint(style, title))} ${paint('dim', count(total))}`,
+      `${paint('bold', paint(style, title))} ${paint('dim', count(total) + (at_least ? '+' : ''))}`,
       ...indented([...lines, ...more]),
     ];
   });
@@ -115,13 +119,22 @@ function progressOf(rollup = '0/1'): string {
 
 type Cells = [id: string, subject: string, owner: string, note: string];
 
-function cellsOf(row: RowRecord, section: SectionName): Cells {
+/** Marks follow the note where there is room, and else go below, so that one row does not squeeze every subject. */
+function remarksOn(row: RowRecord, section: SectionName): { beside: string; below?: string } {
   // The section says that a row is ready, and `waiting_too_long` that it has not moved.
   const implied = ['ready', ...(row.marks.includes('waiting_too_long') ? ['no_movement'] : [])];
   const marks = markList(row.marks.filter((mark) => !implied.includes(mark)));
-  const note = [noteOn(row, section), marks].filter(Boolean).join('  ');
-  return [paint('dim', shortIds(row.id)), oneLine(row.subject), clip(row.owner ?? '', OWNER_CHARS), note];
+  const note = noteOn(row, section);
+  const both = [note, marks].filter(Boolean).join('  ');
+  return BEFORE_NOTE + widthOf(both) <= screenWidth() ? { beside: both } : { beside: note, below: marks };
 }
+
+const cellsOf = (row: RowRecord, section: SectionName): Cells => [
+  paint('dim', shortIds(row.id)),
+  oneLine(row.subject),
+  clip(row.owner ?? '', OWNER_CHARS),
+  remarksOn(row, section).beside,
+];
 
 /** All sections share their columns, and subjects get the room that the others leave. */
 function aligned(rows: Cells[]): string[] {
@@ -130,9 +143,10 @@ function aligned(rows: Cells[]): string[] {
   return columns(rows.map(([id, subject, owner, note]) => [id, clip(subject, room), owner, note]));
 }
 
-/** What a row waits for, in its owner's words, on a line of its own below the subject. */
-function questionOf({ waiting }: RowRecord): string[] {
-  if (!waiting?.detail || waiting.verification) return [];
+/** Under the subject: what the row waits for, in its owner's words, and the marks that had no room beside it. */
+function linesBelow(row: RowRecord, section: SectionName): string[] {
   const margin = ' '.repeat(ID_CHARS + 2);
-  return [margin + paint('dim', clip(oneLine(waiting.detail), screenWidth() - margin.length - 2))];
+  const words = row.waiting?.verification ? '' : oneLine(row.waiting?.detail);
+  const lines = [paint('dim', clip(words, screenWidth() - margin.length - 2)), remarksOn(row, section).below];
+  return lines.flatMap((line) => (line ? [margin + line] : []));
 }
