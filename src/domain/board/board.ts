@@ -13,7 +13,12 @@ const FORGET_SEAT_MS = 7 * 24 * 60 * 60 * 1000;
 
 export type Timing = Policy['board'] & Pick<Policy, 'remind_after_ms'>;
 
-export const timingOf = ({ board, remind_after_ms }: Policy): Timing => ({ ...board, remind_after_ms });
+export const timingOf = ({ board, remind_after_ms }: Policy): Timing => ({
+  quiet_after_ms: board.quiet_after_ms,
+  seat_timeout_ms: board.seat_timeout_ms,
+  reclaim_after_ms: board.reclaim_after_ms,
+  remind_after_ms,
+});
 
 /**
  * Copying 20,000 rows for each command would cost more than all else, so `evolve` changes a board in place. Nothing
@@ -79,7 +84,7 @@ export function pack({ timing, rows, rowsMade, seats, outbox, unreported }: Boar
     rows.has(`owned_by:${name}`) || seen_at > longAgo || mail.some(({ at }) => at > longAgo);
   return {
     timing,
-    rows: rows.in('all'),
+    rows: rows.in('all').all(),
     rows_made: rowsMade,
     seats: seats.all().filter(isKept),
     mail_sent: seats.mailSent,

@@ -16,6 +16,8 @@ export function circleRefusal(ids: string[]): Refused {
  * it: few for a new row, however long the chain that it is put at the end of.
  */
 export function checkCircle({ rows }: Board, row: Row): Refused | undefined {
+  const hasChildren = rows.has(`children:${row.id}`) || parentOf(row) === row.id;
+  if (row.depends_on.length === 0 && row.waiting?.on === undefined && !hasChildren) return undefined;
   const needs = (other: Row): boolean =>
     row.depends_on.includes(other.id) || row.waiting?.on === other.id || parentOf(other) === row.id;
   // For each row that was reached, the one that it needs on the way to `row`.
@@ -27,7 +29,7 @@ export function checkCircle({ rows }: Board, row: Row): Refused | undefined {
       for (let step: Row | undefined = current; step; step = towards.get(step)) circle.push(step.id);
       return circleRefusal(circle);
     }
-    for (const next of [rows.get(parentOf(current)), ...rows.in(`needing:${current.id}`)]) {
+    for (const next of [rows.get(parentOf(current)), ...rows.in(`needing:${current.id}`).all()]) {
       if (!next || reached.has(next.id)) continue;
       reached.add(next.id);
       towards.set(next, current);

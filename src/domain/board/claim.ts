@@ -4,15 +4,17 @@ import { refuse, type Refused } from '../decision';
 import { isLive } from './board';
 import type { Given } from './commands.schema';
 import { mention } from './names';
-import { canStart, isOpen, type Row } from './row';
+import { byPlace, canStart, isOpen, type Row } from './row';
+import { offeredBelow } from './rows';
 import { changed, wrongState, type Scene, type Verdict } from './scene';
 import { namesOf, USER } from './seats';
 
 const REMEMBERED_LOSERS = 10;
 
-export function isOwner({ owner }: Row, actor: Actor): boolean {
-  return owner !== undefined && (namesOf(actor).includes(owner) || (owner === USER && isIn(PEOPLE, actor)));
-}
+const isMeantBy = (owner: string, actor: Actor): boolean =>
+  namesOf(actor).includes(owner) || (owner === USER && isIn(PEOPLE, actor));
+
+export const isOwner = ({ owner }: Row, actor: Actor): boolean => owner !== undefined && isMeantBy(owner, actor);
 
 /** The row's `lost_by`, once it is taken from its owner. */
 export const takenFrom = ({ lost_by = [], owner }: Row): string[] =>
@@ -47,23 +49,21 @@ function checkReady(row: Row, actor: Actor): Refused | undefined {
 }
 
 /** Rows with open children stand for those, and an issue that names an agent would refuse any other. */
-function topReadyRow(scene: Scene, epic: Row): Row | undefined {
-  const { rows } = scene.board;
-  const isFree = (row: Row): boolean =>
-    !rows.has(`open_children:${row.id}`) &&
-    otherHolder(scene, row) === undefined &&
-    (row.issue?.delegate ?? scene.actor.name) === scene.actor.name;
-  return rows.in(`ready_below:${epic.id}`).find(isFree);
+function topReadyRow({ board, actor, now }: Scene, epic: Row): Row | undefined {
+  const owners = board.rows.owners().filter((owner) => isMeantBy(owner, actor) || !isLive(board, owner, now));
+  const isFree = ({ held_by = actor.name, issue }: Row): boolean =>
+    held_by === actor.name && (issue?.delegate ?? actor.name) === actor.name;
+  return [undefined, ...owners]
+    .flatMap((owner) => board.rows.in(offeredBelow(epic.id, owner)).find(isFree) ?? [])
+    .toSorted(byPlace)[0];
 }
 
 export function claim(scene: Scene, { id, epic }: Given<'claim'>): Verdict {
-  const granted = scene.answer?.claim;
-  if (granted && !granted.refusal) return { events: [], subject: granted.row };
-  // Where another was quicker at the issue, an epic may have more rows.
-  if (granted?.refusal && (epic === undefined || granted.refusal.code !== 'taken')) return { refusal: granted.refusal };
-
   const named = scene.named(id ?? epic ?? '');
   const row = epic === undefined ? named : topReadyRow(scene, named);
+  // Where an issue has refused because it had moved on, an epic may have more rows.
+  const asked = scene.answer?.claim;
+  if (asked?.refusal && asked.row === row?.id) return { refusal: asked.refusal };
   if (!row) return wrongState(named, 'has no ready row below it that is free; list the ready rows, or try again later');
   return checkClaim(scene, row) ?? take(scene, row);
 }
@@ -74,7 +74,7 @@ function checkClaim(scene: Scene, row: Row): Refused | undefined {
   if (holder !== undefined) {
     return refuse('taken', `task ${row.id} is held by ${holder}; claim another row, or ask the lead to release it`);
   }
-  const [inProgress] = namesOf(actor).flatMap((name) => board.rows.in(`occupying:${name}`));
+  const [inProgress] = namesOf(actor).flatMap((name) => board.rows.in(`occupying:${name}`).first ?? []);
   return checkReady(row, actor) ?? (inProgress && busy(actor.name, inProgress));
 }
 

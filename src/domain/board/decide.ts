@@ -38,16 +38,22 @@ export function decide(board: Board, command: BoardCommand, context: Context): V
   const { actor, name } = command;
   const refused = checkRole(BOARD_MOVES[name], actor, `${name} a task`) ?? checkShape(command);
   if (refused) return refused;
-  const found =
-    context.answer?.claim?.refusal || !context.answer?.claim
-      ? findNamed(board, command, context)
-      : new Map<string, Row>();
+  const granted = context.answer?.claim;
+  if (granted && !granted.refusal) return { events: [], subject: granted.row };
+  const found = findNamed(board, command, context);
   if (!(found instanceof Map)) return found;
 
   const verdict = move({ ...context, board, actor, named: (row) => found.get(row) as Row }, command);
-  if ('refusal' in verdict || isIn(SYSTEM, actor)) return verdict;
+  if ('refusal' in verdict) return notOffering(name, verdict);
+  if (isIn(SYSTEM, actor)) return verdict;
   const mail_read = name === 'heartbeat' ? command.mail_read : undefined;
   return { ...verdict, events: [{ type: 'seen', seat: actor, mail_read }, ...verdict.events] };
+}
+
+/** A refusal does not list the command that it refuses as a way out. */
+function notOffering(name: string, { refusal }: Refused): Refused {
+  const allowed = refusal.allowed?.filter((other) => other !== name);
+  return { refusal: allowed ? { ...refusal, allowed } : refusal };
 }
 
 /** What is wrong with a command whatever the board holds. */

@@ -1,3 +1,5 @@
+import { invalid, type Refused } from '../decision';
+
 const MINUTE_MS = 60_000;
 const UNIT_MS = new Map([
   ['m', MINUTE_MS],
@@ -19,6 +21,11 @@ export function estimateMs(estimate: string): number | undefined {
     read += text.length;
   }
   return read === estimate.length && ms > 0 && ms <= LONGEST_MS ? Math.ceil(ms) : undefined;
+}
+
+export function checkEstimate(estimate: string | null | undefined, path: string): Refused | undefined {
+  if (!estimate || estimateMs(estimate) !== undefined) return undefined;
+  return invalid({ path, message: `"${estimate}" is not a duration in m, h, d or w, such as 30m, 1.5h or 2 days` });
 }
 
 /** `45s`, `12m`, `3h`, and from two days on `2d`. */

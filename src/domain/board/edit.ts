@@ -1,5 +1,5 @@
 /** Making a row and changing one. A new row is a blank one that is changed at once, so both keep the same rules. */
-import { AGENTS, isIn } from '../actor';
+import { AGENTS, isIn, type ActorRole } from '../actor';
 import { invalid, refuse, type Refused } from '../decision';
 import { LIMITS } from '../limits';
 import { jsonBytes } from '../text';
@@ -8,35 +8,27 @@ import { rowInTheWay, type BoardEvent } from './board';
 import { checkCircle } from './circle';
 import { busy, checkNotLost, isOwner, takenFrom } from './claim';
 import type { Given } from './commands.schema';
-import { estimateMs } from './durations';
+import { checkEstimate } from './durations';
 import { checkOwnRow } from './following';
 import { relinked } from './links';
 import { isLook, parentOf, type Row } from './row';
-import { changed, checkRoom, newRow, rowId, wrongState, type Scene, type Verdict } from './scene';
+import { changed, checkRoom, madeBefore, newRow, wrongState, type Scene, type Verdict } from './scene';
 
 type Edit = Omit<Given<'update'>, 'name' | 'id'>;
 
 export function checkEditShape({ estimate, verify, actor }: Edit): Refused | undefined {
-  if (estimate && estimateMs(estimate) === undefined) {
-    return invalid({
-      path: 'estimate',
-      message: `"${estimate}" is not a duration in m, h, d or w, such as 30m, 1.5h or 2 days`,
-    });
-  }
-  if (verify !== 'user' || actor.role !== 'worker') return undefined;
+  if (verify !== 'user' || actor.role !== 'worker') return checkEstimate(estimate, 'estimate');
   return refuse('forbidden', "a worker may not ask for the user's look (verify); leave it out, or ask the lead");
 }
 
 export function create(scene: Scene, command: Given<'create'>): Verdict {
-  const { board } = scene;
-  const id = rowId(board.project, scene.command_id ?? board.rowsMade);
-  // The command is a repeat, from so long ago that its verdict is forgotten.
-  if (board.rows.get(id)) return { events: [], subject: id, created: true };
-  const blank = { ...newRow(scene, id, command.subject), reserved: command.reserved };
+  const repeat = madeBefore(scene);
+  if (repeat) return repeat;
+  const blank = { ...newRow(scene, command.subject), made_by: scene.command_id, reserved: command.reserved };
   const row = edited(scene, blank, { ...command, links_add: command.links });
   if ('refusal' in row) return row;
   const events: BoardEvent[] = [...introduction(command), { type: 'added', rows: [row] }];
-  return checkRoom(board, 1, jsonBytes(row)) ?? { events, subject: id, created: true };
+  return checkRoom(scene.board, 1, jsonBytes(row)) ?? { events, subject: row.id, created: true };
 }
 
 export function update(scene: Scene, before: Row, command: Given<'update'>): Verdict {
@@ -80,14 +72,22 @@ function checkMayMove(scene: Scene, row: Row, edit: Edit): Refused | undefined {
       `no agent may take the user's look off task ${row.id}; complete it, and the user is asked`,
     );
   }
-  if (isAgent && row.reserved && (edit.status === 'in_progress' || (owner && edit.owner))) {
-    return wrongState(row, 'is reserved for a person; take another row');
-  }
   return (
-    (status || owner || verify ? checkOwnRow(row) : undefined) ??
     (edit.status === undefined ? undefined : checkNotLost(row, scene.actor)) ??
+    (status || owner || verify ? checkOwnRow(row) : undefined) ??
+    (owner && edit.owner ? checkNotReserved(scene, row, roleOf(scene, edit.owner, edit)) : undefined) ??
     ((status || owner || parent) && !withdraws ? checkNoDodge(scene, row) : undefined)
   );
+}
+
+function roleOf({ board, actor }: Scene, owner: string, { owner_role }: Edit): ActorRole {
+  return owner === actor.name ? actor.role : (owner_role ?? board.seats.roleOf(owner));
+}
+
+/** Only a person hands a reserved row to an agent. */
+function checkNotReserved({ actor }: Scene, row: Row, ownersRole: ActorRole): Refused | undefined {
+  if (!row.reserved || !isIn(AGENTS, actor) || !AGENTS.includes(ownersRole)) return undefined;
+  return wrongState(row, 'is reserved for a person; take another row');
 }
 
 function edited(scene: Scene, before: Row, edit: Edit): Row | Refused {
@@ -138,35 +138,37 @@ function withTies({ board, named }: Scene, before: Row, edit: Edit): Row | Refus
 
 /** Its status, its owner and its wait. */
 function withStanding(scene: Scene, before: Row, tied: Row, edit: Edit): Row | Refused {
-  const { board, actor } = scene;
   const { owner = before.owner, status = before.status } = edit;
-  const row: Row = { ...tied, owner: owner ?? undefined, status };
-  if (status === 'waiting' && before.status !== 'waiting') {
-    return invalid({ path: 'status', message: 'a row waits for something; have its owner call wait, with the kind' });
-  }
-  if (before.status === 'completed' && status !== 'completed') row.attested = undefined;
-
-  if (status === 'in_progress' && !row.demand) {
-    if (edit.owner === null) row.status = 'pending';
-    else row.owner ??= actor.name;
-    const role = row.owner === actor.name ? actor.role : edit.owner_role;
-    const other = row.owner === undefined ? undefined : rowInTheWay(board, row.owner, row.id, role);
-    if (other) return busy(row.owner ?? '', other);
-  }
-  if (status === 'completed') {
-    const owesLook = row.verify === 'user' && before.status !== 'completed' && !isLook(before);
-    if (owesLook && before.waiting) {
-      return wrongState(
-        before,
-        `owes the user a look, and still waits on a ${before.waiting.kind}; end that wait first`,
-      );
-    }
-    const open = checkNothingOpenBelow(board, { ...row, status: before.status });
-    if (open) return open;
-    if (owesLook) Object.assign(row, LOOK);
-  }
-
+  const attested = status === 'completed' ? before.attested : undefined;
+  const row = entering(scene, before, { ...tied, owner: owner ?? undefined, status, attested }, edit);
+  if ('refusal' in row) return row;
   const waiting = row.status === 'waiting' ? row.waiting : undefined;
   if (edit.parked && !waiting) return wrongState(before, `is ${row.status}, and only a waiting row can be parked`);
   return { ...row, waiting: waiting && { ...waiting, parked: edit.parked ?? waiting.parked } };
+}
+
+/** What a status asks of a row that takes it, or that gets another owner or parent in it. */
+function entering(scene: Scene, before: Row, row: Row, edit: Edit): Row | Refused {
+  const isNew = row.status !== before.status;
+  if (row.status === 'in_progress' && (isNew || row.owner !== before.owner)) return started(scene, before, row, edit);
+  if (row.status === 'completed' && (isNew || row.path !== before.path)) return completed(scene, before, row);
+  if (row.status !== 'waiting' || !isNew) return row;
+  return invalid({ path: 'status', message: 'a row waits for something; have its owner call wait, with the kind' });
+}
+
+/** A row in progress has an owner: by default whoever starts it. */
+function started(scene: Scene, before: Row, row: Row, edit: Edit): Row | Refused {
+  if (edit.owner === null) return { ...row, status: 'pending' };
+  const { owner = scene.actor.name } = row;
+  const role = roleOf(scene, owner, edit);
+  const other = rowInTheWay(scene.board, owner, row.id, role);
+  return checkNotReserved(scene, before, role) ?? (other ? busy(owner, other) : { ...row, owner });
+}
+
+function completed({ board }: Scene, before: Row, row: Row): Row | Refused {
+  const owesLook = row.verify === 'user' && before.status !== 'completed' && !isLook(before);
+  if (owesLook && before.waiting) {
+    return wrongState(before, `owes the user a look, and still waits on a ${before.waiting.kind}; end that wait first`);
+  }
+  return checkNothingOpenBelow(board, { ...before, path: row.path }) ?? (owesLook ? { ...row, ...LOOK } : row);
 }

@@ -50,16 +50,24 @@ function reopened({ actor }: Scene, row: Row): Partial<Row> {
   return { ...LOOK, attested: undefined, detail: noted({ detail }, `${actor.name} struck the lead's attestation.`) };
 }
 
+/** The rows outside the tree have changed meanwhile, and a dependency on one could now close a circle. */
+function detached(tree: Row[]): Row[] {
+  const ids = new Set(tree.map(({ id }) => id));
+  const inside = (others: string[]): string[] => others.filter((id) => ids.has(id));
+  return tree.map((row) => ({ ...row, depends_on: inside(row.depends_on), unmet: inside(row.unmet) }));
+}
+
 export function reopen(scene: Scene, row: Row): Verdict {
   if (isOpen(row)) return wrongState(row, `is ${row.status}, and only a row that has ended can be reopened`);
   const { events, subject } = changed(row, reopened(scene, row));
   if (!row.archived) return checkOwnRow(row) ?? { events, subject };
 
-  const tree = archivedTree(scene, row);
-  // A root is completed only while nothing below it is open.
+  const tree = detached(archivedTree(scene, row));
+  // A root is completed only while nothing below it is open, unless its issue says so.
   const root = tree.find(({ id }) => id === row.path[0]);
-  if (root)
+  if (root && !root.issue) {
     events.push(...changed(root, { status: root.demand ? 'in_progress' : 'pending', attested: undefined }).events);
+  }
   return (
     checkOwnRow(row) ??
     checkRoom(scene.board, tree.length, jsonBytes(tree)) ?? { events: [{ type: 'restored', tree }, ...events], subject }

@@ -39,7 +39,7 @@ export function evolve(board: Board, event: Stamped<BoardEvent>): Board {
       break;
     case 'retimed':
       board.timing = event.timing;
-      for (const { id } of board.rows.in('all').slice()) refresh(board, id, at);
+      for (const { id } of board.rows.in('all').all()) refresh(board, id, at);
       break;
     case 'chased':
       if (row) chase(board, row, at);
@@ -61,11 +61,11 @@ export function evolve(board: Board, event: Stamped<BoardEvent>): Board {
   return board;
 }
 
-/** A live seat's rows are not touched: they wake at the time that they have, and find that it has moved. */
+/** Where a seat was live in this role, its rows are not touched: they wake as planned, and find that the time has moved. */
 function see(board: Board, seat: Actor, at: Instant): void {
-  const returning = namesOf(seat).filter((name) => !isLive(board, name, at));
+  const returning = namesOf(seat).filter((name) => !isLive(board, name, at) || board.seats.roleOf(name) !== seat.role);
   board.seats.see(seat, at);
-  for (const { id } of returning.flatMap((name) => board.rows.in(`owned_by:${name}`))) refresh(board, id, at);
+  for (const { id } of returning.flatMap((name) => board.rows.in(`owned_by:${name}`).all())) refresh(board, id, at);
 }
 
 function add(board: Board, rows: Row[], at: Instant): void {
@@ -76,13 +76,9 @@ function add(board: Board, rows: Row[], at: Instant): void {
 }
 
 function restore(board: Board, tree: Row[], at: Instant): void {
-  const ids = new Set(tree.map(({ id }) => id));
-  board.outbox.add(at, [], [...ids]);
-  // The rows outside have changed meanwhile, and a dependency on one could now close a circle.
-  const inside = (others: string[]): string[] => others.filter((id) => ids.has(id));
-  for (const row of tree) {
-    board.rows.put({ ...row, archived: undefined, depends_on: inside(row.depends_on), unmet: inside(row.unmet) });
-  }
+  const ids = tree.map(({ id }) => id);
+  board.outbox.add(at, [], ids);
+  for (const row of tree) board.rows.put({ ...row, archived: undefined });
   for (const id of ids) refresh(board, id, at);
 }
 

@@ -4,13 +4,14 @@ import { rowInTheWay, type Board, type BoardEvent } from './board';
 import { takenFrom } from './claim';
 import type { Given, IssueSnapshot } from './commands.schema';
 import { relinked } from './links';
-import { isOpen, type Row } from './row';
-import { newRow, rowId, wrongState, type Scene, type Verdict } from './scene';
+import type { Row } from './row';
+import { newRow, wrongState, type Scene, type Verdict } from './scene';
 
 /** An issue that is worked again after its row was archived has a second one, and the newest counts. */
 export const rowOfIssue = ({ rows }: Board, issue: string): Row | undefined =>
   rows
     .in(`following:${issue}`)
+    .all()
     .toSorted((a, b) => a.number - b.number)
     .at(-1);
 
@@ -23,14 +24,17 @@ export function checkOwnRow(row: Row): Refused | undefined {
   );
 }
 
-function standingOf({ board }: Scene, id: string, issue: IssueSnapshot): Pick<Row, 'status' | 'waiting'> {
+const hasEnded = ({ state, merged }: IssueSnapshot): boolean => merged || state === 'closed';
+
+function standingOf({ board }: Scene, row: Row, issue: IssueSnapshot): Partial<Row> {
   const { state, merged, delegate = '', delegate_role, blocker } = issue;
-  if (merged || state === 'closed') return { status: merged ? 'completed' : 'canceled' };
+  if (hasEnded(issue)) return { status: merged ? 'completed' : 'canceled', held_by: undefined };
   if (state === 'in_progress')
-    return { status: rowInTheWay(board, delegate, id, delegate_role) ? 'pending' : 'in_progress' };
+    return { status: rowInTheWay(board, delegate, row.id, delegate_role) ? 'pending' : 'in_progress' };
   if (state !== 'in_review' && state !== 'blocked') return { status: 'pending' };
   const detail = state === 'blocked' ? `The issue is blocked: ${blocker}` : 'The issue is in review';
-  return { status: 'waiting', waiting: { kind: 'resource', detail, verification: false, parked: false } };
+  const parked = state === row.issue?.state && row.waiting?.parked === true;
+  return { status: 'waiting', waiting: { kind: 'resource', detail, verification: false, parked } };
 }
 
 function linksOf(issue: IssueSnapshot | undefined): Row['links'] {
@@ -41,7 +45,7 @@ function linksOf(issue: IssueSnapshot | undefined): Row['links'] {
 function following(scene: Scene, row: Row, issue: IssueSnapshot): Partial<Row> {
   const wasTakenBack = row.taking_back && issue.state === 'assigned';
   return {
-    ...standingOf(scene, row.id, issue),
+    ...standingOf(scene, row, issue),
     issue,
     subject: issue.title === row.issue?.title ? row.subject : issue.title,
     owner: issue.delegate,
@@ -70,27 +74,30 @@ export function reportIssue(scene: Scene, { issue }: Given<'report_issue'>): Ver
     return accept(...sighting(issue, row), { type: 'changed', id: row.id, changes: following(scene, row, issue) });
 
   // A row that has ended may be archived or deleted, and is made anew only for an issue that is worked again.
-  const blank = newRow(scene, rowId(scene.project, 'issue', issue.id, issue.sequence), issue.title);
-  const fresh = { ...blank, ...following(scene, blank, issue) };
-  return isOpen(fresh) ? accept(...sighting(issue), { type: 'added', rows: [fresh] }) : accept();
+  if (hasEnded(issue)) return accept();
+  const blank = newRow(scene, issue.title);
+  return accept(...sighting(issue), { type: 'added', rows: [{ ...blank, ...following(scene, blank, issue) }] });
 }
 
 export function reportClaim(scene: Scene, { row: id, issue }: Given<'report_claim'>): Verdict {
   const row = scene.board.rows.get(id);
   if (!row) return accept();
-  const news = issue && isNews(issue, row) ? following(scene, row, issue) : {};
+  // This snapshot overtakes the issue's own. Were it to archive the row, those would make a second one.
+  const news = issue && isNews(issue, row) && !hasEnded(issue) ? following(scene, row, issue) : {};
   return accept({ type: 'changed', id, changes: { ...news, held_by: undefined } });
 }
 
 export function reportDemand(scene: Scene, { demand, title, opened, ending }: Given<'report_demand'>): Verdict {
-  const { rows, project } = scene.board;
-  const id = rowId(project, 'demand', demand);
-  const known = rows.get(id);
-  if (ending) return known ? accept({ type: 'changed', id, changes: { demand: { id: demand, ending } } }) : accept();
+  const { rows } = scene.board;
+  const known = rows.in(`epic_of:${demand}`).first;
+  if (ending) {
+    return known ? accept({ type: 'changed', id: known.id, changes: { demand: { id: demand, ending } } }) : accept();
+  }
 
-  const epic: Row = known ?? { ...newRow(scene, id, title), status: 'in_progress', demand: { id: demand } };
+  const epic: Row = known ?? { ...newRow(scene, title), status: 'in_progress', demand: { id: demand } };
   const added = known ? [] : [epic];
   for (const [issueId, issueTitle] of new Map(opened.map((issue) => [issue.id, issue.title]))) {
+    if (rows.has(`following:${issueId}`)) continue;
     const issue: IssueSnapshot = {
       id: issueId,
       sequence: 0,
@@ -99,8 +106,7 @@ export function reportDemand(scene: Scene, { demand, title, opened, ending }: Gi
       merged: false,
       claims: 0,
     };
-    const row = newRow(scene, rowId(project, 'issue', issueId, 0), issueTitle, added.length);
-    if (!rows.has(`following:${issueId}`)) added.push({ ...row, path: [...epic.path, id], issue });
+    added.push({ ...newRow(scene, issueTitle, added.length), path: [...epic.path, epic.id], issue });
   }
   return accept({ type: 'added', rows: added });
 }

@@ -2,8 +2,9 @@ import { invalid, type Refused } from '../decision';
 import { LIMITS } from '../limits';
 import { jsonBytes } from '../text';
 import type { Given, ImportedRow } from './commands.schema';
+import { checkEstimate } from './durations';
 import type { Row } from './row';
-import { checkRoom, newRow, rowId, type Scene, type Verdict } from './scene';
+import { checkRoom, madeBefore, newRow, type Scene, type Verdict } from './scene';
 
 /** The API reads a task list with better words for its faults. This is for a list that came as a signal. */
 function checkOrder(rows: ImportedRow[]): Refused | undefined {
@@ -22,26 +23,26 @@ function checkOrder(rows: ImportedRow[]): Refused | undefined {
     : invalid({ path: 'rows', message: 'some depend on a missing row, or form a circle' });
 }
 
+const checkEstimates = (rows: ImportedRow[]): Refused | undefined =>
+  rows.map(({ estimate }, position) => checkEstimate(estimate, `rows.${position}.estimate`)).find(Boolean);
+
 /** All or nothing: the epic and its rows are one event. */
 export function importRows(scene: Scene, { subject, rows: listed }: Given<'import'>): Verdict {
-  const { board } = scene;
-  const idOf = (position: number | 'epic'): string =>
-    rowId(board.project, scene.command_id ?? board.rowsMade, position);
-  const epic = newRow(scene, idOf('epic'), subject);
-  if (board.rows.get(epic.id)) return { events: [], subject: epic.id, created: true };
-  const misordered = checkOrder(listed);
-  if (misordered) return misordered;
+  const early = madeBefore(scene) ?? checkOrder(listed) ?? checkEstimates(listed);
+  if (early) return early;
 
-  const ids = listed.map((_row, position) => idOf(position));
-  const idsOf = (positions: number[]): string[] => [...new Set(positions)].flatMap((position) => ids[position] ?? []);
+  const epic = { ...newRow(scene, subject), made_by: scene.command_id };
+  const blanks = listed.map((row, position) => newRow(scene, row.subject, position + 1));
+  const idsOf = (positions: number[]): string[] =>
+    [...new Set(positions)].flatMap((position) => blanks[position]?.id ?? []);
   const rows: Row[] = [];
-  for (const [position, { subject: title, detail, estimate, done, parent = -1, depends_on }] of listed.entries()) {
+  for (const [position, { detail, estimate, done, parent = -1, depends_on }] of listed.entries()) {
     const above = rows[parent] ?? epic;
     if (above.path.length + 1 >= LIMITS.planDepth) {
       return invalid({ path: 'document', message: `with their epic, rows nest at most ${LIMITS.planDepth} deep` });
     }
     rows.push({
-      ...newRow(scene, ids[position] ?? '', title, position + 1),
+      ...(blanks[position] as Row),
       status: done ? 'completed' : 'pending',
       detail,
       estimate,
@@ -52,7 +53,7 @@ export function importRows(scene: Scene, { subject, rows: listed }: Given<'impor
   }
   const tree = [epic, ...rows];
   return (
-    checkRoom(board, tree.length, jsonBytes(tree)) ?? {
+    checkRoom(scene.board, tree.length, jsonBytes(tree)) ?? {
       events: [{ type: 'added', rows: tree }],
       subject: epic.id,
       created: true,

@@ -10,8 +10,8 @@ const ADDRESS = /^[a-z][a-z0-9+.-]*:\/\//i;
 const KINDS: [Link['kind'], RegExp][] = [
   ['pr', /\/(pulls?|merge_requests)\/\d+([/?#]|$)/],
   ['issue', /\/issues\/\d+([/?#]|$)|^#\d+$/],
-  ['plan', /(^|[/\\_-])plans?([/\\_-].*)?\.md$/i],
-  ['spec', /(^|[/\\_-])(tech)?specs?([/\\_-].*)?\.md$/i],
+  ['plan', /^(?=.*\.md$)(.*[/\\_-])?plans?([/\\_-]|\.md$)/i],
+  ['spec', /^(?=.*\.md$)(.*[/\\_-])?(tech)?specs?([/\\_-]|\.md$)/i],
   ['branch', /\/(tree|src\/branch)\/|^refs\/heads\/|^(feat|feature|fix|bugfix|hotfix|chore|release|sluice)\/[^.]*$/],
   ['other', ADDRESS],
   ['path', /[/\\]|^\S*\.\w{1,10}$/],

@@ -1,4 +1,5 @@
 /** Finds the rows that a command names, by their ids or the start of them. */
+import { GENERATED_ID_CHARS } from '../address';
 import { refuse, type Refused } from '../decision';
 import { clip } from '../text';
 import type { Board } from './board';
@@ -26,11 +27,16 @@ export const noSuchRow = (name: string, project: string): Refused =>
 export function findLive({ rows }: Board, name: string): Row | Refused | undefined {
   const prefix = name.toLowerCase();
   const exact = rows.get(prefix);
-  if (exact) return exact;
+  if (exact || prefix.length >= GENERATED_ID_CHARS) return exact;
   const buckets = prefix.length < BUCKET_CHARS ? HEX.map((digit) => prefix + digit) : [prefix.slice(0, BUCKET_CHARS)];
   return pick(
     name,
-    buckets.flatMap((bucket) => rows.in(`starting:${bucket}`).filter(({ id }) => id.startsWith(prefix))),
+    buckets.flatMap((bucket) =>
+      rows
+        .in(`starting:${bucket}`)
+        .all()
+        .filter(({ id }) => id.startsWith(prefix)),
+    ),
   );
 }
 
@@ -38,8 +44,8 @@ export function findLive({ rows }: Board, name: string): Row | Refused | undefin
 export function findArchived({ rows, outbox }: Board, name: string, stored: Row[]): Row | Refused | undefined {
   const prefix = name.toLowerCase();
   const leaving = outbox
-    .ids()
-    .filter((id) => id.startsWith(prefix))
+    .ids(prefix)
+    .filter((id) => outbox.treeWith(id)?.length)
     .slice(0, NAMED_MATCHES + 1)
     .flatMap((id) => outbox.treeWith(id)?.find((row) => row.id === id) ?? []);
   const kept = stored.filter(({ id }) => id.startsWith(prefix) && !outbox.treeWith(id) && !rows.get(id));

@@ -1,3 +1,4 @@
+import { GENERATED_ID_CHARS } from '../address';
 import { jsonBytes } from '../text';
 import type { Instant } from '../time';
 import type { Row } from './row';
@@ -43,8 +44,9 @@ export class Outbox {
     return this.#latest.get(id)?.tree;
   }
 
-  ids(): string[] {
-    return [...this.#latest.keys()];
+  ids(prefix = ''): string[] {
+    if (prefix.length >= GENERATED_ID_CHARS) return this.#latest.has(prefix) ? [prefix] : [];
+    return [...this.#latest.keys()].filter((id) => id.startsWith(prefix));
   }
 
   #hold(change: ArchiveChange): void {

@@ -2,7 +2,6 @@
 import type { Actor } from '../actor';
 import type { Refused } from '../decision';
 import { LIMITS } from '../limits';
-import { firstIndex } from '../sorted';
 import { jsonBytes } from '../text';
 import type { Instant } from '../time';
 import type { Board } from './board';
@@ -48,7 +47,7 @@ function sourcesOf({ rows }: Board, { parent, status, ready }: RowFilter, owners
   if (ready) choices.push(['ready']);
   if (parent !== undefined) choices.push([`children:${parent}`]);
   if (owners) choices.push(owners.map((owner) => `owned_by:${owner}` as const));
-  const sizeOf = (names: ListName[]): number => names.reduce((sum, name) => sum + rows.in(name).length, 0);
+  const sizeOf = (names: ListName[]): number => names.reduce((sum, name) => sum + rows.in(name).size, 0);
   return choices.reduce((best, names) => (sizeOf(names) < sizeOf(best) ? names : best));
 }
 
@@ -61,11 +60,9 @@ export function rowPage(
 ): RowPage {
   const owners = filter.owner === undefined ? undefined : ownersMeant(board, filter.owner);
   const candidates = sourcesOf(board, filter, owners).flatMap((name) => {
-    const list = board.rows.in(name);
     const taken: Row[] = [];
-    let index = after ? firstIndex(list, (row) => byPlace(row, after) > 0) : 0;
-    for (let row = list[index]; row && taken.length <= limit; row = list[++index]) {
-      if (fits(row, filter, owners)) taken.push(row);
+    for (const row of board.rows.in(name).from((other) => !after || byPlace(other, after) > 0)) {
+      if (fits(row, filter, owners) && taken.push(row) > limit) break;
     }
     return taken;
   });
@@ -93,9 +90,8 @@ export interface Unstored {
 
 export function unstored({ outbox }: Board, prefix = ''): Unstored {
   const positions = new Map<Row[], number>();
-  const rows = outbox.ids().flatMap((id): Unstored['rows'] => {
-    const tree = id.startsWith(prefix) ? outbox.treeWith(id) : undefined;
-    if (!tree) return [];
+  const rows = outbox.ids(prefix).flatMap((id): Unstored['rows'] => {
+    const tree = outbox.treeWith(id) ?? [];
     if (!positions.has(tree)) positions.set(tree, positions.size);
     return [[id, positions.get(tree) ?? 0]];
   });

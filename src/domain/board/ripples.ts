@@ -9,8 +9,9 @@ import { isInInbox } from './waits';
 export function place(board: Board, row: Row, at: Instant): void {
   const before = board.rows.get(row.id);
   const { notices, wake_at } = planFor(board, row, at);
-  if (row === before && wake_at === row.wake_at && !row.notices) return;
-  board.rows.put({ ...row, notices, wake_at });
+  const has_open_children = board.rows.has(`open_children:${row.id}`) || undefined;
+  if (row === before && wake_at === row.wake_at && has_open_children === row.has_open_children && !row.notices) return;
+  board.rows.put({ ...row, notices, wake_at, has_open_children });
   if (isInInbox(before) || isInInbox(row)) board.unreported.add(row.id);
 }
 
@@ -26,13 +27,14 @@ export function send(board: Board, row: Row, { to, kind, body }: Letter, at: Ins
 export function change(board: Board, before: Row, changes: Partial<Row>, at: Instant): void {
   const row = { ...before, ...changes };
   if (row.status !== 'waiting') row.waiting = undefined;
+  if (row.owner !== before.owner) row.lost_by = row.lost_by?.filter((seat) => seat !== row.owner);
   const stands = row.status === before.status && row.owner === before.owner && isReady(row) === isReady(before);
   if (!stands) Object.assign(row, { standing_since: at, worked_ms: workedMs(before, at) });
   place(board, row, at);
 
   if (changes.path) moveDescendants(board, before, row, at);
-  if (row.status !== before.status) tellThoseWhoNeed(board, row, false, at);
-  if (row.status !== before.status || changes.path) {
+  if (row.status !== before.status && !(isOpen(row) && isOpen(before))) tellThoseWhoNeed(board, row, false, at);
+  if (isOpen(row) !== isOpen(before) || changes.path) {
     for (const parent of new Set([parentOf(before), parentOf(row)])) refresh(board, parent, at);
   }
   for (const seat of [before.owner, before.held_by]) startQueued(board, seat, at);
@@ -47,7 +49,7 @@ function moveDescendants(board: Board, before: Row, row: Row, at: Instant): void
 /** Updates the rows that depend on this one, and frees those that wait on it. */
 function tellThoseWhoNeed(board: Board, needed: Row, isDeleted: boolean, at: Instant): void {
   const others = (ids: string[]): string[] => ids.filter((id) => id !== needed.id);
-  for (const { id } of board.rows.in(`needing:${needed.id}`).slice()) {
+  for (const { id } of board.rows.in(`needing:${needed.id}`).all()) {
     const row = board.rows.get(id) as Row;
     const depends_on = isDeleted ? others(row.depends_on) : row.depends_on;
     const isUnmet = depends_on.includes(needed.id) && needed.status !== 'completed';
@@ -62,15 +64,14 @@ function tellThoseWhoNeed(board: Board, needed: Row, isDeleted: boolean, at: Ins
 
 /** A worker that has become free goes on with the issue that it holds besides. */
 function startQueued(board: Board, seat: string | undefined, at: Instant): void {
-  const [queued] = board.rows.in(`queued_for:${seat}`);
+  const queued = board.rows.in(`queued_for:${seat}`).first;
   if (seat === undefined || !queued || rowInTheWay(board, seat, queued.id)) return;
   change(board, queued, { status: 'in_progress', updated_at: at }, at);
 }
 
 /** Takes rows off the board, and leaves the others as they are. */
 function lift(board: Board, tree: Row[]): void {
-  // The last first, as lists are quickest to shorten at their end.
-  for (const row of tree.toReversed()) {
+  for (const row of tree) {
     board.rows.remove(row.id);
     if (isInInbox(row)) board.unreported.add(row.id);
   }
@@ -87,7 +88,7 @@ export function remove(board: Board, top: Row, at: Instant): void {
 }
 
 const holdsOpen = ({ rows }: Board, row: Row): boolean =>
-  rows.has(`open_children:${row.id}`) || rows.in(`below:${row.id}`).some(isOpen);
+  rows.has(`open_children:${row.id}`) || rows.in(`below:${row.id}`).find(isOpen) !== undefined;
 
 /** Among these rows, ends the epic of a demand that has ended and archives a completed root, once nothing below is open. */
 export function closeAbove(board: Board, ids: string[], at: Instant): void {

@@ -20,11 +20,14 @@ type Shown = 'id' | 'subject' | 'status' | 'active_form' | 'detail' | 'owner' | 
 export interface Row extends Pick<RowRecord, Shown | 'reserved' | 'attempt' | 'attested' | 'waiting'> {
   /** Its age: rows count from 1, in the order that they were made. */
   number: number;
+  /** The id of the command that made it, by which a repeat of that command is known. */
+  made_by?: string;
   /** The rows above it, the root first. */
   path: string[];
   depends_on: string[];
   /** Those of `depends_on` that are not completed. */
   unmet: string[];
+  has_open_children?: true;
   links: Link[];
   created_at: Instant;
   updated_at: Instant;

@@ -1,12 +1,17 @@
-import { firstIndex } from '../sorted';
 import { jsonBytes } from '../text';
 import { byPlace, isOpen, isQueued, isReady, parentOf, type Row, type RowStatus } from './row';
+import { SortedList } from './sorted-list';
 
 type OfSeat = 'owned_by' | 'occupying' | 'queued_for';
-type OfRow = 'children' | 'open_children' | 'completed_children' | 'below' | 'ready_below' | 'needing';
+type OfRow = 'children' | 'open_children' | 'completed_children' | 'below' | 'offered_below' | 'needing';
+type OfSource = 'starting' | 'made_by' | 'following' | 'epic_of';
 
-export type ListName =
-  'all' | 'ready' | 'waking' | RowStatus | `${OfSeat | OfRow | 'starting' | 'following'}:${string}`;
+export type ListName = 'all' | 'ready' | 'waking' | RowStatus | `${OfSeat | OfRow | OfSource}:${string}`;
+
+export type RowList = Pick<SortedList<Row>, 'size' | 'first' | 'all' | 'find' | 'from'>;
+
+/** The rows that a claim by epic may take. Each owner has a list, so that a live seat's are passed over at once. */
+export const offeredBelow = (epic: string, owner = ''): ListName => `offered_below:${epic}:${owner}`;
 
 export const BUCKET_CHARS = 2;
 
@@ -16,7 +21,9 @@ function listsOf(row: Row): ListName[] {
   const ready = isReady(row);
   const lists: ListName[] = ['all', status, `starting:${id.slice(0, BUCKET_CHARS)}`];
   if (ready) lists.push('ready');
+  if (row.made_by !== undefined) lists.push(`made_by:${row.made_by}`);
   if (row.issue) lists.push(`following:${row.issue.id}`);
+  if (row.demand) lists.push(`epic_of:${row.demand.id}`);
   if (row.wake_at !== undefined) lists.push('waking');
   if (owner !== undefined) lists.push(`owned_by:${owner}`);
   if (isQueued(row)) lists.push(`queued_for:${owner}`);
@@ -26,7 +33,10 @@ function listsOf(row: Row): ListName[] {
   if (parent !== undefined) lists.push(`children:${parent}`);
   if (parent !== undefined && isOpen(row)) lists.push(`open_children:${parent}`);
   if (parent !== undefined && status === 'completed') lists.push(`completed_children:${parent}`);
-  for (const above of row.path) lists.push(`below:${above}`, ...(ready ? [`ready_below:${above}` as const] : []));
+  for (const above of row.path) {
+    lists.push(`below:${above}`);
+    if (ready && !row.has_open_children) lists.push(offeredBelow(above, owner));
+  }
   for (const needed of new Set([...row.depends_on, waiting?.on])) {
     if (needed !== undefined) lists.push(`needing:${needed}`);
   }
@@ -35,14 +45,23 @@ function listsOf(row: Row): ListName[] {
 
 const byWaking = (a: Row, b: Row): number => Number(a.wake_at) - Number(b.wake_at) || a.number - b.number;
 
+class NamedList extends SortedList<Row> {
+  constructor(readonly name: ListName) {
+    super(name === 'waking' ? byWaking : byPlace);
+  }
+}
+
+const NO_ROWS: RowList = new SortedList<Row>(byPlace);
+
 /**
  * Rows, and a sorted list for each question that the rules ask of them, so that no command looks at the whole board.
  * `waking` is in the order of `wake_at`, and all others in the board's.
  */
 export class Rows {
   bytes = 0;
-  readonly #entries = new Map<string, { row: Row; bytes: number }>();
-  readonly #lists = new Map<ListName, Row[]>();
+  readonly #entries = new Map<string, { row: Row; bytes: number; lists: NamedList[] }>();
+  readonly #lists = new Map<ListName, NamedList>();
+  readonly #owners = new Set<string>();
 
   constructor(rows: readonly Row[] = []) {
     for (const row of rows) this.put(row);
@@ -52,30 +71,37 @@ export class Rows {
     return id === undefined ? undefined : this.#entries.get(id)?.row;
   }
 
-  /** The list itself, which changes with the rows. */
-  in(name: ListName): readonly Row[] {
-    return this.#lists.get(name) ?? [];
+  in(name: ListName): RowList {
+    return this.#lists.get(name) ?? NO_ROWS;
   }
 
   has(name: ListName): boolean {
     return this.#lists.has(name);
   }
 
+  /** All who own a row. */
+  owners(): string[] {
+    return [...this.#owners];
+  }
+
   /** A row, and all below it. */
   treeOf(row: Row): Row[] {
-    return [row, ...this.in(`below:${row.id}`)];
+    return [row, ...this.in(`below:${row.id}`).all()];
   }
 
   put(row: Row): void {
-    this.remove(row.id);
-    const bytes = jsonBytes(row);
-    this.#entries.set(row.id, { row, bytes });
-    this.bytes += bytes;
-    for (const name of listsOf(row)) {
-      const list = this.#lists.get(name);
-      if (list) list.splice(placeIn(list, name, row), 0, row);
-      else this.#lists.set(name, [row]);
+    const old = this.#entries.get(row.id);
+    const lists = listsOf(row).map((name) => this.#listNamed(name));
+    const toLeave = new Set(old?.lists);
+    for (const list of lists) {
+      if (old && toLeave.delete(list)) list.replace(old.row, row);
+      else list.add(row);
     }
+    if (old) this.#leave(old.row, toLeave);
+    if (row.owner !== undefined) this.#owners.add(row.owner);
+    const bytes = jsonBytes(row);
+    this.bytes += bytes - (old?.bytes ?? 0);
+    this.#entries.set(row.id, { row, bytes, lists });
   }
 
   remove(id: string): void {
@@ -83,15 +109,20 @@ export class Rows {
     if (!entry) return;
     this.#entries.delete(id);
     this.bytes -= entry.bytes;
-    for (const name of listsOf(entry.row)) {
-      const list = this.#lists.get(name) ?? [];
-      list.splice(placeIn(list, name, entry.row), 1);
-      if (list.length === 0) this.#lists.delete(name);
-    }
+    this.#leave(entry.row, entry.lists);
   }
-}
 
-function placeIn(list: Row[], name: ListName, row: Row): number {
-  const compare = name === 'waking' ? byWaking : byPlace;
-  return firstIndex(list, (other) => compare(other, row) >= 0);
+  #listNamed(name: ListName): NamedList {
+    let list = this.#lists.get(name);
+    if (!list) this.#lists.set(name, (list = new NamedList(name)));
+    return list;
+  }
+
+  #leave(row: Row, lists: Iterable<NamedList>): void {
+    for (const list of lists) {
+      list.delete(row);
+      if (list.size === 0) this.#lists.delete(list.name);
+    }
+    if (row.owner !== undefined && !this.has(`owned_by:${row.owner}`)) this.#owners.delete(row.owner);
+  }
 }

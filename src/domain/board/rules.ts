@@ -20,7 +20,7 @@ function next(board: Board, { policy, now }: Context): BoardEvent | undefined {
   const timing = timingOf(policy);
   const keys = Object.keys(timing) as (keyof typeof timing)[];
   if (keys.some((key) => timing[key] !== board.timing[key])) return { type: 'retimed', timing };
-  const [row] = board.rows.in('waking');
+  const row = board.rows.in('waking').first;
   if (!row || Number(row.wake_at) > Date.parse(now)) return undefined;
   return (takeBackTime(board, row) ?? Infinity) <= Date.parse(now)
     ? { type: 'taken_back', row }
@@ -38,7 +38,7 @@ function due(board: Board): { at: Instant; event: BoardEvent } | undefined {
     });
     return { at: AT_ONCE, event: { type: 'inbox_told', reports, ids } };
   }
-  const wakeAt = rows.in('waking')[0]?.wake_at;
+  const wakeAt = rows.in('waking').first?.wake_at;
   const waking =
     wakeAt === undefined ? undefined : { at: new Date(wakeAt).toISOString(), event: { type: 'woke' } as const };
   const [oldest] = outbox.isStoring ? [] : outbox.changes;

@@ -6,7 +6,7 @@ import { digest } from '../digest';
 import { LIMITS } from '../limits';
 import type { Context } from '../rules';
 import type { Board, BoardEvent, Letter } from './board';
-import { isAsk, isLook, isOpen, type Row } from './row';
+import { canStart, isAsk, isLook, isOpen, type Row } from './row';
 
 export type Verdict = Decision<BoardEvent>;
 
@@ -25,9 +25,9 @@ function allowedOn(row: Row): string[] {
   if (row.archived) return ['reopen', 'delete'];
   if (isLook(row)) return ['approve', 'send_back', 'attest', 'cancel'];
   if (isAsk(row)) return ['answer', 'cancel'];
-  if (row.issue || row.demand) return row.issue && row.status === 'pending' ? ['claim', 'reserve'] : [];
-  if (!isOpen(row)) return ['update', 'reopen', 'delete'];
-  return [...(row.status === 'pending' ? ['claim'] : []), 'update', 'wait', 'reserve', 'cancel', 'delete'];
+  const claim = canStart(row) ? ['claim'] : [];
+  if (row.issue || row.demand) return isOpen(row) ? [...claim, 'reserve'] : [];
+  return isOpen(row) ? [...claim, 'update', 'wait', 'reserve', 'cancel', 'delete'] : ['update', 'reopen', 'delete'];
 }
 
 /** `predicate` goes on from "task 3f9a". */
@@ -35,14 +35,22 @@ export function wrongState(row: Row, predicate: string): Refused {
   return refuse('wrong_state', `task ${row.id} ${predicate}`, { state: row.status, allowed: allowedOn(row) });
 }
 
-export const rowId = (project: string, ...source: unknown[]): string =>
-  digest(project, ...source).slice(0, GENERATED_ID_CHARS);
-
-/** `offset` counts the rows that the same command makes before this one. */
-export function newRow({ board, now }: Scene, id: string, subject: string, offset = 0): Row {
+/**
+ * `offset` counts the rows that the same command makes before this one. The id comes from the row's number, as nothing
+ * that a caller sends may give a row the id of one in the archive.
+ */
+export function newRow({ board, now }: Scene, subject: string, offset = 0): Row {
+  const number = board.rowsMade + offset + 1;
+  const id = digest(board.project, number, now).slice(0, GENERATED_ID_CHARS);
   const times = { created_at: now, updated_at: now, standing_since: now, worked_ms: 0 };
   const lists = { path: [], depends_on: [], unmet: [], links: [] };
-  return { id, number: board.rowsMade + offset + 1, subject, status: 'pending', attempt: 0, ...lists, ...times };
+  return { id, number, subject, status: 'pending', attempt: 0, ...lists, ...times };
+}
+
+/** The verdict on a command that made its row so long ago that the first verdict is forgotten. */
+export function madeBefore({ board, command_id }: Scene): Verdict | undefined {
+  const row = command_id === undefined ? undefined : board.rows.in(`made_by:${command_id}`).first;
+  return row && { events: [], subject: row.id, created: true };
 }
 
 /** A row's detail with a note at its end. Where both do not fit, the oldest text goes. */
@@ -53,7 +61,7 @@ export function noted({ detail }: Pick<Row, 'detail'>, note: string): string {
 
 export function checkRoom({ rows, outbox }: Board, moreRows: number, moreBytes: number): Refused | undefined {
   const wayOut = 'complete a root to archive its tree, or delete rows';
-  if (moreRows > 0 && rows.in('all').length + moreRows > LIMITS.boardRows) {
+  if (moreRows > 0 && rows.in('all').size + moreRows > LIMITS.boardRows) {
     return refuse('full', `a board holds at most 20,000 live rows; ${wayOut}`);
   }
   if (moreBytes <= 0) return undefined;

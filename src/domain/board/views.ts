@@ -30,7 +30,7 @@ function marksOf(rows: Rows, row: Row, now: Instant, board: Board | undefined): 
 
 function recordOf(project: string, rows: Rows, row: Row, now: Instant, board?: Board): RowRecord {
   const { id, subject, status, active_form, detail, owner, estimate, rank, verify, reserved, links, attempt } = row;
-  const children = rows.in(`children:${id}`).length;
+  const children = rows.in(`children:${id}`).size;
   return {
     id,
     project,
@@ -56,7 +56,7 @@ function recordOf(project: string, rows: Rows, row: Row, now: Instant, board?: B
     worked: roughly(workedMs(row, now)),
     updated_ago: roughly(Date.parse(now) - Date.parse(row.updated_at)),
     marks: marksOf(rows, row, now, board),
-    rollup: children > 0 ? `${rows.in(`completed_children:${id}`).length}/${children}` : undefined,
+    rollup: children > 0 ? `${rows.in(`completed_children:${id}`).size}/${children}` : undefined,
     archived: row.archived,
     created_at: row.created_at,
     updated_at: row.updated_at,
@@ -89,8 +89,8 @@ export function boardRecord(board: Board, now: Instant): BoardRecord {
   );
   return {
     project,
-    counts: Object.fromEntries(ROW_STATUSES.map((status) => [status, rows.in(status).length])) as BoardRecord['counts'],
-    ready: rows.in('ready').length,
+    counts: Object.fromEntries(ROW_STATUSES.map((status) => [status, rows.in(status).size])) as BoardRecord['counts'],
+    ready: rows.in('ready').size,
     bytes: rows.bytes,
     seat_timeout_ms: timing.seat_timeout_ms,
     seats: seats.toSorted((a, b) => Date.parse(b.seen_at) - Date.parse(a.seen_at)).slice(0, LIMITS.largestPage),
