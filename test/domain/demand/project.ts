@@ -9,6 +9,8 @@ export class Project {
   issues = new Map();
   /** Orders and reports that were refused where they arrived. */
   refusals = [];
+  /** What the demand and the issues have told the board, in order. */
+  toBoard = [];
   #inFlight = [];
   #isHeld = false;
 
@@ -88,7 +90,8 @@ export class Project {
     if (this.#isHeld) return this;
     this.#isHeld = true;
     for (const effect of this.#inFlight) {
-      if (effect.type === 'tell' && effect.workflow_id !== TO_BOARD.workflow_id) this.#report(effect);
+      if (effect.workflow_id === TO_BOARD.workflow_id) this.toBoard.push(effect);
+      else if (effect.type === 'tell') this.#report(effect);
       if (effect.type === 'direct_issues') for (const order of effect.orders) this.#carryOut(order, effect);
     }
     this.#inFlight = [];
