@@ -224,7 +224,7 @@ function explore(moves, invariants, numRuns, sightsOf) {
 const commandsOf = ({ accepted }) => accepted.map(({ command }) => command.name);
 
 test('the invariants hold among callers, in histories that reach far', () => {
-  const met = explore(MOVES, { ...WHATEVER_IS_SENT, ...AMONG_CALLERS }, 30, (step) => [
+  const met = explore(MOVES, { ...WHATEVER_IS_SENT, ...AMONG_CALLERS }, 40, (step) => [
     ...commandsOf(step),
     step.call?.refusal?.code,
     ...CAST.flatMap((seat) => step.board.mail(seat).map(({ kind }) => kind)),

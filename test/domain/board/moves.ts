@@ -41,6 +41,11 @@ const someFields = ({ among, maybe, anyRow, row }) => ({
 const create = (roll) => [roll.among(CAST), 'create', { subject: 'Cart', ...someFields(roll) }];
 const claim = ({ among, row }) => [among(CAST), 'claim', { id: row(isReady).id }];
 const complete = ({ among, row }) => [among(CAST), 'update', { id: row(isOpen).id, status: 'completed' }];
+const finishWhatOwesALook = ({ among, row }) => {
+  const { id } = row((other) => other.verify === 'user' && other.status !== 'completed' && !isAsk(other));
+  return [bot, 'update', { id, status: among(['completed', 'completed', 'failed']) }];
+};
+const isOpenLeaf = (row) => isOpen(row) && row.path.length > 0 && !row.has_open_children && !row.issue;
 
 /** Each gives the arguments of a call to the board. */
 const COMMANDS = [
@@ -94,7 +99,14 @@ const COMMANDS = [
       kind: among(['decision', 'decision', 'resource']),
     },
   ],
-  ({ among, anyRow, row }) => [among(CAST), 'delete', { id: among([anyRow().id, row(isAsk).path?.[0] ?? 'b']) }],
+  ({ among, anyRow, row }) => [among(CAST), 'delete', { id: among([anyRow(), row(isOpenLeaf), row(isOpenLeaf)]).id }],
+  ({ among, row }) => {
+    const { id, path = [] } = row(isAsk);
+    return [among([bot, lia]), 'delete', { id: among([id, ...path]) }];
+  },
+  ({ row }) => [lia, 'update', { id: row(({ issue }) => !issue).id, verify: 'user' }],
+  finishWhatOwesALook,
+  finishWhatOwesALook,
   ({ row }) => [lia, 'attest', { id: row(isAsk).id, approval: 'Fine' }],
   ({ among, row }) => [rui, among(['approve', 'send_back', 'send_back']), { id: row(isLook).id }],
   ({ row }) => [rui, 'answer', { id: row((other) => isAsk(other) && !isLook(other)).id, answer: 'Blue' }],
