@@ -8,6 +8,8 @@ import { median, repeat, rounded, time, type Action } from './timing';
 const ROUNDS = 10;
 const COMMANDS_PER_ROUND = 40;
 const DEMANDS = 100;
+/** Long enough for the inbox to continue as new, where the approvals have made that due. */
+const SETTLE_MS = 10_000;
 const IDLE_MS = 15_000;
 
 async function bareUpdate(temporal: Client): Promise<Action> {
@@ -76,7 +78,7 @@ async function changesWhileIdle(temporal: Client, demands: string[]): Promise<nu
     const described = await Promise.all(ids.map((id) => temporal.workflow.getHandle(id).describe()));
     return described.reduce((sum, { raw }) => sum + Number(raw.workflowExecutionInfo?.stateTransitionCount), 0);
   }
-  await sleep(2000);
+  await sleep(SETTLE_MS);
   const before = await count();
   await sleep(IDLE_MS);
   return (await count()) - before;

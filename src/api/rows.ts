@@ -5,7 +5,7 @@ import { GENERATED_ID_CHARS } from '../domain/address';
 import { isRow, noSuchRow, pick } from '../domain/board/names';
 import { fits, type Lookup, type RowFilter, type Unstored } from '../domain/board/queries';
 import type { RowRecord } from '../domain/board/record.schema';
-import type { Row } from '../domain/board/row';
+import { byPlace, type Row } from '../domain/board/row';
 import { Rows } from '../domain/board/rows';
 import { archivedRecord } from '../domain/board/views';
 import { refuse, type Refused } from '../domain/decision';
@@ -36,10 +36,11 @@ class ArchiveView {
     return [...new Set([...ids, ...this.#unstored.keys()])].toSorted();
   }
 
-  /** Sorted, and among them all that fit the filter. */
-  async idsFor({ parent }: RowFilter): Promise<string[]> {
-    if (parent === undefined) return this.withUnstored(await this.files.ids());
-    return (await this.treeWith(parent)).map(({ id }) => id).toSorted();
+  /** Among them are all after `after` that fit the filter. One tree has the board's order, and the whole archive that of ids. */
+  async idsFor({ parent }: RowFilter, after: string): Promise<string[]> {
+    if (parent === undefined) return this.withUnstored(await this.files.ids()).filter((id) => id > after);
+    const ids = (await this.treeWith(parent)).toSorted(byPlace).map(({ id }) => id);
+    return ids.slice(ids.indexOf(after) + 1);
   }
 
   async treeWith(id: string): Promise<Row[]> {
@@ -91,7 +92,7 @@ export async function elsewhere(
   return undefined;
 }
 
-/** In the order of their ids. `next` is the last id that was looked at. */
+/** Each page is in the board's order. `next` is the last id that was looked at. */
 export async function archivedPage(
   services: Services,
   project: string,
@@ -101,16 +102,17 @@ export async function archivedPage(
 ): Promise<{ items: RowRecord[]; next?: string }> {
   const known = await read<Unstored & { owners?: string[] }>(services, boardTarget(project), 'unstored', filter.owner);
   const archive = new ArchiveView(new Archive(services.blobs, project), project, known);
-  const ids = (await archive.idsFor(filter)).filter((id) => id > after);
-  const items: RowRecord[] = [];
+  const ids = await archive.idsFor(filter, after);
+  const taken: { row: Row; record: RowRecord }[] = [];
+  const items = (): RowRecord[] => taken.toSorted((a, b) => byPlace(a.row, b.row)).map(({ record }) => record);
   let bytes = 0;
   for (const [index, id] of ids.entries()) {
     const found = await archive.find(id);
     const record = found && fits(found.row, filter, known.owners) ? found.record : undefined;
     bytes += record ? jsonBytes(record) : 0;
-    const isFull = record && items.length > 0 && (items.length === limit || bytes > LIMITS.bodyBytes);
-    if (isFull || index === SCANNED_ROWS) return { items, next: ids[index - 1] };
-    if (record) items.push(record);
+    const isFull = record && taken.length > 0 && (taken.length === limit || bytes > LIMITS.bodyBytes);
+    if (isFull || index === SCANNED_ROWS) return { items: items(), next: ids[index - 1] };
+    if (found && record) taken.push(found);
   }
-  return { items };
+  return { items: items() };
 }

@@ -57,7 +57,13 @@ export interface Outcome extends Verdict {
 
 /** Tells a repeated command from another one under the same id. */
 export function fingerprintOf({ name, argument }: Message): string {
-  const { command_id: _id, policy: _policy, ...content } = argument;
+  // The API looks an owner's role up, and may find another when the request is repeated.
+  const {
+    command_id: _id,
+    policy: _policy,
+    owner_role: _role,
+    ...content
+  } = argument as Envelope & { owner_role?: string };
   return digest(name, content);
 }
 

@@ -218,7 +218,7 @@ describeOnTemporal.each([
 
 describeOnTemporal('a board left to itself', () => {
   const board = { seat_timeout: '1s', reclaim_after: '1s', quiet_after: '1h' };
-  const service = useService({ settings: { projects: { default: { board }, calm: {} } } });
+  const service = useService({ settings: { projects: { default: { board }, calm: {}, crowded: {} } } });
 
   test("a silent worker's row and issue are taken back, and with no lead a person hears of it", async () => {
     const [{ ana, bot }, other] = [service, await service.tokenFor('other', 'worker')];
@@ -236,6 +236,63 @@ describeOnTemporal('a board left to itself', () => {
       code: 'lost_claim',
     });
     expect(await bot.all('/seats/me/mail')).toMatchObject([{ kind: 'taken_back', task: row.id }]);
+  });
+
+  test('a deletion is not misled by a prefix that an archived row has too', async () => {
+    const ana = service.ana.in('crowded');
+    const add = (more) => ana.post('/tasks', { subject: 'One of many', ...more });
+    const { id } = await add({});
+    const archived = [];
+    await waitFor(async () => {
+      archived.push(await add({ status: 'completed', rank: -archived.length }));
+      return archived.at(-1).id[0] === id[0];
+    });
+    expect(await ana.attempt('DELETE', `/tasks/${id[0]}`)).toMatchObject({
+      code: 'ambiguous',
+      detail: expect.stringContaining(id),
+    });
+    expect((await ana.get('/tasks?archived=true&limit=500')).items).toMatchObject(
+      archived.toReversed().map((row) => ({ id: row.id })),
+    );
+  });
+
+  test('an update gives a worker no row that a claim would not, and undoes no attestation', async () => {
+    const [ana, bot, rival, lead] = [
+      service.ana,
+      service.bot,
+      await service.tokenFor('rival', 'worker'),
+      await service.tokenFor('boss', 'lead'),
+    ].map((caller) => caller.in('crowded'));
+    const epic = await ana.post('/tasks', { subject: 'Epic' });
+    const { id } = await ana.post('/tasks', { subject: 'Contested', parent: epic.id, verify: 'user' });
+    const update = (caller, body) => caller.attempt('PATCH', `/tasks/${id}`, body);
+    await bot.post('/tasks/claim', { id });
+    expect([await update(rival, { status: 'in_progress' }), await update(rival, { owner: 'rival' })]).toMatchObject([
+      { code: 'taken' },
+      { code: 'taken' },
+    ]);
+
+    await update(lead, { owner: 'ana' });
+    expect(await update(bot, { owner: 'bot' })).toMatchObject({ code: 'lost_claim' });
+    await update(lead, { owner: 'boss' });
+    expect(await update(ana, { status: 'completed' })).toMatchObject({ status: 'waiting' });
+    await lead.post(`/tasks/${id}/attest`, { approval: 'Yes' });
+    expect(await update(rival, { status: 'canceled' })).toMatchObject({ code: 'wrong_state' });
+  });
+
+  test('a repeat is the same request after its owner has got a token', async () => {
+    const post = () =>
+      service.ana
+        .in('crowded')
+        .attempt('POST', '/tasks', { subject: 'Early', owner: 'later' }, { 'idempotency-key': 'k' });
+    const { id } = await post();
+    await service.tokenFor('later', 'reviewer');
+    expect(await post()).toMatchObject({ id });
+  });
+
+  test("sluice mcp takes no person's name", async () => {
+    const run = await service.run(['mcp', '--name', 'ana', '--project', 'calm']).exit;
+    expect(run).toMatchObject({ code: 2, stderr: expect.stringContaining("a person's name") });
   });
 
   test("a row that a person owns is not stale, and an agent's reads keep its seat live", async () => {

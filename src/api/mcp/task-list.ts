@@ -12,7 +12,7 @@ import { operationNamed, perform, type Arguments, type Seat } from './seat';
 const MAIL_CHARS = 9000;
 
 export const OneRow = z.object({
-  id: RowName.optional().describe('Only this row, live or archived, with its whole texts'),
+  id: RowName.optional().describe('Only this row, live or archived; a very long text comes in parts'),
   ...Excerpt.shape,
 });
 

@@ -20,7 +20,7 @@ export function instructionsFor({ caller: { name, role }, project, policy }: Sea
 const descriptions = ({ caller: { role }, policy }: Seat): Partial<Record<string, string>> => ({
   'task.list':
     "List the board's rows, by rank and then age, and get your unread mail. ready true gives what can be claimed. " +
-    'Long texts are shortened; id reads one row in full. Completed top-level rows are under archived true.',
+    'Long texts are shortened; id reads one row, and says how to get the rest of a very long text. Completed top-level rows are under archived true.',
   'task.create':
     'Add a row to the board. It is pending and unowned unless you say otherwise. A row with children (parent) is an epic. ' +
     (role === 'lead'

@@ -73,7 +73,7 @@ const list = projectOperation({
   async handle({ project, caller, query: { archived, limit, cursor, ...query } }, services) {
     const parent = query.parent === undefined ? undefined : await findRow(services, caller, project, query.parent);
     const filter = { ...query, parent: parent?.id };
-    if (archived || parent?.archived) {
+    if (archived ?? parent?.archived) {
       const { items, next } = await archivedPage(services, project, filter, limit, cursor);
       return { body: paging.page(items, next) };
     }

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '../../api/tokens';
-import { isIn, PEOPLE } from '../../domain/actor';
+import { isIn, PEOPLE, type Actor } from '../../domain/actor';
 import type { BoardRecord } from '../../domain/board/record.schema';
 import { Client } from '../client/client';
 import { chosenToken } from '../client/destination';
@@ -41,12 +41,21 @@ async function givenSeat(options: SeatOptions): Promise<Seat> {
   );
 }
 
+/** A seat is a name, so an agent under a person's would own their rows and read their mail. */
+async function checkNoPersonIs(admin: Client, name: string): Promise<void> {
+  const { items } = await admin.list<Actor>('token.list', {});
+  if (items.some((token) => token.name === name && isIn(PEOPLE, token))) {
+    throw new UsageError(`${name} is a person's name here; give the agent another with --name`);
+  }
+}
+
 /** The admin token does nothing but make and revoke the agent's. */
 async function newSeat(options: SeatOptions): Promise<Seat> {
   const admin = new Client(options);
   const project = await admin.project();
   const role = options.lead ? 'lead' : 'worker';
   const { name = `${role}-${randomBytes(3).toString('hex')}` } = options;
+  if (options.name !== undefined) await checkNoPersonIs(admin, name);
   const { id, token } = await admin.call<{ id: string; token: string }>('token.create', {
     name,
     role,

@@ -3,7 +3,7 @@ import type { Instant } from '../time';
 import type { Board } from './board';
 import { estimateMs, roughly } from './durations';
 import { NOTICE_KINDS, type NoticeKind } from './notices';
-import { isOpen, isReady, workedMs, type Row, type SentNotice } from './row';
+import { isAsk, isOpen, isReady, workedMs, type Row, type SentNotice } from './row';
 import type { Rows } from './rows';
 
 const FAR_OVERDUE = 1.5;
@@ -49,7 +49,7 @@ function noticeTimes(board: Board, row: Row): Times {
     failed_dependency: deadDependency(board, row) === undefined ? undefined : AT_ONCE,
     untaken: isReady(row) && !rows.has(`children:${row.id}`) ? quiet : undefined,
     waiting_too_long: row.status === 'waiting' ? quiet : undefined,
-    to_close: isToClose(rows, row) && !row.demand ? AT_ONCE : undefined,
+    to_close: isToClose(rows, row) && !row.demand && !isAsk(row) ? AT_ONCE : undefined,
   };
 }
 

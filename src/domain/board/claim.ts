@@ -30,13 +30,22 @@ export function checkNotLost(row: Row, actor: Actor): Refused | undefined {
 }
 
 export function busy(seat: string, row: Row): Refused {
-  return refuse('busy', `${seat} has ${mention(row)} in progress; complete it, wait on it or set it to pending first`);
+  const wayOut = row.issue
+    ? `submit, block or release its issue ${row.issue.id}`
+    : 'complete it, wait on it or set it to pending';
+  return refuse('busy', `${seat} has ${mention(row)} in progress; ${wayOut} first`);
 }
 
 function otherHolder({ board, actor, now }: Scene, row: Row): string | undefined {
   if (row.held_by !== undefined && row.held_by !== actor.name) return row.held_by;
   const isAnothers = row.owner !== undefined && isOpen(row) && !isOwner(row, actor);
   return isAnothers && isLive(board, row.owner ?? '', now) ? row.owner : undefined;
+}
+
+export function checkNotTaken(scene: Scene, row: Row): Refused | undefined {
+  const holder = otherHolder(scene, row);
+  if (holder === undefined) return undefined;
+  return refuse('taken', `task ${row.id} is held by ${holder}; claim another row, or ask the lead to release it`);
 }
 
 function checkReady(row: Row, actor: Actor): Refused | undefined {
@@ -70,12 +79,8 @@ export function claim(scene: Scene, { id, epic }: Given<'claim'>): Verdict {
 
 function checkClaim(scene: Scene, row: Row): Refused | undefined {
   const { board, actor } = scene;
-  const holder = otherHolder(scene, row);
-  if (holder !== undefined) {
-    return refuse('taken', `task ${row.id} is held by ${holder}; claim another row, or ask the lead to release it`);
-  }
   const [inProgress] = namesOf(actor).flatMap((name) => board.rows.in(`occupying:${name}`).first ?? []);
-  return checkReady(row, actor) ?? (inProgress && busy(actor.name, inProgress));
+  return checkNotTaken(scene, row) ?? checkReady(row, actor) ?? (inProgress && busy(actor.name, inProgress));
 }
 
 /** Only the issue grants a claim of its row. The board holds the row meanwhile, and asks. */

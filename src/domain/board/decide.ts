@@ -9,7 +9,7 @@ import { checkEditShape, create, update } from './edit';
 import { cancel, remove, reopen } from './ending';
 import { reportClaim, reportDemand, reportIssue } from './following';
 import { importRows } from './importing';
-import { findArchived, findLive, isRow, noSuchRow } from './names';
+import { findArchived, findLive, isRow, noSuchRow, pick } from './names';
 import { isOpen, type Row } from './row';
 import { changed, wrongState, type Scene, type Verdict } from './scene';
 
@@ -80,9 +80,18 @@ function findNamed(board: Board, command: BoardCommand, { answer: known }: Conte
   const found = new Map<string, Row>();
   const names = namesIn(command);
   for (const name of names) {
-    const row = findLive(board, name) ?? findArchived(board, name, known?.archived ?? []);
+    const [live, archived] = [findLive(board, name), findArchived(board, name, known?.archived ?? [])];
+    // Live rows come first, but a deletion leaves no doubt about which row is meant.
+    const isStrict = command.name === 'delete';
+    const row =
+      isStrict && isRow(live) && archived
+        ? isRow(archived)
+          ? pick(name, [live, archived])
+          : archived
+        : (live ?? archived);
     const isCertain =
-      known?.archived !== undefined || (isRow(row) ? !row.archived || row.id === name : row !== undefined);
+      known?.archived !== undefined ||
+      (isRow(row) ? row.id === name || !(row.archived || isStrict) : row !== undefined);
     if (!isCertain) {
       const whole = command.name === 'delete' || command.name === 'reopen';
       return { events: [], question: { type: 'recall_rows', lane: 'archive', project: board.project, names, whole } };

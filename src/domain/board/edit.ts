@@ -6,7 +6,7 @@ import { jsonBytes } from '../text';
 import { checkNoDodge, checkNothingOpenBelow, LOOK } from './asks';
 import { rowInTheWay, type BoardEvent } from './board';
 import { checkCircle } from './circle';
-import { busy, checkNotLost, isOwner, takenFrom } from './claim';
+import { busy, checkNotLost, checkNotTaken, isOwner, takenFrom } from './claim';
 import type { Given } from './commands.schema';
 import { checkEstimate } from './durations';
 import { checkOwnRow } from './following';
@@ -36,10 +36,11 @@ export function update(scene: Scene, before: Row, command: Given<'update'>): Ver
   if ('refusal' in row) return row;
   const { path, ...changes } = row;
   const isTakenAway = before.status === 'in_progress' && row.owner !== before.owner && !isOwner(before, scene.actor);
+  const isLost = isTakenAway && scene.board.seats.isAgent(before.owner ?? '');
   const body = `${scene.actor.name} took it from you. Stop working on it.`;
   const { events } = changed(
     before,
-    { ...changes, ...(path !== before.path && { path }), ...(isTakenAway && { lost_by: takenFrom(before) }) },
+    { ...changes, ...(path !== before.path && { path }), ...(isLost && { lost_by: takenFrom(before) }) },
     isTakenAway ? { to: before.owner, kind: 'taken_back', body } : undefined,
   );
   // A full board must still let its rows move on.
@@ -72,9 +73,13 @@ function checkMayMove(scene: Scene, row: Row, edit: Edit): Refused | undefined {
       `no agent may take the user's look off task ${row.id}; complete it, and the user is asked`,
     );
   }
+  if (isAgent && status && row.attested) return wrongState(row, "has the user's approval; only a person can reopen it");
+  // A worker that is told "in progress" takes the row for its own, so it gets one from a live seat no more than by a claim.
+  const grabs = edit.owner === scene.actor.name || (edit.status === 'in_progress' && edit.owner === undefined);
   return (
-    (edit.status === undefined ? undefined : checkNotLost(row, scene.actor)) ??
+    (edit.status !== undefined || grabs ? checkNotLost(row, scene.actor) : undefined) ??
     (status || owner || verify ? checkOwnRow(row) : undefined) ??
+    (grabs && scene.actor.role === 'worker' && row.status === 'in_progress' ? checkNotTaken(scene, row) : undefined) ??
     (owner && edit.owner ? checkNotReserved(scene, row, roleOf(scene, edit.owner, edit)) : undefined) ??
     ((status || owner || parent) && !withdraws ? checkNoDodge(scene, row) : undefined)
   );

@@ -26,6 +26,7 @@ function checkDeletable(scene: Scene, top: Row, tree: Row[]): Refused | undefine
   const inOpenEpic = (row: Row): boolean =>
     row.path.some((id) => rows.get(id)?.demand && rows.get(id)?.status === 'in_progress');
   const followed = tree.find((row) => isFollowed(row) && (isOpen(row) || inOpenEpic(row)));
+  if (top.issue && !top.archived && isIn(AGENTS, scene.actor)) return checkOwnRow(top);
   const ask = isIn(AGENTS, scene.actor) ? tree.find(isAsk) : undefined;
   if (followed === top) return checkOwnRow(top);
   if (ask === top) return checkNoDodge(scene, top);
@@ -44,10 +45,10 @@ export function remove(scene: Scene, row: Row): Verdict {
   return checkDeletable(scene, row, tree) ?? { events, reply };
 }
 
-function reopened({ actor }: Scene, row: Row): Partial<Row> {
-  if (!row.attested) return { status: 'pending' };
+function struck({ actor }: Scene, row: Row): Partial<Row> {
+  if (!row.attested) return {};
   const detail = row.detail?.replace(attestation(row.attested.evidence), '').trim();
-  return { ...LOOK, attested: undefined, detail: noted({ detail }, `${actor.name} struck the lead's attestation.`) };
+  return { attested: undefined, detail: noted({ detail }, `${actor.name} struck the lead's attestation.`) };
 }
 
 /** The rows outside the tree have changed meanwhile, and a dependency on one could now close a circle. */
@@ -59,14 +60,14 @@ function detached(tree: Row[]): Row[] {
 
 export function reopen(scene: Scene, row: Row): Verdict {
   if (isOpen(row)) return wrongState(row, `is ${row.status}, and only a row that has ended can be reopened`);
-  const { events, subject } = changed(row, reopened(scene, row));
+  const { events, subject } = changed(row, row.attested ? { ...LOOK, ...struck(scene, row) } : { status: 'pending' });
   if (!row.archived) return checkOwnRow(row) ?? { events, subject };
 
   const tree = detached(archivedTree(scene, row));
   // A root is completed only while nothing below it is open, unless its issue says so.
   const root = tree.find(({ id }) => id === row.path[0]);
   if (root && !root.issue) {
-    events.push(...changed(root, { status: root.demand ? 'in_progress' : 'pending', attested: undefined }).events);
+    events.push(...changed(root, { status: root.demand ? 'in_progress' : 'pending', ...struck(scene, root) }).events);
   }
   return (
     checkOwnRow(row) ??
