@@ -101,10 +101,12 @@ describeOnTemporal('a board behind two API processes, on a stock cluster', () =>
     async function work(n) {
       const agent = new Caller((n % 2 ? one : two).url, (await one.tokenFor(`racer-${n}`, 'worker')).token);
       for (;;) {
-        const row = await agent
-          .post('/tasks/claim', { epic: epic.id })
-          .catch((error) => expect(error.message).toContain('no ready row'));
-        if (!row) return;
+        const key = { 'idempotency-key': crypto.randomUUID() };
+        const row = await waitFor(
+          () => agent.attempt('POST', '/tasks/claim', { epic: epic.id }, key),
+          ({ code }) => code !== 'unavailable',
+        );
+        if (row.code) return;
         claimed.push(row.id);
         await agent.succeed('PATCH', `/tasks/${row.id}`, { status: 'completed' });
       }
