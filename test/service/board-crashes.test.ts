@@ -101,11 +101,7 @@ describeOnTemporal('a board behind two API processes, on a stock cluster', () =>
     async function work(n) {
       const agent = new Caller((n % 2 ? one : two).url, (await one.tokenFor(`racer-${n}`, 'worker')).token);
       for (;;) {
-        const key = { 'idempotency-key': crypto.randomUUID() };
-        const row = await waitFor(
-          () => agent.attempt('POST', '/tasks/claim', { epic: epic.id }, key),
-          ({ code }) => code !== 'unavailable',
-        );
+        const row = await agent.claim('/tasks/claim', { epic: epic.id });
         if (row.code) return;
         claimed.push(row.id);
         await agent.succeed('PATCH', `/tasks/${row.id}`, { status: 'completed' });

@@ -48,7 +48,7 @@ describeOnTemporal.each([
 
     const done = [];
     async function work(agent) {
-      const row = await agent.attempt('POST', '/tasks/claim', { epic: epic.id.slice(0, 8) });
+      const row = await agent.claim('/tasks/claim', { epic: epic.id.slice(0, 8) });
       if (!row.code) done.push((await patch(agent, row.id, { status: 'completed' })).subject);
       return done.length >= 8;
     }
@@ -157,11 +157,11 @@ describeOnTemporal.each([
       const direct = async () => {
         // Each round gives the board's door more of a start.
         for (let turn = 0; turn < round; turn++) await three.get('/board');
-        return three.attempt('POST', `/issues/${id}/claim`);
+        return three.claim(`/issues/${id}/claim`);
       };
       const replies = await Promise.all([
-        one.attempt('POST', '/tasks/claim', { id: row }),
-        two.attempt('POST', '/tasks/claim', { id: row }),
+        one.claim('/tasks/claim', { id: row }),
+        two.claim('/tasks/claim', { id: row }),
         direct(),
       ]);
 

@@ -166,7 +166,7 @@ describeOnTemporal.each([
     await ana.post(`/issues/${id}/assign`);
     const agents = await Promise.all(Array.from({ length: 12 }, (_, n) => service.tokenFor(`agent-${n}`, 'worker')));
 
-    const replies = await Promise.all(agents.map((agent) => agent.attempt('POST', `/issues/${id}/claim`)));
+    const replies = await Promise.all(agents.map((agent) => agent.claim(`/issues/${id}/claim`)));
 
     expect(replies.filter(({ code }) => code === 'taken')).toHaveLength(11);
     expect((await ana.get(`/issues/${id}`)).delegate).toBe(replies.find(({ code }) => !code).delegate);

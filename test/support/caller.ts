@@ -47,6 +47,15 @@ export class Caller {
   /** Gives the problem, or the body of a success, which then has no `code`. */
   attempt = async (method, route, body?, headers?) => (await this.request(method, route, body, headers)).body;
 
+  /** Gives a claim's verdict, a refusal too. A 503 is none, so the claim is then sent again with its key. */
+  claim(route, body?) {
+    const headers = { 'idempotency-key': crypto.randomUUID() };
+    return waitFor(
+      () => this.attempt('POST', route, body, headers),
+      ({ code }) => code !== 'unavailable',
+    );
+  }
+
   verdictOf(reply) {
     return this.until(reply.headers.get('location'), ({ status }) => status !== 'pending');
   }
