@@ -1,4 +1,7 @@
 import {
+  isGrpcServiceError,
+  QueryNotRegisteredError,
+  ServiceError,
   WithStartWorkflowOperation,
   WorkflowNotFoundError,
   type Client,
@@ -35,6 +38,10 @@ export function ignoreNotFound(error: unknown): undefined {
   if (!(error instanceof WorkflowNotFoundError)) throw error;
   return undefined;
 }
+
+/** Temporal or its worker gave no answer, as opposed to a fault in Sluice. */
+export const isUnanswered = (error: unknown): boolean =>
+  error instanceof ServiceError || error instanceof QueryNotRegisteredError || isGrpcServiceError(error);
 
 /** Temporal's calls, for entities. Where a call takes `startWith`, it starts a missing workflow under that policy. */
 export class Workflows {

@@ -1,8 +1,8 @@
-import { isGrpcServiceError, QueryNotRegisteredError, ServiceError } from '@temporalio/client';
 import { rootCause } from '@temporalio/common';
 import type express from 'express';
 import type { Logger } from 'pino';
 import { BlobError } from '../../adapters/blobs/content';
+import { isUnanswered } from '../../adapters/temporal/workflows';
 import { refuse, type Refused } from '../../domain/decision';
 import { secondsBetween } from '../../domain/time';
 import { problemOf, RefusalError } from '../problem';
@@ -19,7 +19,7 @@ function unreadable(error: unknown): Refused | undefined {
 
 function failure(error: unknown): Refused {
   const again = 'try again, a command with the same Idempotency-Key';
-  if (error instanceof ServiceError || error instanceof QueryNotRegisteredError || isGrpcServiceError(error)) {
+  if (isUnanswered(error)) {
     return refuse('unavailable', `Temporal or its worker did not answer; ${again}`);
   }
   if (error instanceof BlobError) return refuse('unavailable', error.message);

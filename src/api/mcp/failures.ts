@@ -1,6 +1,6 @@
 /** What a model is told when a call fails. */
-import { isGrpcServiceError, ServiceError } from '@temporalio/client';
 import { BlobError } from '../../adapters/blobs/content';
+import { isUnanswered } from '../../adapters/temporal/workflows';
 import { clip } from '../../domain/text';
 import { RefusalError } from '../problem';
 import type { Seat } from './seat';
@@ -18,7 +18,7 @@ function causeOf(error: unknown, { name }: Tool, { log }: Seat): string {
   // The API's way out is to send an Idempotency-Key again, and a model has none.
   if (error instanceof RefusalError || error instanceof BlobError)
     return error.message.replace(/;[^;]*Idempotency-Key.*/, '');
-  const isAway = error instanceof ServiceError || isGrpcServiceError(error);
+  const isAway = isUnanswered(error);
   log[isAway ? 'warn' : 'error']({ err: error, tool: name }, 'A tool call failed');
   return isAway ? 'Temporal or its worker did not answer' : 'Sluice failed at this call, and its log says why';
 }

@@ -59,10 +59,11 @@ class Run<State, Command extends AnyCommand, Event> {
       this.#settle();
       if (!draining) for (const job of entity.lanes.take(now())) void this.#do(job);
       // A signal that comes during continue-as-new fails it, and has the whole history replayed. So it waits for a lull.
-      const isDue = this.#isLong() || entity.cameToRest;
+      const isLong = this.#isLong();
+      const isDue = isLong || entity.cameToRest;
       const lull = this.#rush.endsAt();
       const isQuiet = lull <= now();
-      draining ||= this.#cannotWait() || (isQuiet && this.#isLong());
+      draining ||= this.#cannotWait() || (isQuiet && isLong);
       // An effect that is left running is done again by the next run. That is safe, but worth avoiding.
       const canLeave = !entity.lanes.isBusy || workflowInfo().continueAsNewSuggested;
       if (canLeave && (draining || (isDue && isQuiet))) return this.#continueAsNew();
