@@ -1,0 +1,74 @@
+/** A runner knows one kind of agent program: how to start it, and how to read what it prints. It starts nothing itself. */
+import type { Agent, Traits } from '../../domain/run/agent';
+import type { Usage } from '../../domain/run/usage';
+
+export type Variables = Record<string, string | undefined>;
+
+/** What a program needs in order to reach its model. */
+export interface Login {
+  variables: Variables;
+  /** The values to mask. */
+  secrets: string[];
+  /** As `host:port`. */
+  hosts: string[];
+  /** Paths outside its home that it must read and write, for a stored login. */
+  paths: string[];
+}
+
+/** Where and as whom an agent works. The folders are the run's own, and outlast a restart of its agent on this machine. */
+export interface Setting {
+  agent: Agent;
+  login: Login;
+  /** The working folder. */
+  folder: string;
+  /** Its `HOME`. The agent can write there, so nothing in it is to be trusted, and any name may be a link. */
+  home: string;
+  /** Other folders that it may write in. */
+  writable: string[];
+  /** For the runner's own notes. A sandboxed agent cannot reach it. */
+  notes: string;
+  /** Sluice's MCP server. The token for it is in the variable `SLUICE_TOKEN`. */
+  mcpUrl: string;
+  /** Whether Sluice's sandbox is around the program. Inside it, no Unix socket can be made. */
+  isSandboxed: boolean;
+}
+
+/** `continue` and `compact` are asked for only where the runner remembers a conversation. */
+export type Turn = { type: 'begin' | 'continue'; prompt: string } | { type: 'compact' };
+
+export type RunnerEvent =
+  /** Running totals for this process alone, with its sub-agents. */
+  | { type: 'usage'; usage: Usage }
+  /** Whole lines for the transcript. */
+  | { type: 'told'; text: string }
+  /** Adds to the program's answer, which is a stage's document where it writes no file. */
+  | { type: 'answer'; text: string }
+  /** How many tool calls are open now. */
+  | { type: 'tools'; open: number }
+  /** The provider's usage limit. The time is RFC 3339. */
+  | { type: 'limit'; resets_at?: string }
+  /** The login was refused, or the program gave up for another cause. */
+  | { type: 'auth' | 'error'; detail: string };
+
+/** One process to start. */
+export interface Launch {
+  command: string[];
+  /** Besides the login's and Sluice's own. */
+  variables: Variables;
+  input: string;
+  /** Whether the transcript is the standard output as it comes. If not, it is what `told` events say. */
+  isVerbatim: boolean;
+  /** Reads one line of the standard output. It never throws. */
+  read(line: string): RunnerEvent[];
+  /** Looks for what the program does not print. Called several times a second, and once after the process has ended. */
+  poll?(): Promise<RunnerEvent[]>;
+}
+
+export interface Runner {
+  traits: Traits;
+  /** From the worker's variables. `missing` is the remedy, where there is no login to be had. */
+  login(agent: Agent, variables: Variables): Login | { missing: string };
+  /** Whether an earlier process of this run has left a conversation to go on with. */
+  remembers(setting: Setting): Promise<boolean>;
+  launch(setting: Setting, turn: Turn): Promise<Launch>;
+}
