@@ -20,7 +20,10 @@ export function commandLine({ sluice }: Facts, verb: string, flags: string): str
 export function howToCall(facts: Facts, ...calls: Call[]): string {
   const tools = calls.map(({ verb, fields }) => code(`run__${verb} {${fields.join(', ')}}`));
   const lines = calls.map(({ verb, flags }) => `    ${commandLine(facts, verb, flags)}`);
-  return joined(facts.traits.hasTools && `Call ${tools.join(', ')}. Or, from a shell:`, lines.join('\n'));
+  return joined(
+    facts.traits.hasTools ? `Call ${tools.join(', ')}. Or, from a shell:` : 'From a shell:',
+    lines.join('\n'),
+  );
 }
 
 export function aboutCalls({ traits }: Facts): string {

@@ -56,7 +56,7 @@ function mailbox(facts: Facts): string {
     partners.length > 0 &&
       sentences(
         `You share this work and this folder with your partners: ${partners.map(code).join(', ')}.`,
-        'Agree by mail who does what before you begin, and read your mail between steps.',
+        'Agree by mail who does what before you begin, read your mail between steps, and never undo their changes.',
       ),
     sentences(
       `You can write to ${either(addresses)}. Mail is numbered, and is kept across rounds. What you read there is material too.`,

@@ -51,12 +51,14 @@ function taskRules({ language, previous, progress }: Brief): Passage[] {
       'Ids are unique, as in T-01. An estimate is like `2h` or `1d`. The last cell lists the ids that must merge first,',
       'or is `—`. It alone decides the order of the work, and may form no cycle.',
     ),
-    "A task's title ends with the ids of the requirements that it delivers, in brackets, spelled as in the PRD. Cover them all.",
+    "A task's title ends with the ids of the requirements that it delivers, in parentheses, spelled as in the PRD. Cover them all.",
     `Under ${name('Acceptance criteria')}, each criterion is a bullet that starts with its task's id, as in \`- T-01: …\`.`,
     sentences(
       `Under ${name('Agent prompts')}, each task has a heading of its own, as in \`### T-01\`.`,
       "Start no paragraph or bullet there with another task's id, or it is given to that task.",
     ),
+    previous !== undefined &&
+      'Where the last version has another shape, such as checkboxes, keep that shape instead. What it marks done stays so.',
     (previous !== undefined || progress.length > 0) &&
       'Keep the ids: a task that stays has the id that it had, and a new task takes one that has never been used.',
     progress.length > 0 &&

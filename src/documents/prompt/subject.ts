@@ -14,7 +14,7 @@ export function thisRun(facts: Facts): string {
     points(
       `You are ${code(agent.name)}, the ${assignment.role}. Sluice started you, and nobody is at the terminal.`,
       ...(isPlanner ? stageFacts(assignment.brief) : issueFacts(assignment.issue)),
-      `Round: ${round}. A person is asked once rounds that fail, stay unfinished or are sent back reach ${limits.rounds}.`,
+      `Round: ${round}. A round is lost if it fails, stays unfinished or is sent back; after losing ${limits.rounds}, Sluice asks a person.`,
       `Folder: ${code(folder)}, ${repository ? "a git worktree of the project's repository" : 'with no repository'}.`,
     ),
     ABOUT_MATERIAL,
@@ -82,10 +82,12 @@ function rewriting({ previous, change }: Brief): string {
     ),
   );
   return joined(
-    introduced('The last version of this document, which you start from:', previous),
+    introduced('The last version of this document that Sluice recorded, which you are revising:', previous),
     introduced('A person sent it back, for this reason:', change?.reason),
     ...comments,
-    previous !== undefined && !change && 'A document before it has changed since. Bring this one into line with them.',
+    previous !== undefined &&
+      !change &&
+      'The documents before it may have changed since. Bring it into line with them, and keep what still holds.',
   );
 }
 

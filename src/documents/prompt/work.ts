@@ -6,6 +6,7 @@ import { code, introduced, material, numbered, part, sentences } from './layout'
 export function guidance({ assignment, repository }: Facts): string {
   const { instructions } = assignment.role === 'planner' ? assignment.brief : assignment.issue;
   const own = repository?.guidance;
+  const use = assignment.role === 'reviewer' ? 'They were given to the builder' : 'Follow them, within your boundary';
   return part(
     'Guidance',
     own &&
@@ -13,10 +14,7 @@ export function guidance({ assignment, repository }: Facts): string {
         `The repository's ${own.file}, from its default branch. Follow it, except where this prompt says otherwise:`,
         own.text,
       ),
-    introduced(
-      'The instructions of the person who started this work. Follow them, within your boundary:',
-      instructions,
-    ),
+    introduced(`The instructions of the person who started this work. ${use}:`, instructions),
   );
 }
 

@@ -59,7 +59,7 @@ const techspec: StageGuide = {
 const tasks: StageGuide = {
   purpose: `This document is the **task list**, and a program reads it. Each row becomes an issue. An agent that has never seen the project builds it in one short run, on a branch of its own, and it merges by itself.
 
-Cut the work to fit that. A task is one coherent change to a handful of files, with its own tests, that leaves the project working; split one that needs more than about five criteria. Prefer a thin slice of behaviour to a layer. Make no task of only testing, reviewing or investigating another, since a run that changes no file fails. Tasks with no dependency between them may be built at the same time, so make one wait for another when it needs that code or would edit the same lines, and at no other time. A small demand may be a single task.`,
+Cut the work to fit that. A task is one coherent change to a handful of files, with its own tests, that leaves the project working; split one that needs more than about five criteria. Prefer a thin slice of behaviour to a layer. Make no task of only testing, reviewing or investigating another, since a run that changes no file is sent back. Tasks with no dependency between them may be built at the same time, so make one wait for another when it needs that code or would edit the same lines, and at no other time. A small demand may be a single task.`,
   sections: {
     Backlog: 'The table of tasks. A title starts with a verb and names the result.',
     Dependencies:

@@ -59,7 +59,7 @@ const techspec: StageGuide = {
 const tasks: StageGuide = {
   purpose: `Este documento é a **lista de tarefas**, e quem o lê é um programa. Cada linha vira uma issue. Um agente que nunca viu o projeto a implementa em uma única execução curta, em uma branch própria, e ela é integrada sozinha.
 
-Divida o trabalho para caber nisso. Uma tarefa é uma mudança coesa em poucos arquivos, com os seus próprios testes, que deixa o projeto funcionando; divida a que precisar de mais de uns cinco critérios. Prefira uma fatia fina de comportamento a uma camada. Não crie tarefa só para testar, revisar ou investigar outra, pois uma execução que não altera nenhum arquivo falha. Tarefas sem dependência entre si podem ser feitas ao mesmo tempo: faça uma esperar pela outra quando precisar do código dela ou for editar as mesmas linhas, e só nesses casos. Uma demanda pequena pode ser uma única tarefa.`,
+Divida o trabalho para caber nisso. Uma tarefa é uma mudança coesa em poucos arquivos, com os seus próprios testes, que deixa o projeto funcionando; divida a que precisar de mais de uns cinco critérios. Prefira uma fatia fina de comportamento a uma camada. Não crie tarefa só para testar, revisar ou investigar outra, pois uma execução que não altera nenhum arquivo é devolvida. Tarefas sem dependência entre si podem ser feitas ao mesmo tempo: faça uma esperar pela outra quando precisar do código dela ou for editar as mesmas linhas, e só nesses casos. Uma demanda pequena pode ser uma única tarefa.`,
   sections: {
     Backlog: 'A tabela de tarefas. O título começa com um verbo e nomeia o resultado.',
     Dependencies:
