@@ -11,6 +11,13 @@ const Reason = z.strictObject({ reason: Text.describe('Why, for the log') });
 const Wording = z.strictObject({ title: Title, prompt: Text, acceptance_criteria: Criteria.min(1) });
 export type Wording = z.infer<typeof Wording>;
 
+const Directions = z.strictObject({
+  requirements: listOf(Text).optional().describe('What the work is bound to, besides its criteria'),
+  suggestions: listOf(Text).optional().describe('Advice, which whoever does the work may overrule with a reason'),
+  how_to_verify: listOf(Text).optional().describe('Steps that show the work to be finished'),
+});
+export type Directions = z.infer<typeof Directions>;
+
 export const issueCommands = {
   create: z.strictObject({
     title: Title.describe('One line that names the work'),
@@ -18,11 +25,13 @@ export const issueCommands = {
     labels: Labels,
     id: Id.optional().describe('An id of your choosing'),
     acceptance_criteria: Criteria.optional(),
+    ...Directions.shape,
   }),
   start_grooming: Nothing,
   groom: z.strictObject({
     acceptance_criteria: Criteria.min(1, 'must have at least one criterion'),
     prompt: Text.optional().describe('Replaces the prompt'),
+    ...Directions.shape,
   }),
   assign: z.strictObject({
     agent: Name.optional().describe('Who does the work; with none, the first to claim it'),

@@ -6,6 +6,7 @@ import type { Policy } from '../policy.schema';
 import type { Context } from '../rules';
 import { clip, either } from '../text';
 import type { Given, IssueCommand } from './commands.schema';
+import { filledDirections, givenDirections } from './directions';
 import type { Issue, IssueEvent } from './issue';
 import { allowedIn, ISSUE_MOVES } from './moves';
 import { takeBack } from './on-board';
@@ -125,7 +126,9 @@ function create(issue: Issue | undefined, command: Given<'create'>, context: Con
   const { id, project, policy } = context;
   const { title, prompt, acceptance_criteria = [], actor } = command;
   const labels = [...new Set(command.labels)];
-  const content_digest = digest(title, prompt, labels.toSorted(), acceptance_criteria);
+  const directions = filledDirections(command);
+  // Digests are stored, so that of an issue with no directions must not depend on them.
+  const content_digest = digest(title, prompt, labels.toSorted(), acceptance_criteria, ...Object.entries(directions));
   if (issue?.content_digest === content_digest) return accept();
 
   const unknown = command.labels.find((label) => !policy.labels.includes(label));
@@ -138,12 +141,14 @@ function create(issue: Issue | undefined, command: Given<'create'>, context: Con
   }
   if (issue) return refuse('conflict', `issue ${id} exists with other content; choose another id, or leave it out`);
   const { assignee } = policy;
-  const created = { id, project, title, prompt, labels, acceptance_criteria, assignee, content_digest };
+  const created = { id, project, title, prompt, labels, acceptance_criteria, ...directions, assignee, content_digest };
   return accept({ type: 'created', reason: 'Created', issue: created });
 }
 
-function groom({ acceptance_criteria, prompt }: Given<'groom'>): Decision<IssueEvent> {
-  return accept({ type: 'groomed', reason: 'Acceptance criteria set', acceptance_criteria, prompt });
+function groom(command: Given<'groom'>): Decision<IssueEvent> {
+  const { acceptance_criteria, prompt } = command;
+  const directions = givenDirections(command);
+  return accept({ type: 'groomed', reason: 'Acceptance criteria set', acceptance_criteria, prompt, ...directions });
 }
 
 function assign(issue: Issue, command: Given<'assign'>): Decision<IssueEvent> {

@@ -1,5 +1,6 @@
 import { isIn, PEOPLE } from '../actor';
 import type { Stamped } from '../rules';
+import { givenDirections } from './directions';
 import type { Issue, IssueDecision, IssueEvent } from './issue';
 
 const CHANGED_AFTER_MERGE =
@@ -51,8 +52,10 @@ function changes(issue: Issue, event: LaterDecision): Partial<Issue> {
   switch (event.type) {
     case 'grooming_started':
       return { state: 'grooming' };
-    case 'groomed':
-      return { state: 'groomed', acceptance_criteria: event.acceptance_criteria, prompt: event.prompt ?? issue.prompt };
+    case 'groomed': {
+      const { acceptance_criteria, prompt = issue.prompt } = event;
+      return { state: 'groomed', acceptance_criteria, prompt, ...givenDirections(event) };
+    }
     case 'assigned': {
       const { acceptance_criteria, instructions, agent, actor } = event;
       const people = { assignee: actor.name, delegate: agent, assigned_agent: agent };

@@ -1,6 +1,6 @@
 import type { ActorRole } from '../actor';
 import type { Instant } from '../time';
-import type { Wording } from './commands.schema';
+import type { Directions, Wording } from './commands.schema';
 import type { IssueState } from './moves';
 import type { Evidence, IssueRecord, Submission } from './record.schema';
 
@@ -28,13 +28,14 @@ export interface Issue extends IssueRecord {
 export type Creation = Pick<
   Issue,
   'id' | 'project' | 'title' | 'prompt' | 'labels' | 'acceptance_criteria' | 'assignee' | 'demand' | 'content_digest'
->;
+> &
+  Directions;
 
 /** A decision is an event that goes into the log, so each has a reason. */
 export type IssueDecision = { reason: string; evidence?: Evidence } & (
   | { type: 'created'; issue: Creation }
   | { type: 'grooming_started' }
-  | { type: 'groomed'; acceptance_criteria: string[]; prompt?: string }
+  | ({ type: 'groomed'; acceptance_criteria: string[]; prompt?: string } & Directions)
   | { type: 'assigned'; agent?: string; acceptance_criteria: string[]; instructions?: string }
   | { type: 'claimed' }
   | { type: 'released' }

@@ -41,6 +41,9 @@ export type IssueSummary = z.infer<typeof IssueSummary>;
 export const IssueRecord = IssueSummary.extend({
   prompt: z.string(),
   acceptance_criteria: z.array(z.string()),
+  requirements: z.array(z.string()).optional().describe('What the work is bound to; absent when there are none'),
+  suggestions: z.array(z.string()).optional().describe('Advice that may be overruled; absent when there is none'),
+  how_to_verify: z.array(z.string()).optional().describe('Steps that verify the work; absent when there are none'),
   instructions: z.string().optional().describe('What the maintainer said with the assignment'),
   blocked_by: z.array(z.string()),
   evidence: z.array(Evidence).describe('The latest 100 pieces; the log has all'),

@@ -1,5 +1,6 @@
 import type { Wait } from '../inbox/commands.schema';
 import type { Stamped } from '../rules';
+import { filledDirections } from './directions';
 import type { Issue, IssueEvent } from './issue';
 import type { IssueComment, IssueLogEntry, IssueRecord, IssueSummary } from './record.schema';
 
@@ -12,7 +13,8 @@ export function issueSummary(issue: Issue): IssueSummary {
 
 export function issueRecord(issue: Issue): IssueRecord {
   const { prompt, acceptance_criteria, instructions, blocked_by, evidence } = issue;
-  return { ...issueSummary(issue), prompt, acceptance_criteria, instructions, blocked_by, evidence };
+  const directions = filledDirections(issue);
+  return { ...issueSummary(issue), prompt, acceptance_criteria, ...directions, instructions, blocked_by, evidence };
 }
 
 export function issueWaits(issue: Issue): Wait[] {
