@@ -2,22 +2,22 @@
 import type { Target, Workflows } from '../adapters/temporal/workflows';
 import { SLUICE } from '../domain/actor';
 import type { IssueSnapshot } from '../domain/board/commands.schema';
-import { refuse, type Refusal } from '../domain/decision';
+import { refuse } from '../domain/decision';
 import { digest } from '../domain/digest';
-import type { ClaimIssue, Spend } from '../domain/effect';
+import type { AskDesk, ClaimIssue, Spend } from '../domain/effect';
 import type { Policy } from '../domain/policy.schema';
-import { reportOf, type Errand, type Message, type Result } from '../workflows/protocol';
+import { reportOf, type Errand, type Message, type Outcome, type Result } from '../workflows/protocol';
 
 const ANSWER_MS = 30_000;
 
-async function refusalOf(
+export async function outcomeOf(
   workflows: Workflows,
   target: Target,
   message: Message,
   startWith?: Policy,
-): Promise<Refusal | undefined> {
+): Promise<Outcome> {
   const outcomes = await workflows.within(ANSWER_MS, () => workflows.update(target, [message], startWith));
-  return (outcomes?.[0] ?? refuse('not_found', `there is no ${target.kind} ${target.id}`)).refusal;
+  return outcomes?.[0] ?? refuse('not_found', `there is no ${target.kind} ${target.id}`);
 }
 
 export async function claimIssue(
@@ -26,7 +26,7 @@ export async function claimIssue(
   { id, policy }: Errand,
 ): Promise<Result> {
   const target = { kind: 'issue', ...issue } as const;
-  const refusal = await refusalOf(workflows, target, {
+  const { refusal } = await outcomeOf(workflows, target, {
     name: 'claim',
     argument: { actor, command_id: digest(id, row), policy },
   });
@@ -40,5 +40,16 @@ export async function spend(
   { id, policy }: Errand,
 ): Promise<Result> {
   const message = { name: 'spend', argument: { on, actor: SLUICE, command_id: digest(id), policy } };
-  return { answer: { refusal: await refusalOf(workflows, { kind: 'quota', project, id: agent }, message, policy) } };
+  const { refusal } = await outcomeOf(workflows, { kind: 'quota', project, id: agent }, message, policy);
+  return { answer: { refusal } };
+}
+
+export async function askDesk(
+  workflows: Workflows,
+  { desk, name, body }: AskDesk,
+  { id, policy }: Errand,
+): Promise<Result> {
+  const message = reportOf(name, { ...body, command_id: digest(id) });
+  const { refusal, record } = await outcomeOf(workflows, { kind: 'desk', ...desk }, message, policy);
+  return { answer: { refusal, reply: record } };
 }

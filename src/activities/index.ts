@@ -1,11 +1,14 @@
 import { heartbeat, log } from '@temporalio/activity';
 import { putPage } from '../adapters/blobs/journal';
 import type { Remind } from '../domain/effect';
-import type { Activities } from '../workflows/protocol';
+import type { Activities, AgentActivities } from '../workflows/protocol';
 import { recallRows, storeRows } from './archive';
-import { claimIssue, spend } from './ask';
-import { directIssues, type Directing } from './direct-issues';
-import { writeStage, type Writing } from './write-stage';
+import { askDesk, claimIssue, spend } from './ask';
+import { directIssues } from './direct-issues';
+import { keepRun } from './runs';
+import { runAgent } from './shift/run-agent';
+import type { Site } from './shift/site';
+import { writeStage } from './write-stage';
 
 const HEARTBEAT_MS = 500;
 
@@ -21,7 +24,7 @@ function remind({ subject, waiting_in, since }: Remind): Promise<void> {
   return Promise.resolve();
 }
 
-export function createActivities(needs: Writing & Directing): Activities {
+export function createActivities(needs: Site): Activities {
   return {
     writeStage: (effect, errand, comments) => beating(writeStage(needs, effect, errand, comments)),
     directIssues: (effect, errand) => beating(directIssues(needs, effect, errand)),
@@ -29,7 +32,11 @@ export function createActivities(needs: Writing & Directing): Activities {
     recallRows: (effect) => beating(recallRows(needs.blobs, effect)),
     claimIssue: (effect, errand) => beating(claimIssue(needs.workflows, effect, errand)),
     spend: (effect, errand) => beating(spend(needs.workflows, effect, errand)),
+    askDesk: (effect, errand) => beating(askDesk(needs.workflows, effect, errand)),
+    keepRun: (effect) => beating(keepRun(needs, effect)),
     sealPage: (entries) => beating(putPage(needs.blobs, entries)),
     remind,
   };
 }
+
+export const createAgentActivities = (site: Site): AgentActivities => ({ runAgent: (shift) => runAgent(site, shift) });

@@ -1,43 +1,38 @@
 import { getText, putContent } from '../adapters/blobs/content';
 import { entriesOf } from '../adapters/blobs/journal';
 import type { BlobStore } from '../adapters/blobs/store';
-import type { Reader } from '../adapters/reader/reader';
 import type { Brief } from '../documents/brief';
 import { executionDocument } from '../documents/execution';
+import { templateDocument } from '../documents/template';
 import type { DemandComment } from '../domain/demand/record.schema';
 import { STAGES } from '../domain/demand/stages';
 import type { WriteStage } from '../domain/effect';
 import { LIMITS } from '../domain/limits';
 import { reportOf, type Errand, type Journal, type Result } from '../workflows/protocol';
+import { startRun } from './runs';
+import type { Site } from './shift/site';
 
-/** Writes a stage's document. What it throws puts the demand in `error`, for a person to see. */
-export interface Planner {
-  write(brief: Brief): Promise<string>;
-}
+const report = (name: string, body: object): Result => ({ report: reportOf(name, body) });
 
-export interface Writing {
-  blobs: BlobStore;
-  reader: Reader;
-  planner: Planner;
-  /** Hides the service's secrets in a text. */
-  mask: (text: string) => string;
-}
-
-/** Safe to repeat: a document is stored under its hash, and the demand takes one result for each job. */
-export async function writeStage(
-  { blobs, reader, planner, mask }: Writing,
-  effect: WriteStage,
-  errand: Errand,
-  comments?: Journal,
-): Promise<Result> {
-  const report = (name: string, body: object): Result => ({ report: reportOf(name, body) });
-  const { job, stage } = effect;
+/** Safe to repeat: a document is stored under its hash, a job has one run, and the demand takes one result for each job. */
+export async function writeStage(site: Site, effect: WriteStage, errand: Errand, comments?: Journal): Promise<Result> {
+  const { blobs, reader, masking } = site;
+  const { job, stage, demand, run } = effect;
   const brief = await briefFor(blobs, effect, errand, comments);
+  if (run) {
+    const about = { project: demand.project, title: demand.title, subject: { demand: demand.id, stage } };
+    const assignment = { role: 'planner', brief } as const;
+    const hindrance = await startRun(site, { ...run, ...about, job, partners: [], assignment }, errand.policy);
+    if (!hindrance) return {};
+    if ('error' in hindrance) return report('report_failure', { job, error: hindrance.error });
+    return report('report_over_budget', { job, reason: hindrance.over_budget });
+  }
+
   let text: string;
   try {
-    text = stage === 'execution' ? executionDocument(brief) : await planner.write(brief);
+    text = stage === 'execution' ? executionDocument(brief) : templateDocument(brief);
   } catch (error) {
-    return report('report_failure', { job, error: mask(`The planner failed: ${String(error)}`) });
+    return report('report_failure', { job, error: masking.text(`The planner failed: ${String(error)}`) });
   }
   if (Buffer.byteLength(text) > LIMITS.bodyBytes) {
     return report('report_failure', { job, error: `The ${stage} is longer than a document may be (1 MiB).` });

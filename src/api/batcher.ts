@@ -26,7 +26,7 @@ interface Waiter extends Order {
 }
 
 export const notFound = ({ kind, id, project }: Target): Refused =>
-  kind === 'demand' || kind === 'issue'
+  kind === 'demand' || kind === 'issue' || kind === 'run'
     ? refuse('not_found', `there is no ${kind} ${id} in project ${project}`)
     : refuse(
         'unavailable',

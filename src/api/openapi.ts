@@ -2,19 +2,24 @@ import { z } from 'zod';
 import { RowRecord } from '../domain/board/record.schema';
 import { DemandRecord } from '../domain/demand/record.schema';
 import { IssueRecord } from '../domain/issue/record.schema';
+import { RunRecord } from '../domain/run/record.schema';
 import { admission, Message } from './mcp/admission';
 import { mediaTypeOf, type Operation } from './operation';
 import { Problem } from './problem';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
-const Accepted = z.object({ command_id: z.string(), id: z.string().optional().describe('Of the demand or issue') });
+const Accepted = z.object({
+  command_id: z.string(),
+  id: z.string().optional().describe('Of the demand, issue or run'),
+});
 const Health = z.object({ status: z.literal('ok') });
 
 /** The schemas that many operations share. */
 const COMPONENTS: Record<string, z.ZodType> = {
   Demand: DemandRecord,
   Issue: IssueRecord,
+  Run: RunRecord,
   Task: RowRecord,
   Problem,
   Accepted,

@@ -7,18 +7,21 @@ import { LIMITS } from '../domain/limits';
 import type { Policy } from '../domain/policy.schema';
 import { clip, either } from '../domain/text';
 import { insist, raise } from './problem';
+import { admitted } from './run-access';
 import type { Services } from './services';
 import { projectsOf, type Caller } from './tokens';
 
 /** As a body or a reply, these stand for text of their media type. All else is JSON. */
 export const Markdown = z.string();
 export const Yaml = z.string();
+export const PlainText = z.string();
 
 /** A yes or no in a query. */
 export const Flag = z.preprocess((value) => (value === 'true' ? true : value === 'false' ? false : value), z.boolean());
 
 export function mediaTypeOf(schema: z.ZodType): string {
   if (schema === Markdown) return 'text/markdown';
+  if (schema === PlainText) return 'text/plain';
   return schema === Yaml ? 'application/yaml' : 'application/json';
 }
 
@@ -81,7 +84,10 @@ type Definition<Params, Query, Body, Scope> = Description<Params, Query, Body> &
 };
 
 export function operation<Params, Query, Body>(definition: Definition<Params, Query, Body, unknown>): Operation {
-  return { ...definition, run: async (request, services) => definition.handle(check(definition, request), services) };
+  return {
+    ...definition,
+    run: async (request, services) => definition.handle(check(definition, request, services), services),
+  };
 }
 
 /** An operation whose path is under `/v1/projects/{project}`. */
@@ -91,7 +97,7 @@ export function projectOperation<Params, Query, Body>(definition: Definition<Par
     path: `/v1/projects/{project}${definition.path}`,
     async run(request, services) {
       const project = findProject(request, services);
-      const call = { ...check(definition, request), ...project };
+      const call = { ...check(definition, request, services), ...project };
       // Any call keeps an agent's seat live. A read of the board is to see that already.
       const isOfBoard = /^\/(tasks|seats|board)\b/.test(definition.path);
       const noted = isOfBoard || isIn(AGENTS, call.actor) ? services.presence.note(call.actor, project) : undefined;
@@ -115,9 +121,12 @@ function findProject({ caller, params }: Request, { policies }: Services): Proje
 }
 
 function check<Params, Query, Body>(
-  { id, who, isCommand, params, query, body }: Description<Params, Query, Body>,
-  request: Request,
+  description: Description<Params, Query, Body>,
+  sent: Request,
+  services: Services,
 ): Call<Params, Query, Body> {
+  const { id, who, isCommand, params, query, body } = description;
+  const request = admitted(description, sent, services);
   const inPath = parseFields(params ?? z.any(), request.params);
   if ('errors' in inPath)
     raise(refuse('not_found', `nothing has this path; ${invalid(...inPath.errors).refusal.detail}`));

@@ -1,4 +1,5 @@
 import type { BlobStore } from '../adapters/blobs/store';
+import type { Masking } from '../adapters/masking';
 import type { Reader } from '../adapters/reader/reader';
 import type { Workflows } from '../adapters/temporal/workflows';
 import type { Policy } from '../domain/policy.schema';
@@ -15,6 +16,7 @@ export interface Services {
   reader: Reader;
   blobs: BlobStore;
   tokens: Tokens;
+  masking: Masking;
   presence: Presence;
   /** By project. */
   policies: ReadonlyMap<string, Policy>;

@@ -3,10 +3,14 @@ import jwt from 'jsonwebtoken';
 import { z } from 'zod';
 import { sha256Of } from '../adapters/blobs/content';
 import type { BlobStore } from '../adapters/blobs/store';
+import { RunClaims, signRunToken } from '../adapters/run-token';
+import type { Workflows } from '../adapters/temporal/workflows';
 import { ROLES, type Role } from '../domain/actor';
 import { refuse } from '../domain/decision';
 import { digest } from '../domain/digest';
 import { Time } from '../domain/fields.schema';
+import type { Control } from '../domain/run/views';
+import { PATIENCE_MS } from './batcher';
 import { raise } from './problem';
 
 /** How long another process may go on accepting a revoked token. */
@@ -16,10 +20,11 @@ export const Caller = z.object({
   name: z.string(),
   role: z.enum(ROLES),
   projects: z.array(z.string()).optional().describe('Absent where the token covers all'),
+  run: z.object({ id: z.string(), shift: z.int() }).optional().describe("Present for an agent's token in a run"),
 });
 export type Caller = z.infer<typeof Caller>;
 
-export const TokenRecord = Caller.extend({
+export const TokenRecord = Caller.omit({ run: true }).extend({
   id: z.string(),
   created_by: z.string(),
   created_at: Time,
@@ -45,6 +50,7 @@ export class Tokens {
 
   constructor(
     private readonly blobs: BlobStore,
+    private readonly workflows: Workflows,
     secret: string,
     private readonly adminToken: string | undefined,
   ) {
@@ -55,6 +61,8 @@ export class Tokens {
     if (token === undefined) return unauthenticated('send a token, as Authorization: Bearer <token>');
     if (this.#isAdmin(token)) return ADMIN;
     const record = await this.#recordOf(token);
+    const claims = record ? undefined : RunClaims.safeParse(this.#claimsIn(token)).data;
+    if (claims) return this.#inRun(claims);
     if (!record) return unauthenticated('this installation did not issue the token; ask an admin for one');
     const { name, role, projects, revoked_at, expires_at } = record;
     if (revoked_at) return unauthenticated(`the token was revoked at ${revoked_at}; ask an admin for a new one`);
@@ -97,6 +105,21 @@ export class Tokens {
     return revoked;
   }
 
+  /** The token that a caller in a run has. */
+  ofRun({ name, projects: [project = ''] = [], run }: Caller): string | undefined {
+    return run && signRunToken({ project, run: run.id, shift: run.shift, agent: name }, this.#key);
+  }
+
+  /** The run is asked each time, so the token ends the moment that its shift does. */
+  async #inRun({ project, run: id, shift, agent }: RunClaims): Promise<Caller> {
+    const { workflows } = this;
+    const control = await workflows.within(PATIENCE_MS, () =>
+      workflows.queryOpen<Control>({ kind: 'run', project, id }, 'control'),
+    );
+    if (control?.shift !== shift) return unauthenticated(`the token was for an agent of run ${id}, which has ended`);
+    return { name: agent, role: 'worker', projects: [project], run: { id, shift } };
+  }
+
   #isAdmin(token: string): boolean {
     const hash = (text: string): Buffer => Buffer.from(sha256Of(text));
     return this.adminToken !== undefined && timingSafeEqual(hash(token), hash(this.adminToken));
@@ -106,15 +129,15 @@ export class Tokens {
     const cached = this.#cache.get(token);
     if (cached && cached.until > Date.now()) return cached.record;
     const until = Date.now() + CACHE_MS;
-    const id = this.#idIn(token);
+    const id = this.#claimsIn(token)?.jti;
     const record = id === undefined ? undefined : await this.find(id);
     if (record) this.#cache.set(token, { record, until });
     return record;
   }
 
-  #idIn(token: string): string | undefined {
+  #claimsIn(token: string): jwt.JwtPayload | undefined {
     try {
-      return (jwt.verify(token, this.#key, { algorithms: ['HS256'] }) as jwt.JwtPayload).jti;
+      return jwt.verify(token, this.#key, { algorithms: ['HS256'] }) as jwt.JwtPayload;
     } catch {
       return undefined;
     }

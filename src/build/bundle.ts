@@ -13,6 +13,7 @@ export async function workflowBundle(dist: string): Promise<string> {
       'workflows/shell/validators',
       'domain/demand/rules',
       'domain/issue/metered',
+      'domain/run/rules',
       'domain/board/rules',
       'domain/board/queries',
     ].map(inTree),

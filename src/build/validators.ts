@@ -2,16 +2,22 @@ import Ajv from 'ajv/dist/2020';
 import standaloneCode from 'ajv/dist/standalone';
 import { z } from 'zod';
 import { boardCommands } from '../domain/board/commands.schema';
+import { budgetCommands } from '../domain/budget/commands.schema';
 import { demandCommands } from '../domain/demand/commands.schema';
+import { deskCommands } from '../domain/desk/commands.schema';
 import { inboxCommands } from '../domain/inbox/commands.schema';
 import { issueCommands } from '../domain/issue/commands.schema';
 import { quotaCommands } from '../domain/quota/commands.schema';
+import { runCommands } from '../domain/run/commands.schema';
 import { Batch, Envelope } from '../workflows/envelope.schema';
 import type { EntityKind } from '../workflows/protocol';
 
 const COMMANDS: Record<EntityKind, Record<string, z.ZodType>> = {
   demand: demandCommands,
   issue: issueCommands,
+  run: runCommands,
+  desk: deskCommands,
+  budget: budgetCommands,
   board: boardCommands,
   inbox: inboxCommands,
   quota: quotaCommands,

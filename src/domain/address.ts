@@ -1,6 +1,6 @@
-export type RecordKind = 'demand' | 'issue';
+export type RecordKind = 'demand' | 'issue' | 'run';
 
-/** Where a demand or an issue lives. */
+/** Where a demand, an issue or a run lives. */
 export interface Address {
   project: string;
   id: string;
@@ -13,6 +13,10 @@ export const inboxId = (project: string): string => `inbox/${project}`;
 export const boardId = (project: string): string => `board/${project}`;
 
 export const quotaId = (agent: string): string => `quota/${agent}`;
+
+export const budgetId = (project: string): string => `budget/${project}`;
+
+export const deskId = (project: string, subject: string): string => `desk/${project}/${subject}`;
 
 /** The length of an id that Sluice makes up. */
 export const GENERATED_ID_CHARS = 12;

@@ -6,11 +6,25 @@ import type { Refusal } from './decision';
 import type { Finding } from './demand/evaluation.schema';
 import type { TaskProgress } from './demand/progress';
 import type { Stage } from './demand/stages';
+import type { DeskCommand } from './desk/commands.schema';
 import type { Allowance } from './quota/commands.schema';
+import type { Order } from './run/order.schema';
+import type { RunRecord } from './run/record.schema';
 import type { Instant } from './time';
 
 /** Work that an event leaves to do. Effects run in order within a lane, and lanes run side by side. */
-export type Effect = Tell | WriteStage | DirectIssues | Remind | StoreRows | RecallRows | ClaimIssue | Spend;
+export type Effect =
+  | Tell
+  | WriteStage
+  | StartShift
+  | AskDesk
+  | KeepRun
+  | DirectIssues
+  | Remind
+  | StoreRows
+  | RecallRows
+  | ClaimIssue
+  | Spend;
 
 /** A command for another workflow, sent as its signal. */
 export interface Tell {
@@ -19,6 +33,8 @@ export interface Tell {
   workflow_id: string;
   name: string;
   body: object;
+  /** Where no such workflow is running, there is nothing to do. */
+  if_there?: true;
 }
 
 export interface WriteStage {
@@ -35,6 +51,32 @@ export interface WriteStage {
   refused?: { sha256: string; findings: Finding[] };
   instructions?: string;
   progress: TaskProgress[];
+  /** Present where an agent writes it. The effect then only starts that run, which reports by itself. */
+  run?: Pick<Order, 'agent' | 'round' | 'successor' | 'legacy' | 'place'> & { id: string; at: Instant };
+}
+
+export interface StartShift {
+  type: 'start_shift';
+  lane: 'shifts';
+  run: Address;
+  shift: number;
+}
+
+export interface AskDesk {
+  type: 'ask_desk';
+  lane: 'reports';
+  desk: Address;
+  name: DeskCommand['name'];
+  body: object;
+}
+
+/** Stores the record that outlasts a run's workflow, and removes what its agent left on the worker. */
+export interface KeepRun {
+  type: 'keep_run';
+  lane: 'reports';
+  record: RunRecord;
+  /** The working folder, if no round needs it again. */
+  folder?: string;
 }
 
 export type IssueOrder = { issue: string } & (
@@ -99,8 +141,9 @@ export interface Spend {
 
 /** What an effect that is a question found out. */
 export interface Answer {
-  /** The quota's. */
+  /** Another workflow's verdict. */
   refusal?: Refusal;
+  reply?: object;
   archived?: Row[];
   claim?: { row: string; refusal?: Refusal };
 }

@@ -12,6 +12,10 @@ export const LIMITS = {
   targetChars: 2000,
   boardRows: 20_000,
   boardBytes: 32 * 1024 * 1024,
+  runQuestions: 20,
+  transcriptBytes: 1024 * 1024 * 1024,
+  pathClaims: 1000,
+  durationMs: 3650 * 24 * 60 * 60 * 1000,
   defaultPage: 100,
   largestPage: 500,
 } as const;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { PLANNING_STAGES, STAGES } from './demand/stages';
-import { Name } from './fields.schema';
+import { Id, Name } from './fields.schema';
+import { LIMITS } from './limits';
 
-const TEN_YEARS_MS = 3650 * 24 * 60 * 60 * 1000;
-export const Milliseconds = z.int().min(0).max(TEN_YEARS_MS, 'must be at most 3650d');
+export const Milliseconds = z.int().min(0).max(LIMITS.durationMs, 'must be at most 3650d');
 
 /**
  * The part of a project's settings that workflows act on. It travels with commands and is kept in histories, so two
@@ -11,7 +11,7 @@ export const Milliseconds = z.int().min(0).max(TEN_YEARS_MS, 'must be at most 36
  */
 export const Policy = z.object({
   language: z.enum(['en', 'pt']),
-  planner: z.enum(['template', 'manual']),
+  planner: Id.describe("template, manual, or an agent's name"),
   gates: z.array(z.enum(PLANNING_STAGES)),
   approvers: z.partialRecord(z.enum(STAGES), z.array(Name)),
   repairs: z.int().min(0),
@@ -28,6 +28,10 @@ export const Policy = z.object({
     seat_timeout_ms: Milliseconds,
     reclaim_after_ms: Milliseconds,
   }),
+  budget: z
+    .object({ demand_tokens: z.int().min(0), daily_tokens: z.int().min(0) })
+    .partial()
+    .optional(),
   remind_after_ms: Milliseconds,
   recover_after_ms: Milliseconds.min(1),
   /** A test switch: continue as new after this many commands. */

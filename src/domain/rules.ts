@@ -51,6 +51,8 @@ export interface Rules<State, Command extends AnyCommand, Event> {
   listing?: (state: State) => Listing;
   waits?: (state: State) => Wait[];
   atRest?: (state: State) => boolean;
+  /** Its workflow completes, once its effects are done. Most never do. */
+  isOver?: (state: State) => boolean;
 
   /** For a state that is large, and is not held as plain JSON. */
   packing?: {

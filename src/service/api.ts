@@ -15,6 +15,7 @@ export async function startApi({
   environment,
   settings,
   secrets,
+  masking,
   blobs,
   reader,
   workflows,
@@ -40,11 +41,12 @@ export async function startApi({
       workflows,
       blobs,
       policies,
+      masking,
       reader,
       pacer: new Pacer(workflows),
       batcher: new Batcher(workflows, log),
       presence: new Presence(workflows),
-      tokens: new Tokens(blobs, secrets.secret, secrets.adminToken),
+      tokens: new Tokens(blobs, workflows, secrets.secret, secrets.adminToken),
       publicUrl: environment.publicUrl,
       unreadiness: async () =>
         (await findSilence(workflows)) ??

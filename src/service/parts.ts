@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Logger } from 'pino';
 import { FolderStore } from '../adapters/blobs/folder';
 import type { BlobStore } from '../adapters/blobs/store';
+import type { Masking } from '../adapters/masking';
 import type { Reader } from '../adapters/reader/reader';
 import type { Workflows } from '../adapters/temporal/workflows';
 import type { Environment } from './environment';
@@ -15,6 +16,7 @@ export interface Parts {
   environment: Environment;
   settings: LoadedSettings;
   secrets: Secrets;
+  masking: Masking;
   blobs: BlobStore;
   reader: Reader;
   cluster: Cluster;

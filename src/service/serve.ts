@@ -13,7 +13,7 @@ import { lockDataFolder } from './lock';
 import { createLog } from './log';
 import { openBlobs, type Parts } from './parts';
 import { checkPort } from './ports';
-import { ADMIN_TOKEN_FILE, makeSecrets, readSecrets } from './secrets';
+import { ADMIN_TOKEN_FILE, makeSecrets, maskingOf, readSecrets } from './secrets';
 import { loadSettings } from './settings/load';
 import { SetupError } from './setup-error';
 import {
@@ -28,7 +28,7 @@ import {
 export type Mode = 'serve' | 'api' | 'worker';
 
 /** What has not stopped by then is cut short, which loses nothing. */
-const STOP_MS = 6000;
+const STOP_MS = 8000;
 
 type Stop = () => Promise<void>;
 
@@ -73,12 +73,27 @@ async function run(mode: Mode, log: Logger, stops: Stop[]): Promise<void> {
   });
 
   // Each half is loaded only where it runs.
-  const parts: Parts = { environment, settings, secrets, blobs, reader: new Reader(), cluster, workflows, log };
-  const worker = mode === 'api' ? undefined : await (await import('./worker.js')).startWorker(parts);
+  const masking = maskingOf(secrets, settings);
+  const parts: Parts = {
+    environment,
+    settings,
+    secrets,
+    masking,
+    blobs,
+    reader: new Reader(),
+    cluster,
+    workflows,
+    log,
+  };
+  const apiUrl = mode === 'serve' ? environment.localUrl : environment.publicUrl;
+  const worker = mode === 'api' ? undefined : await (await import('./worker.js')).startWorker(parts, apiUrl);
   if (worker) stops.push(worker.stop);
   if (mode !== 'worker') stops.push(await (await import('./api.js')).startApi(parts));
+  // Agents call the API, so they start after it and stop before it.
+  const agents = await worker?.takeAgents();
+  if (agents) stops.push(agents.stop);
   announce(mode, parts, embedded?.uiUrl);
-  await (worker?.ended ?? new Promise(() => undefined));
+  await (worker && agents ? Promise.race([worker.ended, agents.ended]) : new Promise(() => undefined));
 }
 
 async function startEmbedded(environment: Environment, log: Logger, stops: Stop[]): Promise<EmbeddedServer> {

@@ -8,14 +8,17 @@ import {
   type LogEntry,
 } from '@temporalio/worker';
 import type { Logger } from 'pino';
-import { createActivities } from '../activities';
-import { templateDocument } from '../documents/template';
+import { createActivities, createAgentActivities } from '../activities';
+import { agentQueue } from '../workflows/protocol';
 import type { Parts } from './parts';
-import { mask } from './secrets';
+import { siteOf } from './site';
 import { dataConverterFor } from './temporal';
 
 /** The build makes it, so no bundler runs at start. */
 export const WORKFLOW_BUNDLE = path.join(__dirname, '..', 'workflows.bundle.js');
+
+/** Each takes about 250 MB with its keeper. Further runs wait for their turn, and their clocks with them. */
+const AGENTS_AT_ONCE = 32;
 
 const LEVELS = { TRACE: 'trace', DEBUG: 'debug', INFO: 'info', WARN: 'warn', ERROR: 'error' } as const;
 
@@ -36,32 +39,7 @@ export interface RunningWorker {
   stop: () => Promise<void>;
 }
 
-export async function startWorker({ cluster, workflows, blobs, reader, secrets, log }: Parts): Promise<RunningWorker> {
-  Runtime.install({
-    shutdownSignals: [],
-    logger: new DefaultLogger('INFO', (entry) => forward(log, entry)),
-    telemetryOptions: { logging: { filter: makeTelemetryFilterString({ core: 'WARN', other: 'ERROR' }), forward: {} } },
-  });
-  const connection = await NativeConnection.connect(cluster.connectionOptions);
-  const worker = await Worker.create({
-    connection,
-    namespace: cluster.namespace,
-    taskQueue: workflows.taskQueue,
-    workflowBundle: { codePath: WORKFLOW_BUNDLE },
-    dataConverter: dataConverterFor(blobs),
-    activities: createActivities({
-      blobs,
-      reader,
-      workflows,
-      planner: { write: (brief) => Promise.resolve(templateDocument(brief)) },
-      mask: (text) => mask(secrets, text),
-    }),
-    maxCachedWorkflows: 1000,
-    // After a worker dies, its workflows wait this long for it before another takes them.
-    stickyQueueScheduleToStartTimeout: '1s',
-    maxHeartbeatThrottleInterval: '500ms',
-    shutdownGraceTime: '3s',
-  });
+function running(worker: Worker): RunningWorker {
   const ended = worker.run();
   return {
     ended,
@@ -70,4 +48,43 @@ export async function startWorker({ cluster, workflows, blobs, reader, secrets, 
       await ended;
     },
   };
+}
+
+/** `apiUrl` is where its agents find the API. */
+export async function startWorker(
+  parts: Parts,
+  apiUrl: string,
+): Promise<RunningWorker & { takeAgents: () => Promise<RunningWorker> }> {
+  const { cluster, workflows, blobs, log } = parts;
+  Runtime.install({
+    shutdownSignals: [],
+    logger: new DefaultLogger('INFO', (entry) => forward(log, entry)),
+    telemetryOptions: { logging: { filter: makeTelemetryFilterString({ core: 'WARN', other: 'ERROR' }), forward: {} } },
+  });
+  const site = await siteOf(parts, apiUrl);
+  const shared = {
+    connection: await NativeConnection.connect(cluster.connectionOptions),
+    namespace: cluster.namespace,
+    dataConverter: dataConverterFor(blobs),
+  };
+  const worker = await Worker.create({
+    ...shared,
+    taskQueue: workflows.taskQueue,
+    workflowBundle: { codePath: WORKFLOW_BUNDLE },
+    activities: createActivities(site),
+    maxCachedWorkflows: 1000,
+    // After a worker dies, its workflows wait this long for it before another takes them.
+    stickyQueueScheduleToStartTimeout: '1s',
+    maxHeartbeatThrottleInterval: '500ms',
+    shutdownGraceTime: '3s',
+  });
+  const forAgents = {
+    ...shared,
+    taskQueue: agentQueue(workflows.taskQueue),
+    activities: createAgentActivities(site),
+    maxConcurrentActivityTaskExecutions: AGENTS_AT_ONCE,
+    // At shutdown a shift is canceled at once, and gives its agent a moment to save.
+    shutdownGraceTime: 1,
+  };
+  return { ...running(worker), takeAgents: async () => running(await Worker.create(forAgents)) };
 }

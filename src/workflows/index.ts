@@ -4,13 +4,18 @@ import type { Actor } from '../domain/actor';
 import { isReserved, lookUp, mailFor, ownersMeant, rowPage, unstored, type RowFilter } from '../domain/board/queries';
 import type { Place } from '../domain/board/row';
 import { boardRules } from '../domain/board/rules';
+import { budgetRules } from '../domain/budget/rules';
 import { demandRules } from '../domain/demand/rules';
 import type { Stage } from '../domain/demand/stages';
 import { traceabilityMap } from '../domain/demand/views';
+import { deskRules } from '../domain/desk/rules';
 import { inboxPage, inboxRules } from '../domain/inbox/rules';
 import { meteredIssueRules } from '../domain/issue/metered';
 import { snapshotOf } from '../domain/issue/on-board';
 import { quotaRules } from '../domain/quota/rules';
+import { runRules } from '../domain/run/rules';
+import { briefingOf, controlOf } from '../domain/run/views';
+import type { Envelope, Message } from './protocol';
 import { answer, clockTime } from './shell/doors';
 import { Entity, type Carried } from './shell/entity';
 import { live } from './shell/live';
@@ -26,6 +31,31 @@ export function issue(carried: Carried): Promise<void> {
   const entity = new Entity('issue', meteredIssueRules, carried);
   answer('snapshot', () => entity.state && snapshotOf(entity.state));
   return live(entity);
+}
+
+const CANCEL: Message = {
+  name: 'stop',
+  argument: { actor: { name: 'temporal', role: 'admin' }, reason: 'its workflow was canceled' } as Envelope,
+};
+
+/** One agent's round on one subject. It completes, and leaves its record in the blob store. */
+export function run(carried: Carried): Promise<void> {
+  const entity = new Entity('run', runRules, carried);
+  answer('briefing', () => entity.state && briefingOf(entity.state));
+  answer('control', () => entity.state && controlOf(entity.state));
+  return live(entity, CANCEL);
+}
+
+export { shift } from './shift';
+
+/** The mail and the path claims of one subject's runs. */
+export function desk(carried: Carried): Promise<void> {
+  return live(new Entity('desk', deskRules, carried));
+}
+
+/** What one project's runs have spent today. */
+export function budget(carried: Carried): Promise<void> {
+  return live(new Entity('budget', budgetRules, carried));
 }
 
 export function board(carried: Carried): Promise<void> {

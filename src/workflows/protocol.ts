@@ -5,6 +5,9 @@ import type { Accepted, Refusal } from '../domain/decision';
 import { digest } from '../domain/digest';
 import type {
   Answer,
+  AskDesk,
+  KeepRun,
+  StartShift,
   ClaimIssue,
   DirectIssues,
   RecallRows,
@@ -14,9 +17,10 @@ import type {
   WriteStage,
 } from '../domain/effect';
 import type { Policy } from '../domain/policy.schema';
+import type { Exit, Progress } from '../domain/run/order.schema';
 
 /** The workflow types that run on the entity shell. */
-export type EntityKind = 'demand' | 'issue' | 'board' | 'inbox' | 'quota';
+export type EntityKind = 'demand' | 'issue' | 'run' | 'desk' | 'budget' | 'board' | 'inbox' | 'quota';
 
 /** The version of a workflow's input, and so of the state that it carries through continue-as-new. */
 export const STATE_FORMAT = 1;
@@ -97,6 +101,8 @@ export const reportOf = (name: string, body: object): Message => ({ name, argume
 
 export interface Activities {
   writeStage: (effect: WriteStage, errand: Errand, comments?: Journal) => Promise<Result>;
+  askDesk: (effect: AskDesk, errand: Errand) => Promise<Result>;
+  keepRun: (effect: KeepRun) => Promise<void>;
   storeRows: (effect: StoreRows) => Promise<Result>;
   recallRows: (effect: RecallRows) => Promise<Result>;
   spend: (effect: Spend, errand: Errand) => Promise<Result>;
@@ -112,3 +118,18 @@ export interface Activities {
  * look dead too.
  */
 export const silenceMs = (policy: Policy): number => Math.min(Math.max(policy.recover_after_ms / 2, 2000), 10_000);
+
+export interface Shift extends Pick<StartShift, 'run' | 'shift'> {
+  policy: Policy;
+}
+
+/** Agents have a task queue of their own, so that long runs never take the slots that short activities need. */
+export const agentQueue = (taskQueue: string): string => `${taskQueue}-agents`;
+
+export interface AgentActivities {
+  /** Its heartbeats carry the `Progress`. */
+  runAgent: (shift: Shift) => Promise<Progress & { exit: Exit }>;
+}
+
+/** As `silenceMs`, but longer where it may be: to take an agent's worker for dead is to kill the agent. */
+export const shiftSilenceMs = (policy: Policy): number => Math.max(Math.round(policy.recover_after_ms / 2), 3000);

@@ -7,7 +7,7 @@ export type Filter = Partial<Record<ListKey, string>> & { project: string };
 
 export interface Summary {
   id: string;
-  created_at: string;
+  created_at?: string;
 }
 
 export interface Page<Item> {
@@ -24,13 +24,13 @@ function queryFor(kind: RecordKind, filter: Filter): string {
 }
 
 /** One page of summaries, read from memos. Visibility has no `ORDER BY`: it gives the newest runs first. */
-export async function listSummaries(
+export async function listSummaries<Item extends Summary>(
   client: Client,
   kind: RecordKind,
   filter: Filter,
   limit: number,
   cursor?: string,
-): Promise<Page<Summary>> {
+): Promise<Page<Item>> {
   const { executions, nextPageToken } = await client.workflowService.listWorkflowExecutions({
     namespace: client.options.namespace,
     query: queryFor(kind, filter),
@@ -41,10 +41,10 @@ export async function listSummaries(
     executions.map(({ memo }) => decodeMapFromPayloads(client.options.loadedDataConverter, memo?.fields)),
   );
   // For a moment after continue-as-new both runs show. The newer comes first, and so is put in last.
-  const summaries = memos.toReversed().flatMap((memo) => (memo?.summary as Summary | undefined) ?? []);
+  const summaries = memos.toReversed().flatMap((memo) => (memo?.summary as Item | undefined) ?? []);
   const items = [...new Map(summaries.map((summary) => [summary.id, summary])).values()];
   return {
-    items: items.toSorted((a, b) => b.created_at.localeCompare(a.created_at)),
+    items: items.toSorted(({ created_at: a = '' }, { created_at: b = '' }) => b.localeCompare(a)),
     next_cursor: nextPageToken.length > 0 ? Buffer.from(nextPageToken).toString('base64url') : undefined,
   };
 }

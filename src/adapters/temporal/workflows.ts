@@ -1,13 +1,15 @@
 import {
   isGrpcServiceError,
   QueryNotRegisteredError,
+  QueryRejectedError,
   ServiceError,
+  WorkflowClient,
   WithStartWorkflowOperation,
   WorkflowNotFoundError,
   type Client,
   type WorkflowStartOptions,
 } from '@temporalio/client';
-import { boardId, inboxId, quotaId, workflowId, type Address } from '../../domain/address';
+import { boardId, budgetId, deskId, inboxId, quotaId, workflowId, type Address } from '../../domain/address';
 import type { Policy } from '../../domain/policy.schema';
 import {
   COMMANDS_UPDATE,
@@ -19,7 +21,9 @@ import {
   type Start,
 } from '../../workflows/protocol';
 
-/** One entity's workflow. A quota's `id` is the agent's name. */
+const CONTINUED_AS_NEW: number = 6;
+
+/** One entity's workflow. A quota's `id` is the agent's name, and a desk's its subject. */
 export interface Target extends Address {
   kind: EntityKind;
 }
@@ -28,9 +32,13 @@ export const inboxTarget = (project: string): Target => ({ kind: 'inbox', projec
 
 export const boardTarget = (project: string): Target => ({ kind: 'board', project, id: project });
 
+export const budgetTarget = (project: string): Target => ({ kind: 'budget', project, id: project });
+
 export function workflowIdOf(target: Target): string {
   if (target.kind === 'board') return boardId(target.project);
   if (target.kind === 'inbox') return inboxId(target.project);
+  if (target.kind === 'budget') return budgetId(target.project);
+  if (target.kind === 'desk') return deskId(target.project, target.id);
   return target.kind === 'quota' ? quotaId(target.id) : workflowId(target.kind, target);
 }
 
@@ -45,10 +53,16 @@ export const isUnanswered = (error: unknown): boolean =>
 
 /** Temporal's calls, for entities. Where a call takes `startWith`, it starts a missing workflow under that policy. */
 export class Workflows {
+  readonly #openOnly: WorkflowClient;
+
   constructor(
     readonly client: Client,
     readonly taskQueue: string,
-  ) {}
+  ) {
+    const { namespace, dataConverter } = client.options;
+    const { connection } = client;
+    this.#openOnly = new WorkflowClient({ connection, namespace, dataConverter, queryRejectCondition: 'NOT_OPEN' });
+  }
 
   /** Gives up on every call that `calls` makes once `ms` have passed. */
   within<Result>(ms: number, calls: () => Promise<Result>): Promise<Result> {
@@ -90,11 +104,24 @@ export class Workflows {
     return handle.query<Answer | undefined, unknown[]>(name, ...args).catch(ignoreNotFound);
   }
 
+  /** As `query`, but a workflow that has completed or was terminated counts as none. */
+  async queryOpen<Answer>(target: Target, name: string): Promise<Answer | undefined> {
+    const handle = this.#openOnly.getHandle(workflowIdOf(target));
+    try {
+      return await handle.query<Answer | undefined>(name);
+    } catch (error) {
+      if (!(error instanceof QueryRejectedError)) return ignoreNotFound(error);
+      return error.status === CONTINUED_AS_NEW ? this.queryOpen(target, name) : undefined;
+    }
+  }
+
   #startOptions(target: Target, policy: Policy): WorkflowStartOptions & { workflowIdConflictPolicy: 'USE_EXISTING' } {
     const start: Start = { format: STATE_FORMAT, project: target.project, id: target.id, policy };
     return {
       workflowId: workflowIdOf(target),
       workflowIdConflictPolicy: 'USE_EXISTING',
+      // A run that has completed is not to start again because its start is repeated.
+      workflowIdReusePolicy: target.kind === 'run' ? 'REJECT_DUPLICATE' : undefined,
       taskQueue: this.taskQueue,
       workflowTaskTimeout: silenceMs(policy),
       args: [start],

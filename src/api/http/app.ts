@@ -1,4 +1,6 @@
 /** The REST face of the operations. */
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import express from 'express';
 import helmet from 'helmet';
 import type { Logger } from 'pino';
@@ -75,5 +77,8 @@ async function serve(
   if (status === 202 && !waits) response.set('Preference-Applied', 'respond-async');
   response.status(status);
   if (typeof body === 'string') response.type(mediaTypeOf(operation.reply)).send(body);
+  // Once a stream has begun, all that can be done about a fault is to cut the connection, which `pipeline` does.
+  else if (body instanceof Readable)
+    await pipeline(body, response.type(mediaTypeOf(operation.reply))).catch(() => undefined);
   else response.json(body);
 }

@@ -31,5 +31,6 @@ function wayOut({ name, operation, reader }: Tool, { caller }: Seat): string {
       'status in_progress, and claim again only if that shows no row'
     );
   }
+  if (name.startsWith('run__')) return 'send it again in a moment';
   return `the command may yet be applied. In a moment look with ${reader}, and send it again only if it was not`;
 }

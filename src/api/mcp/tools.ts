@@ -1,10 +1,12 @@
 /** Makes a tool of an operation. Its arguments, its roles and what it does are the operation's own. */
 import type { z } from 'zod';
-import { invalid } from '../../domain/decision';
+import { invalid, refuse } from '../../domain/decision';
 import { parseFields } from '../../domain/field-errors';
+import type { RunRecord } from '../../domain/run/record.schema';
 import { mediaTypeOf, type Operation } from '../operation';
 import { operations } from '../operations';
 import { raise } from '../problem';
+import { isOpenTo } from '../run-access';
 import type { Caller } from '../tokens';
 import { inputSchemaOf, understand, type InputSchema } from './arguments';
 import { Excerpt, excerptOf, Part, partOf, shortened } from './fitting';
@@ -23,13 +25,19 @@ export interface Tool {
 
 const TASK_VERBS = ['create', 'update', 'list', 'delete', 'claim', 'wait', 'attest'];
 
+const RUN_VERBS = ['sign', 'mail', 'read_mail', 'ask', 'acquire', 'release', 'release_all'];
+
+const isOfRun = ({ id }: Operation): boolean => id.startsWith('run.');
+
 /** No tool has a verdict to look up, and the board's other operations are for people. */
 function isOffered({ id }: Operation): boolean {
   const [noun, verb = ''] = id.split('.');
+  if (noun === 'run') return RUN_VERBS.includes(verb);
   return noun === 'task' ? TASK_VERBS.includes(verb) : (noun === 'issue' || noun === 'demand') && verb !== 'verdict';
 }
 
-const nameOf = (id: string): string => (id === 'task.attest' ? 'tasks__approve' : id.replace('.', 's__'));
+const nameOf = (id: string): string =>
+  id === 'task.attest' ? 'tasks__approve' : id.replace('.', id.startsWith('run.') ? '__' : 's__');
 
 const readerOf = ({ id }: Operation): string =>
   nameOf(id.startsWith('task.') ? 'task.list' : id.replace(/\..*/, '.show'));
@@ -87,7 +95,26 @@ function mannerOf({ id, method, query, reply }: Operation): Manner {
   return 'cursor' in inputSchemaOf(query).properties ? list : record;
 }
 
+/** Its run is the token's, so it takes no id. */
+function runToolOf(operation: Operation): Tool {
+  const inputSchema = inputSchemaOf(operation.query, operation.body);
+  return {
+    name: nameOf(operation.id),
+    operation,
+    reader: nameOf('run.read_mail'),
+    inputSchema,
+    async call(sent, seat) {
+      const id = seat.caller.run?.id ?? raise(refuse('forbidden', 'the run__* tools are for an agent inside a run'));
+      const { status, body } = await perform(operation, { ...understand(sent, inputSchema), id }, seat);
+      if (status === 202)
+        return 'Sluice has kept the call, and takes it once its worker is back. Do not send it again.';
+      return JSON.stringify(operation.id === 'run.sign' ? { signed: (body as RunRecord).ledger.at(-1)?.status } : body);
+    },
+  };
+}
+
 function toolOf(operation: Operation): Tool {
+  if (isOfRun(operation)) return runToolOf(operation);
   const { more, answer } = mannerOf(operation);
   const inputSchema = inputSchemaOf(operation.params, operation.query, operation.body, more);
   return {
@@ -107,5 +134,10 @@ function toolOf(operation: Operation): Tool {
 
 export const TOOLS: Tool[] = operations.filter(isOffered).map(toolOf);
 
-export const toolsFor = ({ role }: Caller): Tool[] =>
-  TOOLS.filter(({ operation }) => operation.who?.includes(role) ?? true);
+export const toolsFor = (caller: Caller): Tool[] =>
+  TOOLS.filter(
+    ({ operation }) =>
+      (operation.who?.includes(caller.role) ?? true) &&
+      isOpenTo(operation, caller) &&
+      (caller.run !== undefined || !isOfRun(operation)),
+  );

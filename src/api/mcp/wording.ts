@@ -3,8 +3,11 @@ import { either } from '../../domain/text';
 import type { Operation } from '../operation';
 import type { Seat } from './seat';
 
-export function instructionsFor({ caller: { name, role }, project, policy }: Seat): string {
+export function instructionsFor({ caller: { name, role, run }, project, policy }: Seat): string {
   const who = `You are ${name}, with the role ${role}, in the Sluice project ${project}.`;
+  if (run) {
+    return `${who} You are in run ${run.id}: your prompt says what to do, and the run__* tools are its ledger, mail, questions and path claims. The other tools read the project and work its board.`;
+  }
   if (role === 'service') return `${who} You may read its task board, and post demands and issues.`;
   const minutes = Math.max(Math.floor(policy.board.seat_timeout_ms / 60_000), 1);
   return [
@@ -66,6 +69,14 @@ const descriptions = ({ caller: { role }, policy }: Seat): Partial<Record<string
   'issue.log': "List an issue's changes of state with their reasons, such as what a reviewer wants changed.",
   'demand.create':
     'Post a demand: a larger change, which is planned in documents that people approve, and then becomes issues.',
+  'run.sign': 'Sign the ledger: started before you work, and one of the other statuses as your last act.',
+  'run.mail':
+    'Write to a partner, to all or to user. A letter to yourself that starts RESUME: is put into your next prompt.',
+  'run.read_mail': 'Read the letters that are for you, oldest first. Give after to leave out those that you have read.',
+  'run.ask': 'Ask a person what you cannot go on without, and then sign blocked. The answers come in your next prompt.',
+  'run.acquire': 'Claim a file or folder before you change it, so that no partner or sub-agent does too.',
+  'run.release': 'Give up your claim on a path.',
+  'run.release_all': 'Give up all your claims. They also end with your run.',
   'demand.show': 'Read a demand: its status, its stages and its issues.',
 });
 

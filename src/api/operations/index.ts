@@ -4,6 +4,7 @@ import { demandOperations } from './demands';
 import { documentOperations } from './documents';
 import { issueOperations } from './issues';
 import { projectOperations } from './projects';
+import { runOperations } from './runs';
 import { taskOperations } from './tasks';
 import { tokenOperations } from './tokens';
 
@@ -11,6 +12,7 @@ export const operations: Operation[] = [
   ...demandOperations,
   ...documentOperations,
   ...issueOperations,
+  ...runOperations,
   ...taskOperations,
   ...boardOperations,
   ...projectOperations,

@@ -56,6 +56,3 @@ export interface Facts {
   /** Absent with `sandbox: off`. The hosts are those that it may reach, besides Sluice. */
   sandbox?: { hosts: string[] };
 }
-
-/** Why an agent goes on in a conversation that it has begun. */
-export type Continuation = 'compacted' | 'usage_limit' | 'worker_lost';

@@ -1,10 +1,11 @@
 /** What an agent is told. Both texts are made from the facts alone, so the same run always gets the same prompt. */
+import type { Continuation } from '../../domain/run/outcomes';
 import { boundary } from './boundary';
 import { budgets, whatIsLeft } from './budgets';
 import { commandLine } from './calls';
 import { contact } from './contact';
 import { definitionFor } from './definitions';
-import type { Continuation, Facts } from './facts';
+import type { Facts } from './facts';
 import { code, joined, sentences } from './layout';
 import { ledger } from './ledger';
 import { carriedOver, thisRun } from './subject';

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { Id, Nothing, OptionalText, Sha256, Text, Title, type CommandOf } from '../fields.schema';
+import { Id, Nothing, OptionalText, Text, Title, type CommandOf } from '../fields.schema';
 import { ISSUE_STATES } from '../issue/moves';
-import { Evaluation } from './evaluation.schema';
+import { Ending, Usage } from '../run/ending.schema';
+import { Document } from './evaluation.schema';
 import { STAGES } from './stages';
 
 const anyCase = (word: string): string => word.replace(/./g, (letter) => `[${letter}${letter.toUpperCase()}]`);
@@ -16,10 +17,6 @@ const DemandType = z
 export const Stage = z.enum(STAGES);
 const Revision = z.int().min(1).describe('The revision that you read');
 const OptionalReason = z.strictObject({ reason: OptionalText.describe('Why, for the log') });
-
-/** A text in the blob store, and what it was found to say. */
-const Document = Evaluation.extend({ sha256: Sha256 });
-export type Document = z.infer<typeof Document>;
 
 const IssueReport = z.strictObject({
   issue: Id,
@@ -62,9 +59,12 @@ export const demandCommands = {
   execute: z.strictObject({ instructions: OptionalText.describe('They go with the assignment of each issue') }),
   edit: z.strictObject({ stage: Stage, document: Document, base_revision: z.int().min(0).optional() }),
 
-  // From the planner, and from the demand's issues.
+  // From the planner, from runs, and from the demand's issues.
   report_document: z.strictObject({ job: z.int(), document: Document }),
   report_failure: z.strictObject({ job: z.int(), error: z.string() }),
+  report_run: z.strictObject({ job: z.int(), ending: Ending }),
+  report_over_budget: z.strictObject({ job: z.int(), reason: z.string() }),
+  report_usage: z.strictObject({ usage: Usage }),
   report_issue: IssueReport,
 };
 

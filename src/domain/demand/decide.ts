@@ -9,6 +9,7 @@ import type { DemandCommand, Given } from './commands.schema';
 import type { Demand, DemandEvent } from './demand';
 import { cancellation, handOver } from './execution';
 import { DEMAND_MOVES, statusOf, wrongState } from './moves';
+import { reportRun } from './runs';
 import { slugOf } from './slug';
 import { isPlanning, stagesBefore } from './stages';
 import { checkRevision, edit, reportDocument, reportFailure } from './writing';
@@ -73,6 +74,12 @@ function move(demand: Demand, command: Move, context: Context): Decision<DemandE
       return reportDocument(demand, command, context.policy);
     case 'report_failure':
       return reportFailure(demand, command);
+    case 'report_run':
+      return reportRun(demand, command, context.policy);
+    case 'report_over_budget':
+      return command.job === demand.attempt.job ? accept({ type: 'budget_reached', reason: command.reason }) : accept();
+    case 'report_usage':
+      return accept({ type: 'charged', usage: command.usage });
     case 'report_issue':
       return reportIssue(demand, command);
   }

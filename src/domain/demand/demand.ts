@@ -1,9 +1,11 @@
 import type { Actor } from '../actor';
 import type { IssueOrder } from '../effect';
 import type { IssueState } from '../issue/moves';
+import type { Legacy } from '../run/ending.schema';
+import type { Usage } from '../run/usage';
 import type { Instant } from '../time';
-import type { Document, IssueReport } from './commands.schema';
-import type { Finding, PlannedTask } from './evaluation.schema';
+import type { IssueReport } from './commands.schema';
+import type { Document, Finding, PlannedTask } from './evaluation.schema';
 import type { DemandStatus } from './moves';
 import type { DemandRecord, StageSummary } from './record.schema';
 import type { Stage } from './stages';
@@ -36,6 +38,10 @@ export interface Attempt {
   repairs: number;
   refused?: { sha256: string; findings: Finding[] };
   instructions?: string;
+  /** The run that has the job, where an agent writes the stage. */
+  run?: string;
+  /** What that agent's runs hand on. They share the folder, which is named after the first of them. */
+  work?: { folder: string; round: number; legacy: Legacy };
 }
 
 /** What a demand knows of one of its issues. */
@@ -94,11 +100,14 @@ export type DemandEvent =
   | { type: 'commented'; stage: Stage; revision: number; body: string; quote?: string }
   | { type: 'reminded' }
   // Writing the stage at the cursor
-  | { type: 'writing_started' }
+  | { type: 'writing_started'; by?: { agent: string; successor: string } }
+  | { type: 'run_ended'; round: number; legacy: Legacy; reason?: string }
+  | { type: 'charged'; usage: Usage }
+  | { type: 'budget_reached'; reason: string }
   | { type: 'document_requested' }
   | { type: 'planner_restored' }
   | { type: 'draft_refused'; document: Document }
-  | { type: 'writing_failed'; error: string; draft?: Document }
+  | { type: 'writing_failed'; error: string; draft?: Document; unfinished?: Document }
   | { type: 'retried'; instructions?: string }
   | { type: 'recorded'; document: Document; by_hand: boolean }
   // Moving the cursor

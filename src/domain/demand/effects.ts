@@ -1,5 +1,6 @@
-import { boardId } from '../address';
+import { boardId, workflowId } from '../address';
 import { tell, type DirectIssues, type Effect, type IssueOrder, type WriteStage } from '../effect';
+import type { Stamped } from '../rules';
 import type { Demand, DemandEvent } from './demand';
 import { statusOf } from './moves';
 import { progressOf } from './progress';
@@ -8,8 +9,22 @@ import { isPlanning, stagesBefore } from './stages';
 /** An effect's orders are sent at once: enough to open a large plan quickly, and few enough for a stock cluster. */
 const ORDERS_PER_EFFECT = 125;
 
-export function effects(event: DemandEvent, demand: Demand): Effect[] {
-  return [...tellBoard(event, demand), ...work(event, demand)];
+const WHY_STOPPED: Partial<Record<DemandEvent['type'], string>> = {
+  canceled: 'the demand was canceled',
+  revised: 'an earlier stage is written again',
+  budget_reached: 'the budget is spent',
+  writing_failed: 'the stage has failed',
+};
+
+export function effects(event: Stamped<DemandEvent>, demand: Demand, before: Demand | undefined): Effect[] {
+  return [...tellBoard(event, demand), ...stopRun(event, before), ...work(event, demand)];
+}
+
+/** Stops a run that nobody waits for any more. In the lane of its start, so that it cannot come first. */
+function stopRun(event: DemandEvent, before: Demand | undefined): Effect[] {
+  const [id, reason] = [before?.attempt.run, WHY_STOPPED[event.type]];
+  if (!before || id === undefined || reason === undefined) return [];
+  return [{ ...tell(workflowId('run', { project: before.project, id }), 'stop', { reason }, 'work'), if_there: true }];
 }
 
 /** In the lane of the orders and ahead of them, so that the board has an issue's row before it hears from the issue. */
@@ -28,9 +43,9 @@ function tellBoard(event: DemandEvent, { project, id, title, phase, execution, i
   return event.type === 'stage_passed' && phase === 'done' ? report({ ending: 'completed' }) : [];
 }
 
-function work(event: DemandEvent, demand: Demand): Effect[] {
+function work(event: Stamped<DemandEvent>, demand: Demand): Effect[] {
   if ('orders' in event) return directIssues(demand, event.orders);
-  if (event.type === 'writing_started') return [writeStage(demand)];
+  if (event.type === 'writing_started') return [{ ...writeStage(demand), run: runOf(event, demand) }];
   if (event.type !== 'reminded') return [];
   const subject = { kind: 'demand', project: demand.project, id: demand.id, title: demand.title } as const;
   return [{ type: 'remind', lane: 'notices', subject, waiting_in: statusOf(demand), since: demand.status_at }];
@@ -62,4 +77,13 @@ function writeStage(demand: Demand): WriteStage {
     instructions: attempt.instructions,
     progress: progressOf(demand),
   };
+}
+
+function runOf(
+  { by, at }: Stamped<Extract<DemandEvent, { type: 'writing_started' }>>,
+  { attempt }: Demand,
+): WriteStage['run'] {
+  const { run: id, work } = attempt;
+  if (!by || !work || id === undefined) return undefined;
+  return { ...by, id, at, round: work.round, legacy: work.legacy, place: work.folder };
 }

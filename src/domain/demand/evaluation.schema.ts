@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Sha256 } from '../fields.schema';
 import { LIMITS } from '../limits';
 
 export const Finding = z.strictObject({
@@ -29,3 +30,7 @@ export const Evaluation = z.strictObject({
   plan: z.array(PlannedTask).max(LIMITS.planTasks).optional(),
 });
 export type Evaluation = z.infer<typeof Evaluation>;
+
+/** A text in the blob store, and what it was found to say. */
+export const Document = Evaluation.extend({ sha256: Sha256 });
+export type Document = z.infer<typeof Document>;

@@ -1,12 +1,16 @@
 import type { Stamped } from '../rules';
-import type { Document } from './commands.schema';
+import { NO_LEGACY } from '../run/rounds';
+import { NO_USAGE, plus } from '../run/usage';
 import type { Attempt, Demand, DemandEvent, StageState } from './demand';
+import type { Document } from './evaluation.schema';
 import { afterOrders, afterReport } from './execution';
 import { statusOf } from './moves';
 import { outcomeOf } from './progress';
+import { runIdOf } from './runs';
 import { byStage, STAGE_FILES, stagesAfter, type Stage } from './stages';
 
 const NO_ATTEMPT: Attempt = { repairs: 0 };
+const NO_JOB = { job: undefined, run: undefined };
 
 export function evolve(demand: Demand | undefined, event: Stamped<DemandEvent>): Demand {
   if (event.type === 'created') return created(event);
@@ -31,7 +35,7 @@ function created({ demand, actor, at }: Stamped<Extract<DemandEvent, { type: 'cr
     requirements: [],
     plan: [],
     issues: [],
-    usage: { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0 },
+    usage: NO_USAGE,
     creator: actor,
     created_at: at,
     updated_at: at,
@@ -45,7 +49,15 @@ function changes(demand: Demand, event: Change): Partial<Demand> {
   const { attempt } = demand;
   switch (event.type) {
     case 'writing_started':
-      return { jobs: demand.jobs + 1, attempt: { ...attempt, job: demand.jobs + 1 } };
+      return jobStarted(demand, event.by !== undefined);
+    case 'run_ended': {
+      const work = attempt.work && { ...attempt.work, round: event.round, legacy: event.legacy };
+      return { attempt: { ...attempt, ...NO_JOB, work } };
+    }
+    case 'charged':
+      return { usage: plus(demand.usage, event.usage) };
+    case 'budget_reached':
+      return { paused: true, stepping: false, last_error: event.reason, attempt: { ...attempt, ...NO_JOB } };
     case 'document_requested':
       return { phase: 'manual', stepping: false };
     case 'planner_restored':
@@ -56,7 +68,7 @@ function changes(demand: Demand, event: Change): Partial<Demand> {
         attempt: { ...attempt, job: undefined, repairs: attempt.repairs + 1, refused: draftOf(event.document) },
       };
     case 'writing_failed':
-      return failed(demand, event.error, event.draft);
+      return failed(demand, event);
     case 'retried':
       return {
         phase: 'orchestrating',
@@ -84,7 +96,7 @@ function changes(demand: Demand, event: Change): Partial<Demand> {
     case 'paused':
       return { paused: true };
     case 'resumed':
-      return { paused: false, stepping: false };
+      return { paused: false, stepping: false, last_error: demand.phase === 'error' ? demand.last_error : undefined };
     case 'stepped':
       return { stepping: true };
     case 'canceled':
@@ -107,6 +119,15 @@ function changes(demand: Demand, event: Change): Partial<Demand> {
   }
 }
 
+function jobStarted(demand: Demand, isRun: boolean): Partial<Demand> {
+  const { attempt } = demand;
+  const job = demand.jobs + 1;
+  if (!isRun) return { jobs: job, attempt: { ...attempt, job } };
+  const run = runIdOf(demand, job);
+  const work = attempt.work ?? { folder: run, round: 1, legacy: NO_LEGACY };
+  return { jobs: job, attempt: { ...attempt, job, run, work } };
+}
+
 const draftOf = ({ sha256, findings }: Document): Attempt['refused'] => ({ sha256, findings });
 
 function atCursor({ stages, cursor }: Demand, change: Partial<StageState>): Demand['stages'] {
@@ -118,13 +139,15 @@ function newRevision({ stages, cursor }: Demand, { sha256, findings }: Document)
 }
 
 /** Drafts that were repaired are no revisions. The last one of a failed stage is, so that a person can start from it. */
-function failed(demand: Demand, error: string, draft: Document | undefined): Partial<Demand> {
+function failed(demand: Demand, event: Extract<DemandEvent, { type: 'writing_failed' }>): Partial<Demand> {
+  const { error, draft, unfinished: kept = draft } = event;
+  const { refused, work } = demand.attempt;
   return {
     phase: 'error',
     last_error: error,
     stepping: false,
-    attempt: { repairs: 0, refused: draft ? draftOf(draft) : demand.attempt.refused },
-    stages: draft ? atCursor(demand, newRevision(demand, draft)) : demand.stages,
+    attempt: { repairs: 0, refused: draft ? draftOf(draft) : refused, work: work && { ...work, round: 1 } },
+    stages: kept ? atCursor(demand, newRevision(demand, kept)) : demand.stages,
   };
 }
 

@@ -28,6 +28,8 @@ function logEntry(event: DemandEvent, demand: Demand): Omit<DemandLogEntry, 'at'
     case 'writing_failed':
       if (!event.draft) return { command: 'fail', stage, reason: event.error };
       return { command: 'evaluate', stage, revision, reason: event.error, findings: event.draft.findings };
+    case 'run_ended':
+      return event.reason === undefined ? undefined : { command: 'next_round', stage, reason: event.reason };
     case 'recorded':
       return { command: event.by_hand ? 'edit' : 'evaluate', stage, revision, findings: event.document.findings };
     case 'approved':
@@ -39,6 +41,7 @@ function logEntry(event: DemandEvent, demand: Demand): Omit<DemandLogEntry, 'at'
     case 'retried':
       return { command: 'retry', stage, reason: event.instructions };
     case 'paused':
+    case 'budget_reached':
       return { command: 'pause', reason: event.reason };
     case 'resumed':
       return { command: 'resume', reason: event.reason };

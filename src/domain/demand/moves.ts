@@ -35,6 +35,9 @@ export const DEMAND_MOVES: Record<DemandCommand['name'], { who: Group; from: rea
 
   report_document: { who: SYSTEM, from: DEMAND_STATUSES },
   report_failure: { who: SYSTEM, from: DEMAND_STATUSES },
+  report_run: { who: SYSTEM, from: DEMAND_STATUSES },
+  report_over_budget: { who: SYSTEM, from: DEMAND_STATUSES },
+  report_usage: { who: SYSTEM, from: DEMAND_STATUSES },
   report_issue: { who: SYSTEM, from: DEMAND_STATUSES },
 };
 

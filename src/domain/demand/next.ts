@@ -2,6 +2,7 @@ import type { Policy } from '../policy.schema';
 import type { Context } from '../rules';
 import type { Demand, DemandEvent } from './demand';
 import { handOver, nextInExecution } from './execution';
+import { isAgent, startRun } from './runs';
 
 /** The step that a demand takes by itself. None of them opens a gate. */
 export function next(demand: Demand, context: Context): DemandEvent | undefined {
@@ -30,5 +31,8 @@ function nextAtCursor(demand: Demand, policy: Policy): DemandEvent | undefined {
   if (state === 'recorded' || state === 'approved') return { type: 'stage_passed' };
   if (demand.attempt.job !== undefined) return undefined;
   if (needsPerson(demand, policy)) return { type: 'document_requested' };
-  return demand.paused && !demand.stepping ? undefined : { type: 'writing_started' };
+  if (demand.paused && !demand.stepping) return undefined;
+  return isAgent(policy.planner) && demand.cursor !== 'execution'
+    ? startRun(demand, policy)
+    : { type: 'writing_started' };
 }

@@ -9,6 +9,7 @@ type Ask = Pick<Wait, 'kind' | 'detail'>;
 /** What the demand itself needs from a person, if anything. */
 export function askOf(demand: Demand): Ask | undefined {
   const { cursor, stages } = demand;
+  const overBudget = demand.phase === 'error' ? undefined : demand.last_error;
   switch (statusOf(demand)) {
     case 'awaiting_approval':
       return {
@@ -20,7 +21,7 @@ export function askOf(demand: Demand): Ask | undefined {
     case 'error':
       return { kind: 'error', detail: `The ${cursor} could not be written. Retry, or supply the document.` };
     case 'paused':
-      return { kind: 'paused', detail: 'The demand is paused. Resume or cancel it.' };
+      return { kind: 'paused', detail: overBudget ?? 'The demand is paused. Resume or cancel it.' };
     case 'ready_for_exec':
       return { kind: 'execution', detail: 'The plan is approved. A maintainer can execute it.' };
     default:

@@ -3,13 +3,13 @@ import { accept, invalid, refuse, type Decision, type Refused } from '../decisio
 import { LIMITS } from '../limits';
 import type { Policy } from '../policy.schema';
 import { clip } from '../text';
-import type { Document, Given } from './commands.schema';
+import type { Given } from './commands.schema';
 import type { Demand, DemandEvent } from './demand';
-import type { Finding } from './evaluation.schema';
+import type { Document, Finding } from './evaluation.schema';
 import { wrongState } from './moves';
 import { STAGE_FILES, stagesBefore, type Stage } from './stages';
 
-const ERROR_CHARS = 2000;
+export const ERROR_CHARS = 2000;
 
 /** The critical findings in one line, or `undefined` where there is none. */
 function faultsOf(findings: Finding[]): string | undefined {
@@ -44,14 +44,17 @@ export function reportDocument(
   command: Given<'report_document'>,
   policy: Policy,
 ): Decision<DemandEvent> {
-  if (command.job !== demand.attempt.job) return accept();
-  const document = withCoverage(demand, command.document);
+  return command.job === demand.attempt.job ? accept(judge(demand, command.document, policy)) : accept();
+}
+
+export function judge(demand: Demand, written: Document, policy: Policy): DemandEvent {
+  const document = withCoverage(demand, written);
   const faults = faultsOf(document.findings);
-  if (faults === undefined) return accept({ type: 'recorded', document, by_hand: false });
+  if (faults === undefined) return { type: 'recorded', document, by_hand: false };
   const { repairs } = demand.attempt;
-  if (repairs < policy.repairs) return accept({ type: 'draft_refused', document });
+  if (repairs < policy.repairs) return { type: 'draft_refused', document };
   const error = `The ${demand.cursor} still has critical findings after ${repairs} repairs: ${faults}`;
-  return accept({ type: 'writing_failed', error, draft: document });
+  return { type: 'writing_failed', error, draft: document };
 }
 
 export function reportFailure(demand: Demand, { job, error }: Given<'report_failure'>): Decision<DemandEvent> {

@@ -15,19 +15,23 @@ export const Wait = z.strictObject({
     'stalled',
     'look',
     'decision',
+    'question',
+    'held',
     ...NOTICE_KINDS,
   ]),
-  subject: Id.describe('The id of the demand, issue or task'),
-  subject_kind: z.enum(['demand', 'issue', 'task']),
+  subject: Id.describe('The id of the demand, issue, task or run'),
+  subject_kind: z.enum(['demand', 'issue', 'task', 'run']),
   title: z.string(),
   detail: z.string().describe('What a person is asked to do'),
+  question: z.int().optional().describe("The number of an agent's question"),
+  yes_no: z.boolean().optional().describe('Yes or no answers the question'),
   since: Time,
   reminded_at: Time.optional(),
 });
 export type Wait = z.infer<typeof Wait>;
 
 export const inboxCommands = {
-  /** Each replaces all that its `source`, a demand, an issue or a task, reported before. */
+  /** Each replaces all that its `source`, a demand, an issue, a task or a run, reported before. */
   report: z.strictObject({ reports: z.array(z.strictObject({ source: z.string(), waits: z.array(Wait) })) }),
 };
 export type InboxCommand = CommandOf<typeof inboxCommands>;

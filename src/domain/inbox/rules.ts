@@ -16,7 +16,8 @@ interface Reported {
   reports: InboxCommand['reports'];
 }
 
-const position = ({ wait }: Entry): string => `${wait.since} ${wait.subject_kind} ${wait.subject} ${wait.kind}`;
+const position = ({ wait }: Entry): string =>
+  [wait.since, wait.subject_kind, wait.subject, wait.kind, wait.question ?? []].flat().join(' ');
 
 /** The index of the first entry that comes after `cursor`. */
 const indexAfter = (inbox: Inbox, cursor: string): number => firstIndex(inbox, (entry) => position(entry) > cursor);

@@ -1,10 +1,10 @@
 /** Finds the `temporal` program, or gets it. */
 import { execFile } from 'node:child_process';
-import { accessSync, constants, statSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { findProgram, isProgram } from '../../adapters/process/programs';
 import { SetupError } from '../setup-error';
 
 /** The server never migrates its database file, so this changes only together with a way to move the data. */
@@ -17,25 +17,10 @@ const HOW_TO_INSTALL =
 const cacheFolder = (): string => path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'sluice');
 const cachedProgram = (): string => path.join(cacheFolder(), `temporal-${TEMPORAL_VERSION}`);
 
-function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
-const onPath = (name: string): string | undefined =>
-  (process.env.PATH ?? '')
-    .split(path.delimiter)
-    .map((folder) => path.resolve(folder, name))
-    .find(isProgram);
-
 /** Installs nothing. `named` is from `SLUICE_TEMPORAL_BIN`. */
 export function findTemporal(named: string | undefined): string | undefined {
-  if (named === undefined) return onPath('temporal') ?? [cachedProgram()].find(isProgram);
-  const program = named.includes(path.sep) ? [path.resolve(named)].find(isProgram) : onPath(named);
+  if (named === undefined) return findProgram('temporal') ?? [cachedProgram()].find(isProgram);
+  const program = findProgram(named);
   if (program === undefined)
     throw new SetupError(`SLUICE_TEMPORAL_BIN names ${named}, which is not a program. ${HOW_TO_INSTALL}`);
   return program;
@@ -50,7 +35,7 @@ export interface Source {
 export const CONDA_FORGE: Source = {
   name: 'conda-forge',
   async fetch(folder) {
-    if (!onPath('micromamba')) throw new Error('there is no micromamba on the PATH');
+    if (!findProgram('micromamba')) throw new Error('there is no micromamba on the PATH');
     const prefix = path.join(folder, 'env');
     const from = ['--override-channels', '--channel', 'conda-forge', `temporalio-cli=${TEMPORAL_VERSION}`];
     await promisify(execFile)('micromamba', ['create', '--yes', '--quiet', '--prefix', prefix, ...from]);

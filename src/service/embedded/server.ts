@@ -8,7 +8,7 @@ import { SetupError } from '../setup-error';
 
 /** Access to Temporal is full trust. */
 const HOST = '127.0.0.1';
-const UI_PORT_OFFSET = 1000;
+export const UI_PORT_OFFSET = 1000;
 const START_MS = 60_000;
 const STOP_MS = 3000;
 const RESTART_PAUSE_MS = 1000;

@@ -9,6 +9,10 @@ export const section = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.
 
 export const Count = z.int().min(0);
 
+export const Variable = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable, not its value');
+
 type Optional<Shape extends z.ZodRawShape> = { [Key in keyof Shape]: z.ZodOptional<Shape[Key]> };
 
 export const optional = <Shape extends z.ZodRawShape>(shape: Shape): Optional<Shape> =>

@@ -1,22 +1,28 @@
 import { readFile } from 'node:fs/promises';
+import path from 'node:path';
 import { parse } from 'yaml';
 import type { FieldError } from '../../domain/decision';
 import { parseFields } from '../../domain/field-errors';
 import type { Policy } from '../../domain/policy.schema';
+import type { Agent } from '../../domain/run/agent';
 import { either } from '../../domain/text';
 import type { Environment } from '../environment';
 import { SetupError } from '../setup-error';
-import { RESERVED, RESERVED_IN_EXECUTION, RESERVED_IN_PROJECT } from './reserved.schema';
+import { agentOf, BUILT_IN_PLANNERS, faultsOfAgent, secretVariables } from './agents';
+import { RESERVED_IN_EXECUTION, RESERVED_IN_PROJECT } from './reserved.schema';
 import { Settings, type ProjectSettings } from './settings.schema';
 
 export const SETTINGS_FILE = 'sluice.yaml';
-const PLANNERS = ['template', 'manual'];
 
 export interface LoadedSettings {
   /** Absent where there is no file, and all is at its default. */
   file?: string;
   /** By project. */
   policies: Map<string, Policy>;
+  agents: Map<string, Agent>;
+  sandbox: boolean;
+  /** The names of the variables that the settings give as holding secrets. */
+  secretVariables: string[];
   warnings: string[];
 }
 
@@ -30,7 +36,15 @@ export async function loadSettings(environment: Environment): Promise<LoadedSett
   const policies = Object.entries(settings.projects).map(
     ([name, project]) => [name, policyOf(project, settings, environment)] as const,
   );
-  return { file: bytes && file, policies: new Map(policies), warnings: warningsOf(settings) };
+  const agents = Object.entries(settings.agents).map(([name, agent]) => agentOf(name, agent, path.dirname(file)));
+  return {
+    file: bytes && file,
+    policies: new Map(policies),
+    agents: new Map(agents.map((agent) => [agent.name, agent])),
+    sandbox: settings.sandbox === 'on' || settings.sandbox === true,
+    secretVariables: [...secretVariables(settings), ...agents.flatMap(({ env }) => env)],
+    warnings: warningsOf(settings),
+  };
 }
 
 function parseSettings(file: string, bytes: Buffer | undefined): Settings {
@@ -53,8 +67,13 @@ function parseSettings(file: string, bytes: Buffer | undefined): Settings {
 }
 
 /** The faults that no single key shows. */
-function crossCheck({ projects, agents = {} }: Settings): FieldError[] {
-  const planners = [...PLANNERS, ...Object.keys(agents)];
+function crossCheck(settings: Settings): FieldError[] {
+  const ofAgents = Object.entries(settings.agents).flatMap(([name, agent]) => faultsOfAgent(name, agent, settings));
+  return [...ofAgents, ...faultsOfPlanning(settings)];
+}
+
+function faultsOfPlanning({ projects, agents }: Settings): FieldError[] {
+  const planners = [...BUILT_IN_PLANNERS, ...Object.keys(agents)];
   return Object.entries(projects).flatMap(([name, { planning }]) => {
     const path = `projects.${name}.planning`;
     const gates: string[] = planning.gates;
@@ -69,14 +88,10 @@ function crossCheck({ projects, agents = {} }: Settings): FieldError[] {
 function warningsOf(settings: Settings): string[] {
   const given = (values: object, keys: object, path: string): string[] =>
     Object.keys(values).flatMap((key) => (key in keys ? [`${path}${key} is reserved, and has no effect`] : []));
-  const inProjects = Object.entries(settings.projects).flatMap(([name, project]) => [
+  return Object.entries(settings.projects).flatMap(([name, project]) => [
     ...given(project, RESERVED_IN_PROJECT, `projects.${name}.`),
     ...given(project.execution, RESERVED_IN_EXECUTION, `projects.${name}.execution.`),
-    ...(PLANNERS.includes(project.planning.agent)
-      ? []
-      : [`projects.${name}.planning.agent names an agent, which Sluice does not run; a person supplies each document`]),
   ]);
-  return [...given(settings, RESERVED, ''), ...inProjects];
 }
 
 function policyOf(project: ProjectSettings, settings: Settings, environment: Environment): Policy {
@@ -85,7 +100,7 @@ function policyOf(project: ProjectSettings, settings: Settings, environment: Env
   const { comment_gap, ...issues } = project.issues;
   return {
     language: project.language,
-    planner: agent === 'template' ? 'template' : 'manual',
+    planner: agent,
     ...planning,
     auto_execute: project.execution.start === 'auto',
     ...issues,
@@ -95,6 +110,7 @@ function policyOf(project: ProjectSettings, settings: Settings, environment: Env
       seat_timeout_ms: board.seat_timeout,
       reclaim_after_ms: board.reclaim_after,
     },
+    budget: Object.keys(project.budget).length > 0 ? project.budget : undefined,
     remind_after_ms: project.remind_after,
     recover_after_ms: Math.max(settings.recover_after, 1),
     continue_after_commands: environment.continueAfterCommands,

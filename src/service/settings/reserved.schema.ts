@@ -1,33 +1,11 @@
-/** Keys for agents, repositories and webhooks. They are checked, and Sluice says that it does not act on them. */
+/** Keys for repositories, builders and webhooks. They are checked, and Sluice says that it does not act on them. */
 import { z } from 'zod';
 import { ROLES } from '../../domain/actor';
 import { Duration } from '../../domain/duration.schema';
 import { Id, Name } from '../../domain/fields.schema';
-import { Count, optional, orEmpty, section } from './fields';
+import { Count, optional, Variable } from './fields';
 
 const Words = z.array(z.string().min(1));
-const Variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable, not its value');
-
-const Agent = z.strictObject({
-  runner: z.enum(['claude', 'codex', 'command']),
-  ...optional({
-    command: Words,
-    model: z.string(),
-    env: z.array(Variable),
-    prompt: z.string(),
-    prompt_file: z.string(),
-    timeout: Duration,
-    grace: Duration,
-    silence: Duration,
-    max_tokens: Count,
-    fresh_budget: z.boolean(),
-    rounds: Count.min(1),
-    deny: Words,
-    grant: Words,
-    network: Words,
-    login: z.enum(['env', 'host']),
-  }),
-});
 
 const Repository = z.strictObject({
   url: z.string().min(1),
@@ -41,11 +19,8 @@ const Repository = z.strictObject({
   }),
 });
 
-export const RESERVED = optional({ agents: orEmpty(z.record(Id, Agent)) });
-
 export const RESERVED_IN_PROJECT = optional({
   repository: Repository,
-  budget: section(optional({ demand_tokens: Count, daily_tokens: Count })),
   webhooks: z.array(z.strictObject({ url: z.url('must be an address'), secret_env: Variable })),
 });
 

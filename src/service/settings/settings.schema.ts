@@ -2,14 +2,15 @@ import { z } from 'zod';
 import { PLANNING_STAGES } from '../../domain/demand/stages';
 import { Duration } from '../../domain/duration.schema';
 import { Id, listOf, Name } from '../../domain/fields.schema';
+import { AgentSettings } from './agents.schema';
 import { Count, optional, orEmpty, section } from './fields';
-import { RESERVED, RESERVED_IN_EXECUTION, RESERVED_IN_PROJECT } from './reserved.schema';
+import { RESERVED_IN_EXECUTION, RESERVED_IN_PROJECT } from './reserved.schema';
 
 const Gate = z.enum(PLANNING_STAGES);
 const Names = listOf(Name);
 
 const Planning = section({
-  agent: Id.default('template').describe('Who writes the stages: template or manual'),
+  agent: Id.default('template').describe("Who writes the stages: an agent's name, template or manual"),
   gates: z.array(Gate).default(['prd', 'techspec', 'refinement']).describe('The stages that a person approves'),
   approvers: section(optional(Object.fromEntries(PLANNING_STAGES.map((gate) => [gate, Names.min(1)])))),
   repairs: Count.default(2).describe('How often a planner may mend a document with critical findings'),
@@ -40,15 +41,22 @@ const Project = section({
     start: z.enum(['manual', 'auto']).default('manual').describe("With auto, a maintainer's last approval executes"),
     ...RESERVED_IN_EXECUTION,
   }),
+  budget: section({
+    demand_tokens: Count.optional().describe('No run starts for a demand that has spent this many'),
+    daily_tokens: Count.optional().describe('No run starts once the project has spent this many on a UTC day'),
+  }),
   remind_after: Duration.prefault('1d').describe('How long something waits on a person before a reminder'),
   ...RESERVED_IN_PROJECT,
 });
 export type ProjectSettings = z.infer<typeof Project>;
 
 export const Settings = section({
-  sandbox: z.literal(['on', 'off', true, false], 'must be on or off').optional(),
+  sandbox: z
+    .literal(['on', 'off', true, false], 'must be on or off')
+    .default('on')
+    .describe('Whether agents are confined'),
   recover_after: Duration.prefault('60s').describe('Work that a crash cut short starts again within this time'),
+  agents: orEmpty(z.record(Id, AgentSettings)),
   projects: orEmpty(z.record(Id, Project)),
-  ...RESERVED,
 });
 export type Settings = z.infer<typeof Settings>;

@@ -154,6 +154,10 @@ export class Entity<State, Command extends AnyCommand, Event> {
     );
   }
 
+  get isOver(): boolean {
+    return this.state !== undefined && this.rules.isOver?.(this.state) === true && this.lanes.queue.jobs.length === 0;
+  }
+
   get stateBytes(): number {
     return (this.state && this.rules.packing?.bytes(this.state)) ?? 0;
   }

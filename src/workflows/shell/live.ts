@@ -9,7 +9,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { AnyCommand, Listing } from '../../domain/rules';
-import { silenceMs } from '../protocol';
+import { silenceMs, type Message } from '../protocol';
 import { Alarm } from './alarm';
 import { openDoors } from './doors';
 import { now, type Entity } from './entity';
@@ -27,13 +27,21 @@ const STATE_BYTES_PER_MS = 1024;
 /** Large payloads are in the blob store, so the history's size does not show them. */
 const GROWTH_BYTES = 2 * 1024 * 1024;
 
-/** Runs an entity for good. Cancelling its workflow does nothing, as that would end its record. */
-export function live<State, Command extends AnyCommand, Event>(entity: Entity<State, Command, Event>): Promise<void> {
-  return CancellationScope.nonCancellable(() => new Run(entity).untilContinued());
+/** Runs an entity. Cancelling its workflow would end its record, so that only sends it `onCancel`, if anything. */
+export function live<State, Command extends AnyCommand, Event>(
+  entity: Entity<State, Command, Event>,
+  onCancel?: Message,
+): Promise<void> {
+  const { cancelRequested } = CancellationScope.current();
+  return CancellationScope.nonCancellable(() => {
+    const execution = new Execution(entity);
+    if (onCancel) cancelRequested.catch(() => execution.receive(onCancel));
+    return execution.untilContinued();
+  });
 }
 
-/** One run of an entity's workflow: all that does not outlast continue-as-new. */
-class Run<State, Command extends AnyCommand, Event> {
+/** One execution of an entity's workflow: all that does not outlast continue-as-new. */
+class Execution<State, Command extends AnyCommand, Event> {
   #awake = false;
   #published: Listing | undefined;
   readonly #stateBytesAtStart: number;
@@ -50,6 +58,11 @@ class Run<State, Command extends AnyCommand, Event> {
     });
   }
 
+  receive({ name, argument }: Message): void {
+    this.entity.receiveSignal(name, argument);
+    this.#wake();
+  }
+
   async untilContinued(): Promise<void> {
     const { entity } = this;
     let draining = false;
@@ -57,6 +70,7 @@ class Run<State, Command extends AnyCommand, Event> {
       if (entity.isVoid) await condition(allHandlersFinished);
       if (entity.isVoid) return;
       this.#settle();
+      if (entity.isOver) return condition(allHandlersFinished);
       if (!draining) for (const job of entity.lanes.take(now())) void this.#do(job);
       // A signal that comes during continue-as-new fails it, and has the whole history replayed. So it waits for a lull.
       const isLong = this.#isLong();

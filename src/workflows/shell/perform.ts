@@ -1,7 +1,8 @@
-import { getExternalWorkflowHandle, proxyActivities } from '@temporalio/workflow';
+import { ApplicationFailure, getExternalWorkflowHandle, proxyActivities } from '@temporalio/workflow';
 import { SLUICE } from '../../domain/actor';
-import type { Effect } from '../../domain/effect';
+import type { Effect, Tell } from '../../domain/effect';
 import type { Policy } from '../../domain/policy.schema';
+import { startShift } from '../shift';
 import { silenceMs, type Activities, type Errand, type Journal, type Result } from '../protocol';
 
 /** Retries are few, because a longer wait belongs in the carried state, where continue-as-new does not lose it. */
@@ -13,12 +14,29 @@ export function activities(policy: Policy): Activities {
   });
 }
 
+async function send({ workflow_id, name, body, if_there }: Tell): Promise<void> {
+  try {
+    await getExternalWorkflowHandle(workflow_id).signal(name, { ...body, actor: SLUICE });
+  } catch (error) {
+    const isMissing = error instanceof ApplicationFailure && error.type === 'ExternalWorkflowExecutionNotFound';
+    if (!(isMissing && if_there)) throw error;
+  }
+}
+
 /** Does one effect. */
 export async function perform(effect: Effect, errand: Errand, comments: Journal): Promise<Result | void> {
-  const { writeStage, directIssues, remind, storeRows, recallRows, claimIssue, spend } = activities(errand.policy);
+  const { writeStage, directIssues, remind, storeRows, recallRows, claimIssue, spend, askDesk, keepRun } = activities(
+    errand.policy,
+  );
   switch (effect.type) {
     case 'tell':
-      return getExternalWorkflowHandle(effect.workflow_id).signal(effect.name, { ...effect.body, actor: SLUICE });
+      return send(effect);
+    case 'start_shift':
+      return startShift({ run: effect.run, shift: effect.shift, policy: errand.policy });
+    case 'ask_desk':
+      return askDesk(effect, errand);
+    case 'keep_run':
+      return keepRun(effect);
     case 'write_stage':
       return writeStage(effect, errand, effect.change?.rejected_revision === undefined ? undefined : comments);
     case 'direct_issues':

@@ -1,0 +1,64 @@
+/** A stage's document, in the file that its agent writes. */
+import { constants } from 'node:fs';
+import { lstat, open, writeFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { getText, putContent } from '../../adapters/blobs/content';
+import { ignoring } from '../../adapters/blobs/folder';
+import type { Masking } from '../../adapters/masking';
+import type { Document } from '../../domain/demand/evaluation.schema';
+import type { Stage } from '../../domain/demand/stages';
+import { LIMITS } from '../../domain/limits';
+import type { Site } from './site';
+
+const TOO_LONG = 'The document is longer than 1 MiB. Write it to SLUICE_OUTPUT, and keep it shorter.';
+
+const looksLikeDocument = (text: string): boolean => /^ {0,3}#{1,6} /m.test(text);
+
+export class Draft {
+  /** What the file held when the agent started. */
+  #inherited?: string;
+
+  constructor(
+    private readonly site: Site,
+    private readonly stage: Stage,
+    readonly file: string,
+  ) {}
+
+  get isInherited(): boolean {
+    return this.#inherited !== undefined;
+  }
+
+  /** A file that an earlier shift left here is newer than any that was stored. */
+  async inherit(stored?: Document): Promise<void> {
+    if (stored)
+      await writeFile(this.file, await getText(this.site.blobs, stored.sha256), { flag: 'wx' }).catch(
+        ignoring('EEXIST'),
+      );
+    this.#inherited = await this.#read();
+  }
+
+  /** The file, or else the answer. The answer of an agent that did not finish is mostly talk, and counts only with a heading. */
+  async collect(answer: string, hasFinished: boolean, masking: Masking): Promise<Document | undefined> {
+    const written = await this.#read();
+    const isAnswered = looksLikeDocument(answer) || (hasFinished && written === undefined);
+    const text = written !== this.#inherited || !isAnswered ? written : answer;
+    return text === undefined || text.trim() === '' ? undefined : this.store(masking.text(text));
+  }
+
+  async store(text: string): Promise<Document> {
+    const { blobs, reader } = this.site;
+    if (Buffer.byteLength(text) <= LIMITS.bodyBytes) {
+      return { ...(await reader.read('evaluate', this.stage, text)), sha256: await putContent(blobs, text) };
+    }
+    const start = text.slice(0, LIMITS.textChars);
+    return { findings: [{ severity: 'critical', message: TOO_LONG }], sha256: await putContent(blobs, start) };
+  }
+
+  /** Only a plain file: the worker can read what the agent cannot, and a link could lead there. */
+  async #read(): Promise<string | undefined> {
+    if (!(await lstat(this.file).catch(ignoring('ENOENT')))?.isFile()) return undefined;
+    const handle = await open(this.file, constants.O_RDONLY | constants.O_NOFOLLOW);
+    const text = (await buffer(handle.createReadStream({ end: LIMITS.bodyBytes }))).toString();
+    return text.trim() === '' ? undefined : text;
+  }
+}

@@ -1,0 +1,42 @@
+import { Context } from '@temporalio/activity';
+import { ActivityCancelledError, ActivityNotFoundError } from '@temporalio/client';
+import type { Workflows } from '../../adapters/temporal/workflows';
+import type { Progress } from '../../domain/run/order.schema';
+
+/** The rest of the heartbeat's timeout is for killing the agent. */
+const SHARE_OF_TIMEOUT = 0.8;
+
+/**
+ * The time for which Temporal is sure not to give this run to another worker. The SDK's heartbeat never says whether it
+ * arrived, so each is also sent as a call that is waited for.
+ */
+export class Lease {
+  until = 0;
+  /** Temporal has given the shift up. */
+  isRevoked = false;
+  readonly renewMs: number;
+  readonly #context = Context.current();
+
+  constructor(
+    private readonly workflows: Workflows,
+    private readonly timeoutMs: number,
+  ) {
+    this.renewMs = Math.min(timeoutMs / 8, 1000);
+  }
+
+  /** Never fails: where Temporal does not answer, the lease just runs out. */
+  async renew(progress: Progress): Promise<void> {
+    const { workflows, timeoutMs } = this;
+    const until = Date.now() + timeoutMs * SHARE_OF_TIMEOUT;
+    this.#context.heartbeat(progress);
+    try {
+      await workflows.within(timeoutMs / 2, () =>
+        workflows.client.activity.heartbeat(this.#context.info.taskToken, progress),
+      );
+      this.until = until;
+    } catch (error) {
+      if (error instanceof ActivityCancelledError) this.until = until;
+      this.isRevoked ||= error instanceof ActivityNotFoundError;
+    }
+  }
+}

@@ -1,0 +1,41 @@
+/** A shift's line to its run: the orders that come down, and the usage that goes up. */
+import type { Target, Workflows } from '../../adapters/temporal/workflows';
+import type { Address } from '../../domain/address';
+import type { Progress } from '../../domain/run/order.schema';
+import { tokensOf } from '../../domain/run/usage';
+import type { Briefing, Control } from '../../domain/run/views';
+import { reportOf } from '../../workflows/protocol';
+
+const ANSWER_MS = 3000;
+/** Keeps a run's history short, however often its agent reports. Heartbeats carry what is newer. */
+const REPORT_GAP_MS = 1000;
+
+export class Line {
+  readonly #target: Target;
+  #reported = { tokens: 0, at: 0 };
+
+  constructor(
+    private readonly workflows: Workflows,
+    run: Address,
+  ) {
+    this.#target = { kind: 'run', ...run };
+  }
+
+  /** These two give `undefined` where the run's workflow has ended. */
+  briefing(): Promise<Briefing | undefined> {
+    return this.workflows.within(ANSWER_MS, () => this.workflows.queryOpen(this.#target, 'briefing'));
+  }
+
+  control(): Promise<Control | undefined> {
+    return this.workflows.within(ANSWER_MS, () => this.workflows.queryOpen(this.#target, 'control'));
+  }
+
+  async report(progress: Progress): Promise<void> {
+    const [tokens, at] = [tokensOf(progress.usage), Date.now()];
+    if (tokens === this.#reported.tokens || at < this.#reported.at + REPORT_GAP_MS) return;
+    await this.workflows.within(ANSWER_MS, () =>
+      this.workflows.signal(this.#target, reportOf('report_progress', progress)),
+    );
+    this.#reported = { tokens, at };
+  }
+}

@@ -1,0 +1,72 @@
+/** Reads what one process prints, in bounded memory. */
+import type { Readable } from 'node:stream';
+import type { TranscriptWriter } from '../../adapters/blobs/transcript';
+import type { Masking } from '../../adapters/masking';
+import type { Launch, RunnerEvent } from '../../adapters/runners/runner';
+import { LIMITS } from '../../domain/limits';
+
+/** Room for an event that holds the longest document, escaped. The rest of a longer line is no event's. */
+const LINE_CHARS = 4 * LIMITS.bodyBytes;
+const LAST_WORDS_CHARS = 600;
+
+export interface Listener {
+  heard: () => void;
+  take: (event: Exclude<RunnerEvent, { type: 'told' | 'answer' }>) => void;
+}
+
+export class Output {
+  /** Not masked. It stops growing once it is longer than a document may be. */
+  answer = '';
+  /** The end of the standard error, masked. */
+  lastWords = '';
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly transcript: TranscriptWriter,
+    private readonly masking: Masking,
+    private readonly listener: Listener,
+  ) {}
+
+  async readOut(stdout: Readable): Promise<void> {
+    const mask = this.masking.stream();
+    let open = '';
+    for await (const piece of stdout as AsyncIterable<string>) {
+      this.listener.heard();
+      const lines = piece.split('\n');
+      lines[0] = open.length < LINE_CHARS ? open + lines[0] : open;
+      open = lines.pop() ?? '';
+      const told = lines.reduce((text, line) => text + this.#take(this.launch.read(line)), '');
+      await this.transcript.write(mask(this.launch.isVerbatim ? piece : told));
+    }
+    await this.transcript.write(mask(open === '' ? '' : this.#take(this.launch.read(open))) + mask());
+  }
+
+  async readErrors(stderr: Readable): Promise<void> {
+    const mask = this.masking.stream();
+    const keep = (text: string): Promise<void> => {
+      this.lastWords = (this.lastWords + text).slice(-LAST_WORDS_CHARS);
+      return this.transcript.write(text);
+    };
+    for await (const piece of stderr as AsyncIterable<string>) {
+      this.listener.heard();
+      await keep(mask(piece));
+    }
+    await keep(mask());
+  }
+
+  async poll(): Promise<void> {
+    const told = this.#take((await this.launch.poll?.()) ?? []);
+    if (told !== '') await this.transcript.write(this.masking.text(told));
+  }
+
+  /** Gives what the events add to the transcript. */
+  #take(events: RunnerEvent[]): string {
+    let told = '';
+    for (const event of events) {
+      if (event.type === 'told') told += event.text.endsWith('\n') ? event.text : `${event.text}\n`;
+      else if (event.type !== 'answer') this.listener.take(event);
+      else if (this.answer.length <= LIMITS.bodyBytes) this.answer += event.text;
+    }
+    return told;
+  }
+}

@@ -1,0 +1,129 @@
+/** Holds an agent's processes to their run's budgets and orders, from the start of a shift to its end. */
+import { Context } from '@temporalio/activity';
+import { KeptProcess, type Start } from '../../adapters/process/kept';
+import type { Farewell } from '../../adapters/process/messages';
+import { isOverBudget } from '../../domain/run/exits';
+import type { Exit, Progress } from '../../domain/run/order.schema';
+import { highest, plus, type Usage } from '../../domain/run/usage';
+import type { Briefing } from '../../domain/run/views';
+import { Watch } from '../../domain/run/watch';
+import type { Lease } from './lease';
+import type { Line } from './line';
+import type { Listener, Output } from './output';
+import type { Premises } from './premises';
+import { repeat } from './repeat';
+
+const TICK_MS = 100;
+const POLL_MS = 200;
+const CONTROL_MS = 1000;
+
+export class Overseer implements Listener {
+  readonly watch: Watch;
+  /** What the agent's events say of its end. */
+  said: Pick<Exit, 'detail' | 'resets_at'> = {};
+  #usage: Usage;
+  /** The run's total when the present process started. */
+  #before: Usage;
+  #process?: KeptProcess;
+  #controlFile?: string;
+  #tickedAt = performance.now();
+  #fault?: Error;
+  readonly #cancellation = Context.current().cancellationSignal;
+
+  constructor(
+    private readonly shift: number,
+    { control, usage, elapsed_ms }: Briefing,
+    private readonly premises: Premises,
+    private readonly lease: Lease,
+    private readonly line: Line,
+  ) {
+    this.watch = new Watch(control, elapsed_ms);
+    this.#usage = this.#before = usage;
+    this.watch.advance(0);
+    this.#checkBudget();
+  }
+
+  get progress(): Progress {
+    return { shift: this.shift, usage: this.#usage, elapsed_ms: Math.round(this.watch.elapsedMs) };
+  }
+
+  heard(): void {
+    this.watch.heard();
+  }
+
+  take(event: Parameters<Listener['take']>[0]): void {
+    switch (event.type) {
+      case 'usage':
+        this.#usage = highest(this.#usage, plus(this.#before, event.usage));
+        return this.#checkBudget();
+      case 'tools':
+        return this.watch.toolsOpen(event.open);
+      case 'limit':
+        this.said.resets_at = event.resets_at ?? this.said.resets_at;
+        return this.#end('usage_limit');
+      case 'auth':
+        this.said.detail = event.detail;
+        return this.#end('auth');
+      case 'error':
+        if (this.watch.cause !== 'auth') this.said.detail = event.detail;
+    }
+  }
+
+  /** Runs one process, and returns once it and all that it started are dead. */
+  async oversee(start: Omit<Start, 'leaseUntil'>, output: Output): Promise<Farewell> {
+    this.#before = this.#usage;
+    this.said = {};
+    this.watch.toolsOpen(0);
+    this.#tickedAt = performance.now();
+    await this.#tick();
+    const kept = (this.#process = await KeptProcess.start({ ...start, leaseUntil: this.lease.until }));
+    // An agent that cannot be watched, or whose output cannot be kept, is not left running.
+    const fail = (error: unknown): void => {
+      this.#fault ??= error as Error;
+      kept.kill();
+    };
+    const ignore = (): void => undefined; // Where Temporal stays away, the lease runs out
+    const stops = [
+      repeat(TICK_MS, () => this.#tick(), fail),
+      repeat(POLL_MS, () => output.poll(), fail),
+      repeat(this.lease.renewMs, () => kept.lease(this.lease.until), ignore),
+      repeat(TICK_MS, () => this.line.report(this.progress), ignore),
+      repeat(CONTROL_MS, () => this.readControl(), ignore),
+    ];
+    const reading = [output.readOut(kept.stdout), output.readErrors(kept.stderr)].map((read) => read.catch(fail));
+    const farewell = await kept.ended.finally(() => Promise.all([...stops.map((stop) => stop()), ...reading]));
+    if (this.#fault) throw this.#fault;
+    await output.poll();
+    if (farewell.type === 'lapsed') this.watch.end('lost');
+    return farewell;
+  }
+
+  async readControl(): Promise<void> {
+    const control = await this.line.control();
+    if (control?.shift === this.shift) this.watch.control = control;
+    else this.#end('lost');
+  }
+
+  async #tick(): Promise<void> {
+    const { watch } = this;
+    const now = performance.now();
+    watch.advance(now - this.#tickedAt);
+    this.#tickedAt = now;
+    if (this.lease.isRevoked) watch.end('lost');
+    else if (this.#cancellation.aborted) watch.end('handed_over');
+    if (watch.mustKill) this.#process?.kill();
+    const text = watch.controlFile;
+    if (text === this.#controlFile || watch.cause === 'lost') return;
+    await this.premises.writeControlFile(text);
+    this.#controlFile = text;
+  }
+
+  #checkBudget(): void {
+    if (isOverBudget(this.#usage, this.watch.control.limits)) this.#end('token_budget');
+  }
+
+  #end(cause: Exit['cause']): void {
+    this.watch.end(cause);
+    if (this.watch.mustKill) this.#process?.kill();
+  }
+}

@@ -1,0 +1,55 @@
+/** A run's folders on a worker. */
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { markOf } from '../../adapters/process/descendants';
+import type { Address } from '../../domain/address';
+import type { Order } from '../../domain/run/order.schema';
+
+export class Premises {
+  readonly root: string;
+  /** The agent can write in these three, and only read the control file. */
+  readonly home: string;
+  readonly temporary: string;
+  readonly output: string;
+  readonly controlFile: string;
+  /** Out of the agent's reach. */
+  readonly notes: string;
+
+  constructor(
+    private readonly dataFolder: string,
+    private readonly run: Address,
+  ) {
+    this.root = path.join(dataFolder, 'runs', run.project, run.id);
+    this.home = path.join(this.root, 'home');
+    this.temporary = path.join(this.root, 'tmp');
+    this.output = path.join(this.root, 'output');
+    this.controlFile = path.join(this.root, 'control', 'control.txt');
+    this.notes = path.join(this.root, 'notes');
+  }
+
+  folderOf(place: Order['place']): string {
+    return typeof place === 'string' ? path.join(this.dataFolder, 'work', this.run.project, place) : place.path;
+  }
+
+  markOf(shift: number): number {
+    return markOf(`${this.root} ${shift}`);
+  }
+
+  async make(place: Order['place']): Promise<void> {
+    const own = [this.home, this.temporary, this.output, this.notes, path.dirname(this.controlFile)];
+    const folders = typeof place === 'string' ? [...own, this.folderOf(place)] : own;
+    for (const folder of folders) await mkdir(folder, { recursive: true, mode: 0o700 });
+  }
+
+  /** A reader never sees half of it. */
+  async writeControlFile(text: string): Promise<void> {
+    const draft = path.join(this.notes, 'control.txt');
+    await writeFile(draft, text);
+    await rename(draft, this.controlFile);
+  }
+
+  async remove(place?: string): Promise<void> {
+    const folders = place === undefined ? [this.root] : [this.root, this.folderOf(place)];
+    for (const folder of folders) await rm(folder, { recursive: true, force: true, maxRetries: 2 });
+  }
+}

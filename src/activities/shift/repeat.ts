@@ -1,0 +1,23 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Takes a step again and again, never two at once. What it gives ends that, and waits for the step under way. */
+export function repeat(
+  pauseMs: number,
+  step: () => Promise<void> | void,
+  onError: (error: unknown) => void,
+): () => Promise<void> {
+  const stop = new AbortController();
+  const stopped = (async () => {
+    while (await sleep(pauseMs, true, { signal: stop.signal }).catch(() => false)) {
+      try {
+        await step();
+      } catch (error) {
+        onError(error);
+      }
+    }
+  })();
+  return () => {
+    stop.abort();
+    return stopped;
+  };
+}

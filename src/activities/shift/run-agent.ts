@@ -1,0 +1,132 @@
+/** The activity of one shift: clear the ground, run the agent, and say what it left. */
+import path from 'node:path';
+import { getText } from '../../adapters/blobs/content';
+import { TranscriptWriter } from '../../adapters/blobs/transcript';
+import { headMove } from '../../adapters/git/worktree';
+import { killAll } from '../../adapters/process/descendants';
+import { runners } from '../../adapters/runners';
+import { isUnanswered } from '../../adapters/temporal/workflows';
+import type { Assignment } from '../../documents/prompt/facts';
+import { STAGE_FILES } from '../../domain/demand/stages';
+import { mayCommit } from '../../domain/run/boundary';
+import type { Exit, Progress } from '../../domain/run/order.schema';
+import { NO_USAGE } from '../../domain/run/usage';
+import type { Briefing } from '../../domain/run/views';
+import { clip } from '../../domain/text';
+import { shiftSilenceMs, type Shift } from '../../workflows/protocol';
+import { Draft } from './draft';
+import { Lease } from './lease';
+import { Line } from './line';
+import { Overseer } from './overseer';
+import { Premises } from './premises';
+import { repeat } from './repeat';
+import { runSession, type Conduct, type Scene } from './session';
+import type { Site } from './site';
+
+const DETAIL_CHARS = 1500;
+
+export async function runAgent(site: Site, input: Shift): Promise<Progress & { exit: Exit }> {
+  const { run, shift } = input;
+  const lease = new Lease(site.workflows, shiftSilenceMs(input.policy));
+  const line = new Line(site.workflows, run);
+  const premises = new Premises(site.dataFolder, run);
+  let overseer: Overseer | undefined;
+  const progress = (): Progress => overseer?.progress ?? { shift, usage: NO_USAGE, elapsed_ms: 0 };
+  const stopRenewing = repeat(
+    lease.renewMs,
+    () => lease.renew(progress()),
+    () => undefined,
+  );
+  let exit: Exit = { cause: 'lost' };
+  try {
+    // An earlier shift's agent is still alive only if its keeper was killed along with the worker.
+    if (shift > 1) await killAll(Array.from({ length: shift - 1 }, (_, index) => premises.markOf(index + 1)));
+    const [briefing] = await Promise.all([line.briefing(), lease.renew(progress())]);
+    if (briefing?.control.shift === shift && lease.until > Date.now()) {
+      overseer = new Overseer(shift, briefing, premises, lease, line);
+      exit = await work(site, input, briefing, premises, overseer);
+    }
+  } catch (error) {
+    const detail = site.masking.text(`Sluice's worker failed: ${(error as Error).message}`);
+    if (!isUnanswered(error)) exit = { cause: 'crashed', detail, was_killed: true };
+  } finally {
+    await stopRenewing();
+  }
+  return { ...progress(), exit };
+}
+
+async function work(
+  site: Site,
+  { run, shift }: Shift,
+  briefing: Briefing,
+  premises: Premises,
+  overseer: Overseer,
+): Promise<Exit> {
+  const { order, legacy } = briefing;
+  const agent = site.agents.get(order.agent);
+  if (!agent)
+    return {
+      cause: 'refused',
+      detail: `The worker's settings have no agent ${order.agent}. Give every worker the same.`,
+    };
+  await premises.make(order.place);
+  const { stage } = order.subject;
+  const draft = stage && new Draft(site, stage, path.join(premises.output, STAGE_FILES[stage]));
+  await draft?.inherit(legacy.draft);
+
+  const login = runners[agent.runner].login(agent, site.variables);
+  const token = site.tokenFor({ project: run.project, run: run.id, shift, agent: agent.name });
+  const masking = site.masking.with(token, ...('secrets' in login ? login.secrets : []));
+  const assignment = JSON.parse(await getText(site.blobs, order.assignment)) as Assignment;
+  const transcript = new TranscriptWriter(site.blobs, run, shift);
+  const scene: Scene = {
+    site,
+    run,
+    shift,
+    agent,
+    briefing,
+    assignment,
+    premises,
+    draft,
+    overseer,
+    transcript,
+    token,
+    masking,
+  };
+
+  // After a lost worker the run may have ended already, and there is only what it left to look at.
+  const isOver = overseer.watch.isOver || (shift > 1 && (await checkHead(scene)) !== undefined);
+  if (!isOver && shift > 1)
+    await transcript.write(`\n[sluice] The agent is started again (${briefing.continuation}).\n`);
+  const conduct: Conduct = isOver ? { cause: 'exited', was_killed: true } : await runSession(scene, login);
+  await transcript.flush();
+  return exitOf(scene, conduct);
+}
+
+function checkHead({ briefing: { order }, agent, site }: Scene): Promise<string | undefined> | undefined {
+  // Partners share one HEAD, so what one may do cannot be held against another.
+  const crew = [agent, ...order.partners.flatMap((name) => site.agents.get(name) ?? [])];
+  return typeof order.place === 'string' ? undefined : headMove(order.place, crew.some(mayCommit));
+}
+
+async function exitOf(scene: Scene, { answer = '', ...conduct }: Conduct): Promise<Exit> {
+  const { overseer, draft, masking } = scene;
+  const cause = overseer.watch.cause ?? conduct.cause;
+  // Another shift may be at work in these folders by now.
+  if (cause === 'lost') return { cause };
+  let document = await draft?.collect(answer, conduct.cause === 'exited' && !conduct.was_killed, masking);
+  if (draft && !document) {
+    // To sign completed with nothing written is to hand in an empty document.
+    await overseer.readControl().catch(() => undefined);
+    if (overseer.watch.control.closing === 'completed') document = await draft.store('');
+  }
+  const detail = conduct.detail && clip(masking.text(conduct.detail), DETAIL_CHARS);
+  return {
+    ...conduct,
+    cause,
+    detail,
+    resets_at: overseer.said.resets_at?.slice(0, 100),
+    head_moved: await checkHead(scene),
+    document,
+  };
+}

@@ -1,0 +1,173 @@
+/** Briefs an agent, and starts it: afresh, or in the conversation that an earlier shift left. */
+import { RunStore } from '../../adapters/blobs/runs';
+import type { TranscriptWriter } from '../../adapters/blobs/transcript';
+import { guidanceOf } from '../../adapters/git/worktree';
+import type { Masking } from '../../adapters/masking';
+import type { Farewell } from '../../adapters/process/messages';
+import { findProgram } from '../../adapters/process/programs';
+import { runners } from '../../adapters/runners';
+import type { Login, Setting, Turn, Variables } from '../../adapters/runners/runner';
+import { SANDBOX_REMEDY } from '../../adapters/sandbox/confinement';
+import { continuationFor, promptFor } from '../../documents/prompt';
+import type { Assignment, Facts } from '../../documents/prompt/facts';
+import type { Agent } from '../../domain/run/agent';
+import type { Exit } from '../../domain/run/order.schema';
+import { tokensOf } from '../../domain/run/usage';
+import type { Briefing } from '../../domain/run/views';
+import type { Shift } from '../../workflows/protocol';
+import { agentVariables, confinementOf, hostsOf, keeperVariables } from './boundary';
+import type { Draft } from './draft';
+import { Output } from './output';
+import type { Overseer } from './overseer';
+import type { Premises } from './premises';
+import type { Site } from './site';
+
+export interface Scene extends Pick<Shift, 'run' | 'shift'> {
+  site: Site;
+  agent: Agent;
+  briefing: Briefing;
+  assignment: Assignment;
+  premises: Premises;
+  draft?: Draft;
+  overseer: Overseer;
+  transcript: TranscriptWriter;
+  token: string;
+  masking: Masking;
+}
+
+/** How the agent's last process ended, before the watch has had its say. */
+export interface Conduct extends Pick<Exit, 'cause' | 'detail' | 'was_killed'> {
+  answer?: string;
+}
+
+const NO_LOGIN: Login = { variables: {}, secrets: [], hosts: [], paths: [] };
+
+export async function runSession(scene: Scene, login: Login | { missing: string }): Promise<Conduct> {
+  const { site, agent, run, briefing, overseer } = scene;
+  const setting = settingOf(scene, 'missing' in login ? NO_LOGIN : login);
+  const facts = await factsOf(scene, setting);
+  const goesOn =
+    briefing.continuation && (await runners[agent.runner].remembers(setting)) ? briefing.continuation : undefined;
+  const prompt = goesOn ? continuationFor(facts, goesOn) : promptFor(facts);
+  if (!goesOn) await new RunStore(site.blobs, run.project).keepPrompt(run.id, prompt);
+  else
+    await scene.transcript.write(
+      `[sluice] The agent goes on in its conversation, and is told:\n${scene.masking.text(prompt)}\n`,
+    );
+
+  const [program = ''] = agent.command;
+  if (findProgram(program, site.variables.PATH) === undefined) {
+    const detail = `There is no program ${program} that the worker can run. Install it, or set agents.${agent.name}.command.`;
+    return { cause: 'refused', detail };
+  }
+  if ('missing' in login) return { cause: 'auth', detail: login.missing };
+  if (goesOn === 'compacted') {
+    // A conversation that could not be compacted is still worth going on with.
+    const compaction = await takeTurn(scene, setting, { type: 'compact' });
+    if (overseer.watch.isOver) return { ...compaction, answer: undefined };
+  }
+  return takeTurn(scene, setting, { type: goesOn ? 'continue' : 'begin', prompt });
+}
+
+function settingOf({ site, agent, run, briefing, premises }: Scene, login: Login): Setting {
+  return {
+    agent,
+    login,
+    folder: premises.folderOf(briefing.order.place),
+    home: premises.home,
+    writable: [premises.output, premises.temporary],
+    notes: premises.notes,
+    mcpUrl: `${site.apiUrl}/v1/projects/${run.project}/mcp`,
+    isSandboxed: site.sandbox !== undefined,
+  };
+}
+
+async function factsOf(
+  { site, agent, briefing, assignment, premises, draft }: Scene,
+  { folder, login }: Setting,
+): Promise<Facts> {
+  const { round, partners, successor, place } = briefing.order;
+  const { setback, resume_notes, answers } = briefing.legacy;
+  const { limits } = briefing.control;
+  return {
+    assignment,
+    agent,
+    traits: runners[agent.runner].traits,
+    limits,
+    spent: { tokens: tokensOf(briefing.usage, limits.fresh_budget), ms: briefing.elapsed_ms },
+    round,
+    setback,
+    resume_notes,
+    answers,
+    partners,
+    successor,
+    folder,
+    repository: typeof place === 'string' ? undefined : { guidance: await guidanceOf(place) },
+    output: draft && { file: draft.file, has_draft: draft.isInherited },
+    control_file: premises.controlFile,
+    sluice: site.sluice,
+    sandbox: site.sandbox && { hosts: hostsOf(agent, login) },
+  };
+}
+
+function runVariables({ site, run, briefing, premises, draft, token }: Scene): Variables {
+  const { role, subject } = briefing.order;
+  return {
+    SLUICE_URL: site.apiUrl,
+    SLUICE_PROJECT: run.project,
+    SLUICE_RUN_URL: `${site.apiUrl}/v1/projects/${run.project}/runs/${run.id}`,
+    SLUICE_TOKEN: token,
+    SLUICE_CONTROL_FILE: premises.controlFile,
+    SLUICE_ROLE: role,
+    SLUICE_ISSUE: subject.issue,
+    SLUICE_STAGE: subject.stage,
+    SLUICE_OUTPUT: draft?.file,
+  };
+}
+
+async function takeTurn(scene: Scene, setting: Setting, turn: Turn): Promise<Conduct> {
+  const { site, agent, premises, overseer, briefing } = scene;
+  const { login, folder } = setting;
+  const { place } = briefing.order;
+  const launch = await runners[agent.runner].launch(setting, turn);
+  const job = {
+    command: launch.command,
+    folder,
+    variables: {
+      ...agentVariables(site, agent, premises, place),
+      ...login.variables,
+      ...launch.variables,
+      ...runVariables(scene),
+    },
+    mark: premises.markOf(scene.shift),
+    sandbox: confinementOf(site, agent, login, premises, place),
+  };
+  const output = new Output(launch, scene.transcript, scene.masking, overseer);
+  const start = { job, input: launch.input, scratch: premises.notes, variables: keeperVariables(site, premises) };
+  const farewell = await overseer.oversee(start, output);
+  return { ...conductOf(farewell, overseer.said.detail, output.lastWords.trim()), answer: output.answer };
+}
+
+function conductOf(farewell: Farewell, error: string | undefined, lastWords: string): Conduct {
+  switch (farewell.type) {
+    case 'killed':
+    case 'lapsed':
+      return { cause: 'exited', detail: error, was_killed: true };
+    case 'not_started':
+      return { cause: 'refused', detail: `The program could not be started: ${farewell.detail}.` };
+    case 'no_sandbox':
+      return {
+        cause: 'refused',
+        detail: `There is no sandbox for the agent (${lastWords || farewell.detail}). ${SANDBOX_REMEDY}`,
+      };
+    case 'exited': {
+      if (error !== undefined) return { cause: 'crashed', detail: error };
+      if (farewell.code === 0) return { cause: 'exited' };
+      const how = farewell.signal ? `was ended by ${farewell.signal}` : `exited with code ${farewell.code}`;
+      return {
+        cause: 'crashed',
+        detail: `The program ${how}${lastWords ? `: ${lastWords}` : '. Its transcript may say why.'}`,
+      };
+    }
+  }
+}

@@ -1,0 +1,27 @@
+import type { BlobStore } from '../../adapters/blobs/store';
+import type { Masking } from '../../adapters/masking';
+import type { Reader } from '../../adapters/reader/reader';
+import type { RunClaims } from '../../adapters/run-token';
+import type { Variables } from '../../adapters/runners/runner';
+import type { Confinement } from '../../adapters/sandbox/confinement';
+import type { Workflows } from '../../adapters/temporal/workflows';
+import type { Agent } from '../../domain/run/agent';
+
+/** All that a worker has for running agents. */
+export interface Site {
+  blobs: BlobStore;
+  reader: Reader;
+  workflows: Workflows;
+  masking: Masking;
+  agents: ReadonlyMap<string, Agent>;
+  /** The worker's own. An agent gets only those that are named. */
+  variables: Variables;
+  dataFolder: string;
+  /** As agents reach it. */
+  apiUrl: string;
+  /** The `sluice` command, by full paths. */
+  sluice: string[];
+  /** What no agent may read or reach. Absent with `sandbox: off`. */
+  sandbox?: Pick<Confinement, 'hidden' | 'closed'>;
+  tokenFor: (claims: RunClaims) => string;
+}

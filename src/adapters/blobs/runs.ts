@@ -1,0 +1,50 @@
+import type { Subject } from '../../domain/run/order.schema';
+import type { RunRecord } from '../../domain/run/record.schema';
+import type { Instant } from '../../domain/time';
+import type { BlobStore } from './store';
+
+/** Later than any run, in milliseconds, so that places in a list sort newest first. */
+const END_OF_TIME = 1e14;
+
+/** One project's runs, as far as they outlast their workflows. */
+export class RunStore {
+  constructor(
+    private readonly blobs: BlobStore,
+    private readonly project: string,
+  ) {}
+
+  /** Enters a run in each list that it belongs to. Safe to repeat. */
+  async enlist(id: string, at: Instant, { demand, issue }: Subject): Promise<void> {
+    const lists = new Set([this.#list({}), this.#list({ demand }), this.#list({ issue })]);
+    await Promise.all([...lists].map((list) => this.blobs.put(`${list}/${END_OF_TIME - Date.parse(at)}-${id}`, '')));
+  }
+
+  /** Newest first. Places compare as strings. */
+  async listed(subject: Subject): Promise<{ place: string; id: string }[]> {
+    const places = await this.blobs.list(this.#list(subject));
+    return places.map((place) => ({ place, id: place.slice(place.indexOf('-') + 1) }));
+  }
+
+  keep(record: RunRecord): Promise<void> {
+    return this.blobs.put(`runs/${this.project}/${record.id}/record`, JSON.stringify(record));
+  }
+
+  /** Absent until the run has finished. */
+  async record(id: string): Promise<RunRecord | undefined> {
+    const bytes = await this.blobs.get(`runs/${this.project}/${id}/record`);
+    return bytes && (JSON.parse(bytes.toString()) as RunRecord);
+  }
+
+  keepPrompt(id: string, prompt: string): Promise<void> {
+    return this.blobs.put(`runs/${this.project}/${id}/prompt`, prompt);
+  }
+
+  async prompt(id: string): Promise<string | undefined> {
+    return (await this.blobs.get(`runs/${this.project}/${id}/prompt`))?.toString();
+  }
+
+  #list({ demand, issue }: Subject): string {
+    const name = issue === undefined ? (demand === undefined ? 'all' : `demand-${demand}`) : `issue-${issue}`;
+    return `run-lists/${this.project}/${name}`;
+  }
+}

@@ -1,0 +1,51 @@
+const MASK = '***';
+/** To hide a shorter value, such as `1` or `true`, would only garble a text. */
+const SHORTEST_SECRET = 6;
+
+/** Hides secrets in text, as they are and as JSON writes them. */
+export class Masking {
+  readonly #secrets: string[];
+
+  constructor(secrets: (string | undefined)[]) {
+    const values = secrets.flatMap((secret = '') => [secret.trim(), JSON.stringify(secret.trim()).slice(1, -1)]);
+    this.#secrets = [...new Set(values)]
+      .filter(({ length }) => length >= SHORTEST_SECRET)
+      .toSorted((a, b) => b.length - a.length);
+  }
+
+  with(...more: (string | undefined)[]): Masking {
+    return new Masking([...this.#secrets, ...more]);
+  }
+
+  text(text: string): string {
+    return this.#secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+  }
+
+  json<Value>(value: Value): Value {
+    return JSON.parse(JSON.stringify(value), (_key, part: unknown) =>
+      typeof part === 'string' ? this.text(part) : part,
+    ) as Value;
+  }
+
+  /** For text that comes in pieces. What may be the start of a secret is held back until the next piece, or the end. */
+  stream(): (piece?: string) => string {
+    let held = '';
+    return (piece) => {
+      const text = this.text(held + (piece ?? ''));
+      const end =
+        piece === undefined
+          ? text.length
+          : Math.min(text.length, ...this.#secrets.map((secret) => startOf(secret, text)));
+      held = text.slice(end);
+      return text.slice(0, end);
+    };
+  }
+}
+
+/** Where the text's end starts to spell the secret. */
+function startOf(secret: string, text: string): number {
+  const first = secret.charAt(0);
+  let index = text.indexOf(first, text.length - secret.length + 1);
+  while (index !== -1 && !secret.startsWith(text.slice(index))) index = text.indexOf(first, index + 1);
+  return index === -1 ? text.length : index;
+}

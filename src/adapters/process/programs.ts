@@ -1,0 +1,17 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import path from 'node:path';
+
+export function isProgram(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** As a shell would find it. */
+export function findProgram(name: string, searchPath = process.env.PATH ?? ''): string | undefined {
+  const folders = name.includes('/') ? [''] : searchPath.split(path.delimiter).filter(Boolean);
+  return folders.map((folder) => path.resolve(folder, name)).find(isProgram);
+}

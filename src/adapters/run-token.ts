@@ -1,0 +1,11 @@
+/** An agent's token names one shift of one run. It is stored nowhere, and is good only while that shift lasts. */
+import type { KeyObject } from 'node:crypto';
+import jwt from 'jsonwebtoken';
+import { z } from 'zod';
+
+export const RunClaims = z.object({ project: z.string(), run: z.string(), shift: z.int(), agent: z.string() });
+export type RunClaims = z.infer<typeof RunClaims>;
+
+/** The same claims always give the same token. */
+export const signRunToken = ({ project, run, shift, agent }: RunClaims, key: KeyObject): string =>
+  jwt.sign({ project, run, shift, agent }, key, { noTimestamp: true });

@@ -1,0 +1,42 @@
+/** The library holds one set of rules and one proxy for its whole process, so this is called in a keeper. */
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { ENTRY_VARIABLE, isLoopback, type Confinement, type Entry } from './confinement';
+
+/** The library lets every sandbox write there, where one agent could leave files for another. */
+const SHARED_TEMPORARY = '/tmp/claude';
+
+export interface Confined {
+  command: string[];
+  variables: Record<string, string>;
+  tidy: () => Promise<void>;
+}
+
+const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+export async function confine(command: string[], confinement: Confinement): Promise<Confined | { missing: string }> {
+  const { hidden, readable, writable, readOnly, hosts, closed, temporary } = confinement;
+  const { SandboxManager } = await import('@anthropic-ai/sandbox-runtime');
+  if (!SandboxManager.isSupportedPlatform()) return { missing: `there is none for ${process.platform}` };
+  const { errors } = SandboxManager.checkDependencies();
+  if (errors.length > 0) return { missing: errors.join('; ') };
+  await SandboxManager.initialize({
+    network: { allowedDomains: hosts, deniedDomains: closed },
+    filesystem: {
+      denyRead: hidden,
+      allowRead: [...readable, ...writable],
+      allowWrite: writable,
+      denyWrite: [...readOnly, ...(existsSync(SHARED_TEMPORARY) ? [SHARED_TEMPORARY] : [])],
+    },
+  });
+  // Only on Linux has the sandbox a network of its own, in which those ports are free.
+  const forwarded =
+    process.platform === 'linux' ? hosts.filter((host) => isLoopback(/^(.*):\d+$/.exec(host)?.[1] ?? '')) : [];
+  const entry: Entry = { command, forwarded, temporary };
+  const inside = `exec ${[process.execPath, path.join(__dirname, 'inside.js')].map(quoted).join(' ')}`;
+  return {
+    command: ['/bin/sh', '-c', `exec ${await SandboxManager.wrapWithSandbox(inside)}`],
+    variables: { [ENTRY_VARIABLE]: JSON.stringify(entry) },
+    tidy: () => SandboxManager.reset(),
+  };
+}

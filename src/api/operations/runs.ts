@@ -1,0 +1,183 @@
+import { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { entriesOf } from '../../adapters/blobs/journal';
+import { RunStore } from '../../adapters/blobs/runs';
+import { transcriptFrom } from '../../adapters/blobs/transcript';
+import { refuse } from '../../domain/decision';
+import { Letter } from '../../domain/desk/commands.schema';
+import { Id } from '../../domain/fields.schema';
+import { LIMITS } from '../../domain/limits';
+import { EVERYONE } from '../../domain/run/agent';
+import { runCommands } from '../../domain/run/commands.schema';
+import { deskOf } from '../../domain/run/desk-calls';
+import { hasEnded, RUN_MOVES } from '../../domain/run/moves';
+import { Question, RunRecord, RunStatus, RunSummary } from '../../domain/run/record.schema';
+import type { JournalRange, Outcome } from '../../workflows/protocol';
+import { PATIENCE_MS } from '../batcher';
+import { commandIdOf, give } from '../commands';
+import { PlainText, projectOperation, type Operation } from '../operation';
+import { pageOf, Paging } from '../paging';
+import { raise, RefusalError } from '../problem';
+import { findRun, listRuns } from '../runs';
+import { ById, verdictOperation } from './records';
+
+/** A run's first shift stores the prompt, a moment after the run is listed. */
+const PROMPT_TRIES = 30;
+const PROMPT_PAUSE_MS = 100;
+
+const Position = z.coerce.number().int().min(0).default(0);
+
+const paging = new Paging('runs');
+
+const list = projectOperation({
+  id: 'run.list',
+  summary: "List agents' runs, newest first",
+  method: 'get',
+  path: '/runs',
+  query: z.strictObject({ demand: Id.optional(), issue: Id.optional(), status: RunStatus.optional(), ...paging.query }),
+  reply: pageOf(RunSummary),
+  async handle({ project, query }, services) {
+    const { items, next } = await listRuns(services, project, query);
+    return { body: paging.page(items, next) };
+  },
+});
+
+const show = projectOperation({
+  id: 'run.show',
+  summary: 'Read a run',
+  method: 'get',
+  path: '/runs/{id}',
+  params: ById,
+  reply: RunRecord,
+  handle: async ({ project, params }, services) => ({ body: await findRun(services, project, params.id) }),
+});
+
+const prompt = projectOperation({
+  id: 'run.prompt',
+  summary: "Read the exact prompt that a run's agent was given",
+  method: 'get',
+  path: '/runs/{id}/prompt',
+  params: ById,
+  reply: PlainText,
+  async handle({ project, params: { id } }, services) {
+    for (let tries = 1; ; tries++) {
+      const body = await new RunStore(services.blobs, project).prompt(id);
+      if (body !== undefined) return { body };
+      const { status } = await findRun(services, project, id);
+      if (status === 'finished' || tries === PROMPT_TRIES) {
+        return raise(refuse('not_found', `run ${id} has no prompt, as no worker has started its agent`));
+      }
+      await sleep(PROMPT_PAUSE_MS);
+    }
+  },
+});
+
+const transcript = projectOperation({
+  id: 'run.transcript',
+  summary: "Read what a run's agent has printed so far, with secrets masked",
+  method: 'get',
+  path: '/runs/{id}/transcript',
+  params: ById,
+  query: z.strictObject({ offset: Position.describe('How many bytes to leave out: those that you have') }),
+  reply: PlainText,
+  async handle({ project, params: { id }, query }, services) {
+    const chunks = transcriptFrom(services.blobs, { project, id }, query.offset);
+    const first = await chunks.next();
+    if (first.done) return findRun(services, project, id).then(() => ({ body: '' }));
+    const body = Readable.from(chunks, { objectMode: false });
+    body.unshift(first.value);
+    return { body };
+  },
+});
+
+const readMail = projectOperation({
+  id: 'run.read_mail',
+  summary: "Read the mail of a run's subject, oldest first",
+  method: 'get',
+  path: '/runs/{id}/mail',
+  params: ById,
+  query: z.strictObject({ after: Position.describe('The number of the last letter that you have read') }),
+  reply: z.object({ items: z.array(Letter), next_after: z.int().optional().describe('Present where there is more') }),
+  async handle({ project, params, query: { after }, caller }, services) {
+    const { workflows, blobs } = services;
+    const desk = { kind: 'desk', project, id: deskOf(await findRun(services, project, params.id)) } as const;
+    const range = await workflows.within(PATIENCE_MS, () =>
+      workflows.query<JournalRange>(desk, 'journal', 'comments', after, LIMITS.largestPage),
+    );
+    const items: Letter[] = [];
+    let [last, chars] = [after, 0];
+    for await (const letter of range ? entriesOf<Letter>(blobs, range) : []) {
+      if (letter.number <= after) continue;
+      if (chars > LIMITS.bodyBytes / 2) break;
+      last = letter.number;
+      // An agent reads what it wrote and what is for it.
+      if (caller.run && ![letter.from, letter.to].includes(caller.name) && letter.to !== EVERYONE) continue;
+      items.push(letter);
+      chars += letter.body.length;
+    }
+    return { body: { items, next_after: last < (range?.total ?? 0) ? last : undefined } };
+  },
+});
+
+function command(name: keyof typeof runCommands, summary: string, reply: z.ZodType = RunRecord): Operation {
+  return projectOperation({
+    id: `run.${name}`,
+    summary,
+    method: 'post',
+    path: `/runs/{id}/${name}`,
+    who: RUN_MOVES[name].who,
+    params: ById,
+    body: runCommands[name] as z.ZodType<object>,
+    reply,
+    isCommand: true,
+    async handle(call, services) {
+      const {
+        project,
+        params: { id },
+      } = call;
+      try {
+        return await give(call, id, { kind: 'run', name, body: call.body, needsVerdict: name === 'acquire' }, services);
+      } catch (error) {
+        const isGone = error instanceof RefusalError && error.refusal.code === 'not_found';
+        const record = isGone && (await new RunStore(services.blobs, project).record(id));
+        if (!record) throw error;
+        // The workflow has completed, perhaps by this very request.
+        const earlier =
+          call.key &&
+          (await services.workflows.within(PATIENCE_MS, () =>
+            services.workflows.query<Outcome>({ kind: 'run', project, id }, 'verdict', commandIdOf(call)),
+          ));
+        return earlier && !earlier.refusal ? { body: earlier.record } : raise(hasEnded(id));
+      }
+    },
+  });
+}
+
+const Released = z.object({ released: z.int().describe('How many claims') });
+
+export const runOperations: Operation[] = [
+  list,
+  show,
+  prompt,
+  transcript,
+  command('hold', 'Have the agent wait, with its clock stopped'),
+  command('resume', "End a hold, or the wait for a provider's limit"),
+  command('interrupt', 'Have the agent leave a resume note, and sign'),
+  command('compact', "Compact the agent's context, and have it go on"),
+  command('extend', 'Add time or tokens to the run'),
+  command('stop', 'End the run, with no further round'),
+  command('answer', "Answer one of the agent's questions"),
+  command('mail', 'Send a letter to the agent, or as the agent', Letter.pick({ number: true, to: true, at: true })),
+  readMail,
+  command('sign', 'As the agent: sign the ledger'),
+  command(
+    'ask',
+    'As the agent: ask a person, before signing blocked',
+    Question.pick({ number: true, yes_no: true, asked_at: true }),
+  ),
+  command('acquire', 'As the agent: claim a file or a folder', z.object({ path: z.string(), holder: z.string() })),
+  command('release', 'As the agent: give up a claim', Released),
+  command('release_all', 'As the agent: give up every claim', Released),
+  verdictOperation({ kind: 'run', noun: 'a run', record: z.looseObject({}) }),
+];

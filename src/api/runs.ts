@@ -1,0 +1,62 @@
+/** Reading runs. A live one is in its workflow, and a finished one in the blob store. */
+import { RunStore } from '../adapters/blobs/runs';
+import { listSummaries } from '../adapters/temporal/visibility';
+import type { Subject } from '../domain/run/order.schema';
+import type { RunStatus } from '../domain/run/outcomes';
+import { RunSummary, type RunRecord } from '../domain/run/record.schema';
+import { LIMITS } from '../domain/limits';
+import { PATIENCE_MS } from './batcher';
+import { read } from './reads';
+import type { Services } from './services';
+
+export async function findRun(services: Services, project: string, id: string): Promise<RunRecord> {
+  const kept = await new RunStore(services.blobs, project).record(id);
+  return kept && !kept.awaits_answers ? kept : read(services, { kind: 'run', project, id }, 'state');
+}
+
+/** There are never many, as each has an agent at work or a question open. */
+async function liveRuns(
+  { workflows }: Services,
+  project: string,
+  { demand }: Subject,
+): Promise<Map<string, RunSummary>> {
+  const live = new Map<string, RunSummary>();
+  let cursor: string | undefined;
+  do {
+    const page = await workflows.within(PATIENCE_MS, () =>
+      listSummaries<RunSummary>(workflows.client, 'run', { project, demand }, LIMITS.largestPage, cursor),
+    );
+    for (const summary of page.items) if (!live.has(summary.id)) live.set(summary.id, summary);
+    cursor = page.next_cursor;
+  } while (cursor !== undefined);
+  return live;
+}
+
+export interface RunQuery extends Pick<Subject, 'demand' | 'issue'> {
+  status?: RunStatus;
+  limit: number;
+  cursor?: string;
+}
+
+/** Newest first. */
+export async function listRuns(
+  services: Services,
+  project: string,
+  query: RunQuery,
+): Promise<{ items: RunSummary[]; next?: string }> {
+  const { demand, status, limit, cursor = '' } = query;
+  const store = new RunStore(services.blobs, project);
+  const live = await liveRuns(services, project, query);
+  const mayBeKept = status === undefined || status === 'finished';
+  const items: RunSummary[] = [];
+  let last: string | undefined;
+  for (const { place, id } of await store.listed(query)) {
+    if (place <= cursor || !(mayBeKept || live.has(id))) continue;
+    const run = (await store.record(id)) ?? live.get(id);
+    if (!run || run.status !== (status ?? run.status) || run.demand !== (demand ?? run.demand)) continue;
+    if (items.length === limit) return { items, next: last };
+    items.push(RunSummary.parse(run));
+    last = place;
+  }
+  return { items };
+}

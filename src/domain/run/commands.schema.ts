@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { DurationText } from '../duration.schema';
+import { Name, OptionalText, Text, Title, type CommandOf } from '../fields.schema';
+import { Verdict } from './ending.schema';
+import { Exit, Order, Progress } from './order.schema';
+import { CLOSINGS } from './outcomes';
+
+const Path = Title.describe('A file or a folder, from the working folder');
+const As = Name.optional().describe('The sub-agent that this is for');
+const Remarked = z.strictObject({ reason: OptionalText.describe('Why; the agent can read it') });
+
+export const Signature = z.strictObject({
+  status: z.enum(['started', ...CLOSINGS]).describe('started first, and one of the others last'),
+  note: OptionalText.describe('What was done, or what is left'),
+  next: Name.optional().describe('With completed: who comes next'),
+  verdict: Verdict.optional().describe("A reviewer's, with completed"),
+});
+
+export const runCommands = {
+  // From the agent. A person may send mail too.
+  sign: Signature,
+  mail: z.strictObject({
+    to: Name.optional().describe("A partner's name, all or user; by default the run's own agent"),
+    body: Text.describe('A note to oneself that starts RESUME: goes into the next prompt'),
+  }),
+  ask: z.strictObject({
+    question: Text.describe('For a person, who knows nothing of your work so far'),
+    yes_no: z.boolean().optional().describe('Yes or no answers it'),
+  }),
+  acquire: z.strictObject({ path: Path, why: Title.describe('For whoever else wants it'), as: As }),
+  release: z.strictObject({ path: Path, as: As }),
+  release_all: z.strictObject({ as: As }),
+
+  // From a person.
+  answer: z.strictObject({
+    question: z.int().min(1).describe("The question's number"),
+    answer: z.union([Text, z.boolean()], 'must be text that is not blank, true or false'),
+  }),
+  hold: Remarked,
+  resume: Remarked,
+  interrupt: Remarked,
+  compact: Remarked,
+  stop: Remarked,
+  extend: z.strictObject({
+    time: DurationText.optional().describe("To add, such as 10m; with no tokens either, the agent's timeout"),
+    tokens: z.int().min(1).optional().describe('To add to the token budget'),
+  }),
+
+  // From Sluice.
+  start: Order,
+  report_progress: Progress,
+  report_exit: Progress.extend({ exit: Exit }),
+};
+
+export type RunCommand = CommandOf<typeof runCommands>;
+export type Given<Key extends RunCommand['name']> = Extract<RunCommand, { name: Key }>;

@@ -1,0 +1,49 @@
+/** Mail and path claims belong to the subject. A run checks each call, and has the subject's desk take it. */
+import { isIn, PEOPLE } from '../actor';
+import { invalid, type Decision, type Refused } from '../decision';
+import { claimedPath } from '../desk/paths';
+import type { AskDesk } from '../effect';
+import type { Context } from '../rules';
+import { either } from '../text';
+import { EVERYONE, USER } from './agent';
+import type { Given } from './commands.schema';
+import type { Subject } from './order.schema';
+import type { Run, RunEvent } from './run';
+
+type Call = Given<'mail' | 'acquire' | 'release' | 'release_all'>;
+type Request = Pick<AskDesk, 'name' | 'body'>;
+
+export const deskOf = ({ demand, stage, issue }: Subject): string =>
+  issue === undefined ? `demand/${demand}/${stage}` : `issue/${issue}`;
+
+export function atDesk(run: Run, call: Call, { answer }: Context): Decision<RunEvent> {
+  if (answer?.refusal) return { refusal: answer.refusal };
+  if (answer) return { events: call.name === 'mail' ? afterMail(run, call, answer.reply) : [], reply: answer.reply };
+  const request = call.name === 'mail' ? letterFor(run, call) : claimFor(run, call);
+  if ('refusal' in request) return request;
+  const desk = { project: run.project, id: deskOf(run.order.subject) };
+  return { events: [], question: { type: 'ask_desk', lane: 'reports', desk, ...request } };
+}
+
+function letterFor({ id, order }: Run, { actor, to = order.agent, body }: Given<'mail'>): Request | Refused {
+  const names = [...new Set([order.agent, ...order.partners, order.successor, USER, EVERYONE])];
+  if (!names.includes(to)) return invalid({ path: 'to', message: `must be ${either(names)}` });
+  return { name: 'mail', body: { run: id, from: actor.name, is_from_person: isIn(PEOPLE, actor), to, body } };
+}
+
+function afterMail({ order: { agent } }: Run, { actor, to = agent, body }: Given<'mail'>, reply?: object): RunEvent[] {
+  if (!isIn(PEOPLE, actor)) return to === agent && /^\s*RESUME:/.test(body) ? [{ type: 'noted', note: body }] : [];
+  return to === agent || to === EVERYONE ? [{ type: 'mailed', letter: (reply as { number: number }).number }] : [];
+}
+
+function claimFor({ id, order: { agent, place } }: Run, call: Exclude<Call, { name: 'mail' }>): Request | Refused {
+  const holder = call.as === undefined ? agent : `${agent}/${call.as}`;
+  // An agent may release what its sub-agents hold.
+  const whose = { run: id, holder: call.as && holder };
+  if (call.name === 'release_all') return { name: 'release', body: whose };
+  const path = claimedPath(call.path, typeof place === 'string' ? undefined : place.path);
+  if (path === undefined)
+    return invalid({ path: 'path', message: 'must be inside the working folder, such as src/api' });
+  if (call.name === 'release') return { name: 'release', body: { ...whose, path } };
+  return { name: 'acquire', body: { run: id, holder, path, why: call.why } };
+}

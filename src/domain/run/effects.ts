@@ -1,0 +1,69 @@
+import { SLUICE } from '../actor';
+import { budgetId, deskId, workflowId } from '../address';
+import { tell, type Effect, type KeepRun } from '../effect';
+import { deskOf } from './desk-calls';
+import type { Ending } from './ending.schema';
+import { awaitsAnswers } from './ledger';
+import type { Run, RunEvent } from './run';
+import { minus, tokensOf } from './usage';
+import { runRecord } from './views';
+
+/** One lane keeps their order: tokens are counted, claims ended and the record kept before the subject moves on. */
+const LANE = 'reports';
+
+export function effects(event: RunEvent, run: Run, before: Run | undefined): Effect[] {
+  const { project, id, order } = run;
+  switch (event.type) {
+    case 'shift_started':
+      return [{ type: 'start_shift', lane: 'shifts', run: { project, id }, shift: run.shift }];
+    case 'charged':
+      return before ? charge(run, before) : [];
+    case 'finished': {
+      const release = tell(deskId(project, deskOf(order.subject)), 'release', { run: id }, LANE);
+      return [{ ...release, if_there: true }, ...(awaitsAnswers(run) ? [keep(run)] : [])];
+    }
+    case 'settled': {
+      const { demand, stage } = order.subject;
+      const report = { job: order.job, ending: endingOf(run) };
+      const subject = demand && stage && workflowId('demand', { project, id: demand });
+      return [keep(run), ...(subject ? [tell(subject, 'report_run', report, LANE)] : [])];
+    }
+    default:
+      return [];
+  }
+}
+
+/** A signal may be sent twice, so each has a command id. */
+function charge({ project, id, order, usage }: Run, { charged }: Run): Effect[] {
+  const body = { usage: minus(usage, charged.usage), command_id: `${id}:${tokensOf(usage)}` };
+  const { demand } = order.subject;
+  const payers = [budgetId(project), ...(demand === undefined ? [] : [workflowId('demand', { project, id: demand })])];
+  return payers.map((payer) => ({ ...tell(payer, 'report_usage', body, LANE), if_there: true }));
+}
+
+function keep(run: Run): KeepRun {
+  const { order, conclusion, steering } = run;
+  // Any other ending may be followed by a round on the same files.
+  const isWorkOver = conclusion?.outcome === 'completed' || (steering?.order === 'stop' && steering.by === SLUICE.name);
+  const folder = isWorkOver && typeof order.place === 'string' ? order.place : undefined;
+  return { type: 'keep_run', lane: LANE, record: runRecord(run), folder };
+}
+
+function endingOf({ order, conclusion, legacy, signed, document, steering }: Run): Ending | undefined {
+  if (!conclusion) return undefined;
+  const isWithdrawn = conclusion.outcome === 'blocked' && steering?.order === 'stop';
+  const withdrawal = {
+    needs_person: true,
+    detail: `${steering?.by} stopped the run before its questions were answered.`,
+  };
+  return {
+    ...conclusion,
+    ...(isWithdrawn && withdrawal),
+    agent: order.agent,
+    verdict: conclusion.outcome === 'completed' ? signed?.verdict : undefined,
+    document,
+    resume_notes: legacy.resume_notes,
+    answers: legacy.answers,
+    rounds: order.limits.rounds,
+  };
+}

@@ -1,0 +1,108 @@
+import type { Stamped } from '../rules';
+import type { Run, RunEvent } from './run';
+import { highest, NO_USAGE, tokensOf } from './usage';
+
+/** Older ones stay in the mail. */
+const KEPT_NOTES = 3;
+const KEPT_ANSWERS = 40;
+
+export function evolve(run: Run | undefined, event: Stamped<RunEvent>): Run {
+  if (event.type === 'started') return started(event);
+  if (!run) throw new Error(`${event.type} came before the run was started`);
+  return { ...run, ...changes(run, event) };
+}
+
+function started({ id, project, order, at }: Stamped<Extract<RunEvent, { type: 'started' }>>): Run {
+  return {
+    id,
+    project,
+    order,
+    status: 'running',
+    limits: order.limits,
+    legacy: order.legacy,
+    shift: 0,
+    is_on_shift: false,
+    limits_met: 0,
+    elapsed_ms: 0,
+    usage: NO_USAGE,
+    charged: { usage: NO_USAGE, at: new Date(0).toISOString() },
+    ledger: [],
+    questions: [],
+    is_settled: false,
+    started_at: at,
+  };
+}
+
+function changes(run: Run, event: Stamped<Exclude<RunEvent, { type: 'started' }>>): Partial<Run> {
+  const { at, actor } = event;
+  switch (event.type) {
+    case 'signed': {
+      const entry = { ...event.signature, at };
+      return { ledger: [...run.ledger, entry], signed: entry };
+    }
+    case 'noted':
+      return { legacy: { ...run.legacy, resume_notes: [...run.legacy.resume_notes, event.note].slice(-KEPT_NOTES) } };
+    case 'asked': {
+      const { question, yes_no } = event;
+      return { questions: [...run.questions, { number: run.questions.length + 1, question, yes_no, asked_at: at }] };
+    }
+    case 'mailed':
+      return { letter: event.letter };
+    case 'answered':
+      return answered(run, event.question, event.answer, actor.name);
+    case 'steered':
+      return { steering: { order: event.order, by: actor.name, reason: event.reason, at } };
+    case 'resumed':
+      return { status: 'running', waiting_until: undefined, steering: undefined };
+    case 'extended':
+      return { limits: event.limits };
+    case 'shift_started':
+      return { shift: run.shift + 1, is_on_shift: true };
+    case 'progressed': {
+      const usage = highest(run.usage, event.progress.usage);
+      return {
+        usage,
+        elapsed_ms: Math.max(run.elapsed_ms, event.progress.elapsed_ms),
+        limits_met: tokensOf(usage) > tokensOf(run.usage) ? 0 : run.limits_met,
+        document: event.document ?? run.document,
+      };
+    }
+    case 'shift_cut':
+      return {
+        is_on_shift: false,
+        continuation: event.continuation,
+        signed: event.keeps_signature && run.signed?.status !== 'started' ? run.signed : undefined,
+        steering: event.continuation === 'compacted' ? undefined : run.steering,
+      };
+    case 'limit_met':
+      return {
+        status: 'waiting',
+        waiting_until: event.until,
+        limits_met: run.limits_met + 1,
+        is_on_shift: false,
+        continuation: 'usage_limit',
+        signed: undefined,
+        steering: undefined,
+      };
+    case 'charged':
+      return { charged: { usage: run.usage, at } };
+    case 'finished':
+      return {
+        status: 'finished',
+        conclusion: event.conclusion,
+        is_on_shift: false,
+        waiting_until: undefined,
+        ended_at: at,
+      };
+    case 'settled':
+      return { is_settled: true };
+  }
+}
+
+function answered({ questions, legacy }: Run, number: number, answer: string, by: string): Partial<Run> {
+  const question = questions[number - 1]?.question ?? '';
+  return {
+    questions: questions.map((asked) => (asked.number === number ? { ...asked, answer, answered_by: by } : asked)),
+    legacy: { ...legacy, answers: [...legacy.answers, { question, answer, by }].slice(-KEPT_ANSWERS) },
+  };
+}

@@ -1,0 +1,96 @@
+/** What follows from the end of a shift. The ledger and the events decide, and the exit code only where they are silent. */
+import { durationOf } from '../duration';
+import { after, type Instant } from '../time';
+import type { Limits } from './agent';
+import { closingOf } from './ledger';
+import type { Exit } from './order.schema';
+import type { Failure } from './outcomes';
+import type { Conclusion, Run, RunEvent } from './run';
+import { inDigits, tokensOf, type Usage } from './usage';
+
+/** For a provider that names no time. */
+const UNKNOWN_RESET_MS = 60_000;
+const SOONEST_RESET_MS = 1000;
+const LONGEST_GUESS_MS = 60 * 60_000;
+/** No provider's window is longer, so a later time is a mistake. */
+const LATEST_RESET_MS = 32 * 24 * 60 * 60_000;
+
+export const isOverBudget = (usage: Usage, { max_tokens, fresh_budget }: Limits): boolean =>
+  tokensOf(usage, fresh_budget) > max_tokens;
+
+const finished = (conclusion: Conclusion): RunEvent => ({ type: 'finished', conclusion });
+
+const failed = (reason: Failure, detail: string | undefined, needs_person = false): RunEvent =>
+  finished({ outcome: 'failed', reason, detail, needs_person });
+
+export function stopped({ steering }: Run): RunEvent {
+  const why = steering?.reason ? `: ${steering.reason}` : '.';
+  return failed('stopped', `${steering?.by} stopped the run${why}`, true);
+}
+
+export function afterExit(run: Run, usage: Usage, exit: Exit, now: Instant): RunEvent {
+  // The next shift starts no agent where the run has ended, but it still looks at what was left.
+  if (exit.cause === 'lost') return { type: 'shift_cut', continuation: 'worker_lost', keeps_signature: true };
+  return breach(run, usage, exit) ?? byOrder(run, exit) ?? bySignature(run) ?? byEvents(run, exit, now);
+}
+
+/** No signature stands against these. */
+function breach({ limits }: Run, usage: Usage, { cause, head_moved }: Exit): RunEvent | undefined {
+  const isOver = cause === 'token_budget' || isOverBudget(usage, limits);
+  if (head_moved !== undefined) return failed('head_moved', head_moved, isOver);
+  if (!isOver) return undefined;
+  const spent = `${inDigits(tokensOf(usage, limits.fresh_budget))} tokens, of a budget of ${inDigits(limits.max_tokens)}`;
+  return failed('token_budget', `It spent ${spent}. Raise the agent's max_tokens, or ask for less.`, true);
+}
+
+function byOrder(run: Run, { cause }: Exit): RunEvent | undefined {
+  const { steering, signed } = run;
+  const [order, closing] = [steering?.order, closingOf(run)];
+  // Only work that was complete before the stop stands. Any other signature would start another round.
+  const wasComplete = steering && signed?.status === 'completed' && signed.at < steering.at;
+  if (order === 'stop') return wasComplete ? undefined : stopped(run);
+  // Sluice itself interrupted it, so it is to go on, at no round's cost.
+  const isCutShort = cause === 'handed_over' || (order === 'compact' && (cause === 'exited' || cause === 'crashed'));
+  if (!isCutShort || (closing !== undefined && (closing !== 'interrupted' || order === 'interrupt'))) return undefined;
+  return { type: 'shift_cut', continuation: order === 'compact' ? 'compacted' : 'worker_lost', keeps_signature: false };
+}
+
+function bySignature(run: Run): RunEvent | undefined {
+  const outcome = closingOf(run);
+  const needs_person = outcome === 'blocked' && run.questions.length === 0;
+  return outcome && finished({ outcome, detail: run.signed?.note, needs_person });
+}
+
+function byEvents(run: Run, exit: Exit, now: Instant): RunEvent {
+  const { cause, detail, document } = exit;
+  const isWhole = document !== undefined && document.findings.every(({ severity }) => severity !== 'critical');
+  const isJudged = !exit.was_killed && (isWhole || (cause === 'exited' && document !== undefined));
+  if (cause === 'usage_limit') return { type: 'limit_met', until: resetTime(run, exit, now) };
+  if (isJudged && cause !== 'auth' && cause !== 'refused')
+    return finished({ outcome: 'completed', needs_person: false });
+  const { timeout_ms, silence_ms } = run.limits;
+  switch (cause) {
+    case 'auth':
+      return failed('auth', detail, true);
+    case 'refused':
+      return failed('crashed', detail, true);
+    case 'time_budget':
+      return failed(cause, `It had not finished after ${durationOf(timeout_ms)}, the agent's timeout.`);
+    case 'silent':
+      return failed(cause, `It printed nothing for ${durationOf(silence_ms)}, the agent's silence.`);
+    case 'exited':
+      return failed('unsigned', run.order.role === 'planner' ? NO_DOCUMENT : 'It ended without signing the ledger.');
+    default:
+      return failed('crashed', detail);
+  }
+}
+
+const NO_DOCUMENT = 'It ended with no document: it wrote nothing to SLUICE_OUTPUT, and gave no answer.';
+
+/** A provider that keeps naming a time gone by, or none, is asked ever more rarely. */
+function resetTime({ limits_met }: Run, { resets_at = '' }: Exit, now: Instant): Instant {
+  const told = Date.parse(resets_at) - Date.parse(now);
+  if (told > 0) return after(now, Math.min(told, LATEST_RESET_MS));
+  const first = Number.isNaN(told) ? UNKNOWN_RESET_MS : SOONEST_RESET_MS;
+  return after(now, Math.min(first * 2 ** limits_met, LONGEST_GUESS_MS));
+}

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { Time } from '../fields.schema';
+import { RUN_ROLES } from './agent';
+import { Signature } from './commands.schema';
+import { Failure, Outcome, Usage } from './ending.schema';
+import { Limits, Subject } from './order.schema';
+import { RUN_STATUSES, STEERINGS } from './outcomes';
+
+export const RunStatus = z.enum(RUN_STATUSES);
+
+const LedgerEntry = z.object({ ...Signature.shape, at: Time });
+export type LedgerEntry = z.infer<typeof LedgerEntry>;
+
+export const Question = z.object({
+  number: z.int(),
+  question: z.string(),
+  yes_no: z.boolean(),
+  asked_at: Time,
+  answer: z.string().optional(),
+  answered_by: z.string().optional(),
+});
+export type Question = z.infer<typeof Question>;
+
+export const RunSummary = z.object({
+  id: z.string(),
+  project: z.string(),
+  title: z.string().describe('Of the demand or the issue'),
+  agent: z.string(),
+  role: z.enum(RUN_ROLES),
+  round: z.int(),
+  ...Subject.shape,
+  status: RunStatus,
+  steering: z.enum(STEERINGS).optional().describe("A person's order that stands"),
+  waiting_until: Time.optional().describe("When the provider's usage limit resets"),
+  outcome: Outcome.optional(),
+  reason: Failure.optional(),
+  usage: Usage,
+  started_at: Time,
+  ended_at: Time.optional(),
+});
+export type RunSummary = z.infer<typeof RunSummary>;
+
+export const RunRecord = RunSummary.extend({
+  detail: z.string().optional().describe('What happened, and what a person can do about it'),
+  limits: Limits,
+  elapsed_ms: z.int().describe("On the run's clock, when the agent last reported"),
+  ledger: z.array(LedgerEntry),
+  questions: z.array(Question),
+  awaits_answers: z.literal(true).optional().describe('The work starts again with the last answer'),
+});
+export type RunRecord = z.infer<typeof RunRecord>;

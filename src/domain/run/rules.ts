@@ -1,0 +1,55 @@
+import type { Policy } from '../policy.schema';
+import type { Context, Rules } from '../rules';
+import { after, type Instant } from '../time';
+import type { RunCommand } from './commands.schema';
+import { decide } from './decide';
+import { effects } from './effects';
+import { evolve } from './evolve';
+import { stopped } from './exits';
+import { awaitsAnswers } from './ledger';
+import type { Run, RunEvent } from './run';
+import { tokensOf } from './usage';
+import { runRecord, runSummary, runWaits } from './views';
+
+/** How far the demand's and the day's count may lag behind a running agent. */
+const CHARGE_MS = 5000;
+
+const isInDebt = ({ usage, charged }: Run): boolean => tokensOf(usage) > tokensOf(charged.usage);
+
+const chargeTime = ({ charged }: Run): Instant => after(charged.at, CHARGE_MS);
+
+function next(run: Run, { now }: Context): RunEvent | undefined {
+  if (isInDebt(run) && (!run.is_on_shift || chargeTime(run) <= now)) return { type: 'charged' };
+  switch (run.status) {
+    case 'running':
+      return run.is_on_shift ? undefined : { type: 'shift_started' };
+    case 'waiting':
+      return run.steering?.order === 'stop' ? stopped(run) : undefined;
+    case 'finished':
+      return run.is_settled || awaitsAnswers(run) ? undefined : { type: 'settled' };
+  }
+}
+
+function due(run: Run, policy: Policy): { at: Instant; event: RunEvent } | undefined {
+  const { waiting_until, steering, limits } = run;
+  if (isInDebt(run)) return { at: chargeTime(run), event: { type: 'charged' } };
+  if (waiting_until) return { at: waiting_until, event: { type: 'resumed' } };
+  if (steering?.order !== 'stop' || run.status !== 'running') return undefined;
+  // By then a shift that has not reported is one that no worker has taken, or that was terminated.
+  return {
+    at: after(steering.at, limits.grace_ms + 2 * Math.max(policy.recover_after_ms, 10_000)),
+    event: stopped(run),
+  };
+}
+
+export const runRules: Rules<Run, RunCommand, RunEvent> = {
+  decide,
+  evolve,
+  next,
+  due,
+  effects,
+  record: runRecord,
+  waits: runWaits,
+  listing: (run) => ({ keys: { state: run.status, demand: run.order.subject.demand }, summary: runSummary(run) }),
+  isOver: ({ is_settled }) => is_settled,
+};

@@ -1,0 +1,70 @@
+import type { Instant } from '../time';
+import type { Limits } from './agent';
+import type { Ending, Legacy } from './ending.schema';
+import type { Exit, Order, Progress } from './order.schema';
+import type { Continuation, RunStatus, Steering } from './outcomes';
+import type { LedgerEntry, Question } from './record.schema';
+import type { Usage } from './usage';
+
+export type Conclusion = Pick<Ending, 'outcome' | 'reason' | 'detail' | 'needs_person'>;
+
+export interface Run {
+  id: string;
+  project: string;
+  order: Order;
+  status: RunStatus;
+  /** The order's, with what people have added. */
+  limits: Limits;
+  /** The order's, with what this run has added. */
+  legacy: Legacy;
+
+  /** The latest shift's number. */
+  shift: number;
+  is_on_shift: boolean;
+  continuation?: Continuation;
+  /** How often the provider's limit was met with no token spent in between. */
+  limits_met: number;
+  waiting_until?: Instant;
+  elapsed_ms: number;
+  usage: Usage;
+  /** How much of the usage the project's budget and the demand have been told of. */
+  charged: { usage: Usage; at: Instant };
+
+  ledger: LedgerEntry[];
+  /** The signature that stands for the agent's present process. */
+  signed?: LedgerEntry;
+  questions: Question[];
+  steering?: { order: Steering; by: string; reason?: string; at: Instant };
+  /** The number of the latest letter from a person. */
+  letter?: number;
+
+  /** The latest state of a stage's document. */
+  document?: Exit['document'];
+  conclusion?: Conclusion;
+  /** Its subject has been told, and nothing more can happen. */
+  is_settled: boolean;
+  started_at: Instant;
+  ended_at?: Instant;
+}
+
+export type RunEvent =
+  | { type: 'started'; id: string; project: string; order: Order }
+  // The agent's calls
+  | { type: 'signed'; signature: Omit<LedgerEntry, 'at'> }
+  | { type: 'noted'; note: string }
+  | { type: 'asked'; question: string; yes_no: boolean }
+  // A person's
+  | { type: 'mailed'; letter: number }
+  | { type: 'answered'; question: number; answer: string }
+  | { type: 'steered'; order: Steering; reason?: string }
+  | { type: 'resumed' }
+  | { type: 'extended'; limits: Limits }
+  // Shifts
+  | { type: 'shift_started' }
+  | { type: 'progressed'; progress: Progress; document?: Exit['document'] }
+  | { type: 'shift_cut'; continuation: Continuation; keeps_signature: boolean }
+  | { type: 'limit_met'; until: Instant }
+  | { type: 'charged' }
+  // The end
+  | { type: 'finished'; conclusion: Conclusion }
+  | { type: 'settled' };

@@ -1,0 +1,80 @@
+import type { Wait } from '../inbox/commands.schema';
+import { LIMITS } from '../limits';
+import { clip } from '../text';
+import { awaitsAnswers, closingOf } from './ledger';
+import type { Closing } from './outcomes';
+import type { RunRecord, RunSummary } from './record.schema';
+import type { Run } from './run';
+
+export function runSummary(run: Run): RunSummary {
+  const { id, project, order, status, conclusion, waiting_until, usage, started_at, ended_at } = run;
+  const { title, agent, role, round, subject } = order;
+  return {
+    id,
+    project,
+    title,
+    agent,
+    role,
+    round,
+    ...subject,
+    status,
+    steering: status === 'finished' ? undefined : run.steering?.order,
+    waiting_until,
+    outcome: conclusion?.outcome,
+    reason: conclusion?.reason,
+    usage,
+    started_at,
+    ended_at,
+  };
+}
+
+export function runRecord(run: Run): RunRecord {
+  const { conclusion, limits, elapsed_ms, ledger, questions } = run;
+  const awaits_answers = awaitsAnswers(run) || undefined;
+  return { ...runSummary(run), detail: conclusion?.detail, limits, elapsed_ms, ledger, questions, awaits_answers };
+}
+
+/** What a shift reads about once a second, as signals do not reach an activity. */
+export interface Control extends Pick<Run, 'limits' | 'steering' | 'letter'> {
+  /** The one shift that may have an agent alive. Absent between shifts. */
+  shift?: number;
+  closing?: Closing;
+}
+
+export function controlOf(run: Run): Control {
+  const { limits, letter } = run;
+  const steering = run.steering && {
+    ...run.steering,
+    reason: run.steering.reason && clip(run.steering.reason, LIMITS.titleChars),
+  };
+  return { shift: run.is_on_shift ? run.shift : undefined, limits, steering, letter, closing: closingOf(run) };
+}
+
+/** What a shift starts from. */
+export interface Briefing extends Pick<Run, 'order' | 'legacy' | 'continuation' | 'usage' | 'elapsed_ms'> {
+  control: Control;
+}
+
+export function briefingOf(run: Run): Briefing {
+  const { order, continuation, usage, elapsed_ms } = run;
+  const legacy = { ...run.legacy, draft: run.document ?? run.legacy.draft };
+  return { order, legacy, continuation, usage, elapsed_ms, control: controlOf(run) };
+}
+
+/** The inbox holds every wait of a project, so it gets the start of a long question, and the run has the rest. */
+const QUESTION_CHARS = 4000;
+
+export function runWaits(run: Run): Wait[] {
+  const { id, order, status, steering, questions } = run;
+  if (status === 'finished' && !awaitsAnswers(run)) return [];
+  const about = { subject: id, subject_kind: 'run', title: order.title } as const;
+  const asked = questions.flatMap(({ number, question, yes_no, asked_at, answer }): Wait[] => {
+    const detail = clip(question, QUESTION_CHARS);
+    return answer === undefined
+      ? [{ kind: 'question', ...about, detail, question: number, yes_no, since: asked_at }]
+      : [];
+  });
+  if (steering?.order !== 'hold' || status === 'finished') return asked;
+  const detail = `${steering.by} is holding the run of ${order.agent}. Resume or stop it.`;
+  return [...asked, { kind: 'held', ...about, detail, since: steering.at }];
+}

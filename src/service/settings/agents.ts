@@ -1,0 +1,86 @@
+/** From an agent's settings to the agent. Files are named from the folder of the settings file. */
+import { readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { SLUICE } from '../../domain/actor';
+import type { FieldError } from '../../domain/decision';
+import { EVERYONE, USER, type Agent } from '../../domain/run/agent';
+import { faultOfGrant, withheldOf } from '../../domain/run/boundary';
+import { SetupError } from '../setup-error';
+import type { AgentSettings } from './agents.schema';
+import type { Settings } from './settings.schema';
+
+export const BUILT_IN_PLANNERS = ['template', 'manual'];
+const TAKEN_NAMES = [...BUILT_IN_PLANNERS, USER, EVERYONE, SLUICE.name];
+
+/** The variables that the settings name as holding a secret of Sluice's own. */
+export const secretVariables = ({ projects }: Settings): string[] =>
+  Object.values(projects).flatMap(({ repository, webhooks = [] }) =>
+    [repository?.token_env, repository?.webhook_secret_env, ...webhooks.map(({ secret_env }) => secret_env)].flatMap(
+      (name) => name ?? [],
+    ),
+  );
+
+/** The faults that no single key shows. */
+export function faultsOfAgent(name: string, agent: AgentSettings, settings: Settings): FieldError[] {
+  const isCommand = agent.runner === 'command';
+  const withheld = withheldOf(agent.deny, agent.grant);
+  const isSluices = (variable: string): boolean =>
+    /^(SLUICE|TEMPORAL)_/.test(variable) || secretVariables(settings).includes(variable);
+  const faults: [key: string, message: string | false | undefined][] = [
+    ['', TAKEN_NAMES.includes(name) && 'is a name that Sluice uses itself; choose another'],
+    ['.command', isCommand && !agent.command && 'is required by the command runner'],
+    ['.login', isCommand && agent.login && "is not for the command runner; name the program's variables in env"],
+    [
+      '.prompt_file',
+      agent.prompt !== undefined && agent.prompt_file !== undefined && 'cannot be set together with prompt',
+    ],
+    ...agent.env.map((variable, index): (typeof faults)[number] => [
+      `.env.${index}`,
+      isSluices(variable) && `is ${variable}, which is Sluice's own and never an agent's`,
+    ]),
+    ...agent.grant.map((command, index): (typeof faults)[number] => {
+      const fault = faultOfGrant(command, withheld);
+      return [`.grant.${index}`, fault && `is ${command}, and ${fault}`];
+    }),
+  ];
+  return faults.flatMap(([key, message]) => (message ? [{ path: `agents.${name}${key}`, message }] : []));
+}
+
+export function agentOf(name: string, settings: AgentSettings, folder: string): Agent {
+  const { runner, command = [runner], model, env, network, login = 'env', deny, grant } = settings;
+  const { timeout, grace, silence, max_tokens, fresh_budget, rounds } = settings;
+  return {
+    name,
+    runner,
+    command: command.map((word, index) => (index === 0 ? programIn(folder, word) : argumentIn(folder, word))),
+    model,
+    env,
+    definition: definitionOf(name, settings, folder),
+    limits: { timeout_ms: timeout, grace_ms: grace, silence_ms: silence, max_tokens, fresh_budget, rounds },
+    withheld: withheldOf(deny, grant),
+    granted: grant,
+    network,
+    login,
+  };
+}
+
+const programIn = (folder: string, word: string): string => (word.includes('/') ? path.resolve(folder, word) : word);
+
+/** An agent works in a folder of its own, where the script of `[node, agent.mjs]` would not be found. */
+function argumentIn(folder: string, word: string): string {
+  const file = path.resolve(folder, word);
+  try {
+    return statSync(file).isFile() ? file : word;
+  } catch {
+    return word;
+  }
+}
+
+function definitionOf(name: string, { prompt, prompt_file }: AgentSettings, folder: string): string | undefined {
+  if (prompt_file === undefined) return prompt;
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path.resolve(folder, prompt_file)));
+  } catch (error) {
+    throw new SetupError(`agents.${name}.prompt_file cannot be read as UTF-8 text: ${(error as Error).message}`);
+  }
+}

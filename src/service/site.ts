@@ -1,0 +1,62 @@
+/** What a worker gives its agents, and what it keeps from them. */
+import { createSecretKey } from 'node:crypto';
+import { existsSync, realpathSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { Site } from '../activities/shift/site';
+import { signRunToken } from '../adapters/run-token';
+import { onLoopback } from '../adapters/sandbox/relay';
+import { UI_PORT_OFFSET } from './embedded/server';
+import type { Environment } from './environment';
+import type { Parts } from './parts';
+
+/** In the worker's home: where people keep what would let an agent push, publish or reach Temporal. */
+// prettier-ignore
+const CREDENTIALS = ['.ssh', '.gnupg', '.git-credentials', '.netrc', '.npmrc', '.aws', '.kube', '.docker/config.json',
+  '.config/gh', '.config/glab-cli', '.config/tea', '.config/git/credentials', '.config/temporalio',
+  '.claude/.credentials.json', '.codex/auth.json'];
+
+const TEMPORAL_FILES = ['TEMPORAL_CONFIG_FILE', 'TEMPORAL_TLS_CLIENT_KEY_PATH'];
+const WEB_PORTS = ['80', '443'];
+
+function hiddenPaths({ dataFolder, blobs }: Environment): string[] {
+  const others = [
+    blobs,
+    '.env',
+    ...CREDENTIALS.map((name) => path.join(os.homedir(), name)),
+    ...TEMPORAL_FILES.flatMap((name) => process.env[name] ?? []),
+  ];
+  return [dataFolder, ...others.filter((file) => existsSync(file)).map((file) => realpathSync(file))];
+}
+
+/** On any host, since one server has many names. Only a port that models are served on too is closed by name. */
+function closedAddresses({ temporalAddress, temporalPort }: Environment): string[] {
+  if (temporalAddress === undefined) return [temporalPort, temporalPort + UI_PORT_OFFSET].map((port) => `*:${port}`);
+  const port = /:(\d+)$/.exec(temporalAddress)?.[1] ?? '7233';
+  return [WEB_PORTS.includes(port) ? temporalAddress : `*:${port}`];
+}
+
+export async function siteOf(
+  { environment, settings, secrets, masking, blobs, reader, workflows }: Parts,
+  apiUrl: string,
+): Promise<Site> {
+  const key = createSecretKey(Buffer.from(secrets.secret));
+  const isSandboxed = settings.sandbox && settings.agents.size > 0;
+  // A sandbox mounts folders where they really are.
+  const dataFolder = existsSync(environment.dataFolder) ? realpathSync(environment.dataFolder) : environment.dataFolder;
+  return {
+    blobs,
+    reader,
+    workflows,
+    masking,
+    agents: settings.agents,
+    variables: process.env,
+    dataFolder,
+    apiUrl: isSandboxed ? await onLoopback(apiUrl) : apiUrl,
+    sluice: [process.execPath, path.join(__dirname, '..', 'cli', 'main.js')],
+    sandbox: isSandboxed
+      ? { hidden: hiddenPaths({ ...environment, dataFolder }), closed: closedAddresses(environment) }
+      : undefined,
+    tokenFor: (claims) => signRunToken(claims, key),
+  };
+}
