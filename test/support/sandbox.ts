@@ -1,0 +1,28 @@
+import { spawnSync } from 'node:child_process';
+import { findProgram } from '../../src/adapters/process/programs';
+import { describeOnTemporal } from './service';
+
+/** Asks the machine and not the product, so that a broken sandbox fails its tests instead of skipping them. */
+function whyNoSandbox() {
+  if (process.platform !== 'linux') return 'these tests look into a Linux sandbox';
+  const missing = ['bwrap', 'socat', 'rg'].filter((program) => !findProgram(program));
+  if (missing.length > 0) return `not installed: ${missing.join(', ')}`;
+  const flags = ['--unshare-net', '--unshare-pid', '--ro-bind', '/', '/', '--proc', '/proc'];
+  const { status, stderr } = spawnSync('bwrap', [...flags, 'true'], { encoding: 'utf8' });
+  return status === 0 ? undefined : `bubblewrap does not work here: ${stderr.trim()}`;
+}
+
+const reason = whyNoSandbox();
+
+/** `describe`, for suites that need Temporal and a real sandbox. */
+export function describeInSandbox(name, suite) {
+  if (reason === undefined) return describeOnTemporal(name, suite);
+  if (process.env.CI === 'true') {
+    return test(name, () => {
+      throw new Error(`There is no sandbox: ${reason}`);
+    });
+  }
+  const rule = '!'.repeat(100);
+  process.stderr.write(`\n${rule}\nSKIPPED FOR WANT OF A SANDBOX (${reason}): ${name}\n${rule}\n`);
+  return describe.skip(name, suite);
+}
