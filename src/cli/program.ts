@@ -13,6 +13,7 @@ import { fixCommand } from './commands/fix';
 import { approveCommand, commentCommand, rejectCommand } from './commands/gates';
 import { initCommand } from './commands/init';
 import { mcpCommand } from './commands/mcp';
+import { agentCommand, mailCommand, readMailCommand } from './commands/run-agent';
 import { serviceCommands } from './commands/serve';
 import { claimCommand, importCommand, reserveCommand } from './commands/task';
 import { createCommand, watchCommand } from './commands/watch';
@@ -29,6 +30,13 @@ const BY_HAND: Partial<Record<string, (operation: Operation) => Command>> = {
   'demand.reject': rejectCommand,
   'demand.comment': commentCommand,
   'demand.edit': editCommand,
+  'run.mail': mailCommand,
+  'run.read_mail': readMailCommand,
+  'run.sign': agentCommand,
+  'run.ask': agentCommand,
+  'run.acquire': agentCommand,
+  'run.release': agentCommand,
+  'run.release_all': agentCommand,
   'task.claim': claimCommand,
   'task.import': importCommand,
   'task.reserve': reserveCommand,
@@ -41,6 +49,7 @@ const NOUNS: Partial<Record<string, string>> = {
   document: 'Have the service evaluate a document',
   issue: 'File, assign, work and review issues',
   project: 'List the projects',
+  run: "Follow and steer agents' runs, and answer their questions",
   seat: 'Keep your seat at the board live, and read its mail',
   task: "Add, claim, finish and decide the board's rows",
   token: 'Issue and revoke tokens',

@@ -53,6 +53,18 @@ const WRITTEN: Partial<Record<string, string[]>> = {
   'task.import': ['task import 04-tasks.md'],
   'task.reserve': ['task reserve 3f9a', 'task reserve 3f9a --free'],
   'task.send_back': ["task send-back 3f9a --reason 'Refunds are missing'"],
+  'run.list': ['run list --status running', 'run list --demand 3f9a1c2e'],
+  'run.hold': ["run hold 3f9a1c2e --reason 'The requirements are about to change'"],
+  'run.extend': ['run extend 3f9a1c2e --time 10m --tokens 500000'],
+  'run.mail': [
+    "run mail 3f9a1c2e --body 'Leave refunds out'",
+    "run mail --to planner --body 'RESUME: the risks are still to write'",
+  ],
+  'run.read_mail': ['run read-mail 3f9a1c2e', 'run read-mail --after 4'],
+  'run.sign': ['run sign started', "run sign completed --note 'The receipt has the date of the shop'"],
+  'run.ask': ["run ask --question 'Do refunds count as orders?' --yes-no"],
+  'run.acquire': ["run acquire --path src/receipt --why 'Changing how dates are written'"],
+  'run.release': ['run release --path src/receipt'],
   'seat.mail': ['seat mail --unread'],
 };
 

@@ -1,0 +1,27 @@
+/** What an agent is told of its calls. It is the same in a pipe as on a terminal, since a model reads it as prose. */
+import type { Letter } from '../../domain/desk/commands.schema';
+import type { Question, RunRecord } from '../../domain/run/record.schema';
+import { paint } from '../output';
+import { indented, when } from './layout';
+
+const released = ({ released: count }: { released: number }): string =>
+  `Released ${count} ${count === 1 ? 'claim' : 'claims'}.`;
+
+export const RECEIPTS: Partial<Record<string, (reply: never) => string>> = {
+  'run.sign': ({ ledger }: RunRecord) => {
+    const status = ledger.at(-1)?.status;
+    return status === 'started' ? 'Signed started.' : `Signed ${status}. Exit now.`;
+  },
+  'run.mail': ({ number, to }: Letter) => `Sent letter ${number} to ${to}.`,
+  'run.ask': ({ number }: Question) => `Asked question ${number}. When you have asked all, sign blocked and exit.`,
+  'run.acquire': ({ path, holder }: { path: string; holder: string }) => `${holder} holds ${path}.`,
+  'run.release': released,
+  'run.release_all': released,
+};
+
+/** A body is indented, so that no line of it can pass for the head of a letter from someone else. */
+export const lettersView = (letters: Letter[]): string[] =>
+  letters.flatMap(({ number, from, is_from_person, to, at, body }) => [
+    `${paint('bold', `Letter ${number}`)} from ${from}${is_from_person ? ' (a person)' : ''} to ${to}, ${when(at)}`,
+    ...indented(body.trimEnd().split('\n')),
+  ]);
