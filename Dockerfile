@@ -8,9 +8,9 @@ COPY src src
 RUN npm run build && npm prune --omit=dev
 
 FROM node:20.20.2-bookworm-slim
-# The worker checks a cluster's TLS certificate against the system's roots.
+# The worker checks a cluster's TLS certificate against the system's roots. The rest is for agents' runs.
 RUN apt-get update \
-  && apt-get install --yes --no-install-recommends ca-certificates \
+  && apt-get install --yes --no-install-recommends ca-certificates bubblewrap socat ripgrep git \
   && rm -rf /var/lib/apt/lists/* \
   && install --directory --owner node --group node /data \
   && ln -s /app/dist/cli/main.js /usr/local/bin/sluice

@@ -4,25 +4,29 @@ import type { Client } from '@temporalio/client';
 import { measureBoardRate, measureBoardSize } from './board';
 import { measureCommands } from './commands';
 import { Rig, type Layout } from './rig';
+import { agentSettings, measureRuns, measureTranscripts } from './runs';
 
 /** `npm run bench -- rate size` runs only those. */
-const PARTS: Record<string, [Layout, (rig: Rig, temporal: Client) => Promise<void>]> = {
+const PARTS: Record<string, [Layout, (rig: Rig, temporal: Client) => Promise<void>, settings?: object]> = {
   commands: ['embedded', measureCommands],
   rate: ['embedded', measureBoardRate],
   size: ['embedded', measureBoardSize],
   stock: ['stock', measureBoardRate],
   several: ['stock, two APIs', measureBoardRate],
+  runs: ['embedded', measureRuns, agentSettings('on')],
+  unconfined: ['embedded', measureRuns, agentSettings('off')],
+  transcripts: ['embedded', measureTranscripts, agentSettings('on')],
 };
 
 async function main(names: string[]): Promise<void> {
   console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}`);
   for (const name of names.length > 0 ? names : Object.keys(PARTS)) {
-    const [layout, measure] = PARTS[name] ?? [];
+    const [layout, measure, settings] = PARTS[name] ?? [];
     if (!layout || !measure) throw new Error(`there is no part ${name}; there are ${Object.keys(PARTS).join(', ')}`);
     console.log(`\n${name}: ${layout}`);
     const rig = new Rig();
     try {
-      await measure(rig, await rig.start(layout));
+      await measure(rig, await rig.start(layout, settings));
     } finally {
       await rig.stop();
     }

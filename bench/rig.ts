@@ -1,7 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import net from 'node:net';
 import os from 'node:os';
@@ -22,7 +22,7 @@ interface Answer {
   token: string;
 }
 
-export type Call = (method: string, route: string, body?: object) => Promise<Answer>;
+export type Call = <Reply = Answer>(method: string, route: string, body?: object) => Promise<Reply>;
 
 async function sparePort(): Promise<string> {
   const server = net.createServer().listen(0, '127.0.0.1');
@@ -53,12 +53,12 @@ export class Rig {
   call: Call = this.#caller(this.#adminToken, 0);
 
   /** Gives a client of that Temporal. */
-  async start(layout: Layout): Promise<Client> {
+  async start(layout: Layout, settings: object = { projects: { default: {}, small: {}, large: {} } }): Promise<Client> {
     const program =
       findTemporal(process.env.SLUICE_TEMPORAL_BIN) ?? (await installTemporal([CONDA_FORGE], console.log));
     const port = await sparePort();
     const address = `127.0.0.1:${port}`;
-    writeFileSync(path.join(this.#folder, 'sluice.yaml'), 'projects: { default: {}, small: {}, large: {} }');
+    writeFileSync(path.join(this.#folder, 'sluice.yaml'), JSON.stringify(settings));
     if (layout === 'embedded') {
       await this.#startSluice('serve', { SLUICE_TEMPORAL_BIN: program, SLUICE_TEMPORAL_PORT: port });
     } else {
@@ -101,6 +101,11 @@ export class Rig {
     for (let before = -1; before !== count(); await sleep(2000)) before = count();
   }
 
+  /** The most memory that the embedded layout's one Sluice process has held. Only Linux keeps that figure. */
+  peakMegabytes(): number {
+    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${this.#children[0]?.pid}/status`, 'utf8'))?.[1]) / 1024;
+  }
+
   async stop(): Promise<void> {
     this.#agent.destroy();
     await this.#connection?.close();
@@ -123,14 +128,15 @@ export class Rig {
   /** Anything but a verdict that accepts is an error, so no refusal is ever timed. */
   #caller(token: string, api: number): Call {
     const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-    return (method, route, body) =>
-      new Promise((resolve, reject) => {
+    return <Reply>(method: string, route: string, body?: object) =>
+      new Promise<Reply>((resolve, reject) => {
         const options = { host: '127.0.0.1', port: this.#ports[api], path: route, method, headers, agent: this.#agent };
         const request = http.request(options, (response) => {
           let text = '';
           response.setEncoding('utf8').on('data', (chunk: string) => (text += chunk));
           response.on('end', () => {
-            if (response.statusCode === 200 || response.statusCode === 201) resolve(JSON.parse(text) as Answer);
+            if (response.statusCode === 200 || response.statusCode === 201)
+              resolve((response.headers['content-type']?.includes('json') ? JSON.parse(text) : text) as Reply);
             else reject(new Error(`${method} ${route} gave ${response.statusCode}: ${text}`));
           });
         });
@@ -139,7 +145,7 @@ export class Rig {
   }
 
   #spawn(command: string, args: string[], env: NodeJS.ProcessEnv): void {
-    const options = { cwd: this.#folder, env: { HOME: this.#folder, ...env } };
+    const options = { cwd: this.#folder, env: { HOME: this.#folder, PATH: process.env.PATH, ...env } };
     this.#children.push(spawn(command, args, { ...options, stdio: ['ignore', 'ignore', 'inherit'] }));
   }
 }

@@ -12,6 +12,8 @@ export interface Environment {
   taskQueue: string;
   localUrl: string;
   publicUrl: string;
+  /** Where the agents of a worker that runs alone find the API. */
+  apiUrl: string;
   temporalPort: number;
   temporalProgram?: string;
   temporalAddress?: string;
@@ -45,6 +47,7 @@ export function readEnvironment(): Environment {
   const port = wholeNumber('SLUICE_PORT', 65_535) ?? 7420;
   const dataFolder = path.resolve(variable('SLUICE_DATA') ?? '.sluice');
   const localUrl = localUrlOf(host, port);
+  const publicUrl = baseUrl('SLUICE_PUBLIC_URL') ?? localUrl;
   return {
     host,
     port,
@@ -53,7 +56,8 @@ export function readEnvironment(): Environment {
     blobs: variable('SLUICE_BLOBS') ?? path.join(dataFolder, 'blobs'),
     taskQueue: variable('SLUICE_TASK_QUEUE') ?? 'sluice',
     localUrl,
-    publicUrl: baseUrl('SLUICE_PUBLIC_URL') ?? localUrl,
+    publicUrl,
+    apiUrl: baseUrl('SLUICE_URL') ?? publicUrl,
     temporalPort: wholeNumber('SLUICE_TEMPORAL_PORT', 65_535) ?? 7233,
     temporalProgram: variable('SLUICE_TEMPORAL_BIN'),
     temporalAddress: variable('TEMPORAL_ADDRESS'),

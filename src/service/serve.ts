@@ -85,7 +85,7 @@ async function run(mode: Mode, log: Logger, stops: Stop[]): Promise<void> {
     workflows,
     log,
   };
-  const apiUrl = mode === 'serve' ? environment.localUrl : environment.publicUrl;
+  const apiUrl = mode === 'serve' ? environment.localUrl : environment.apiUrl;
   const worker = mode === 'api' ? undefined : await (await import('./worker.js')).startWorker(parts, apiUrl);
   if (worker) stops.push(worker.stop);
   if (mode !== 'worker') stops.push(await (await import('./api.js')).startApi(parts));

@@ -27,8 +27,8 @@ function forward(log: Logger, { level, message, meta = {} }: LogEntry): void {
     workflowExecution?: { workflowId: string };
   };
   const isOurs = sdkComponent === 'workflow' || sdkComponent === 'activity';
-  // Continue-as-new and the worker's own states are routine.
-  if (!isOurs && level === 'INFO') return;
+  // Continue-as-new and the worker's own states are routine, and so is a worker for agents alone.
+  if (!isOurs && (level === 'INFO' || message.startsWith('No workflows registered'))) return;
   const { taskToken: _token, namespace: _namespace, taskQueue: _queue, ...fields } = rest;
   log[LEVELS[level]]({ workflow_id: workflowId ?? workflowExecution?.workflowId, err: error, ...fields }, message);
 }

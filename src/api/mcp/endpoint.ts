@@ -24,7 +24,8 @@ type Handler = (request: express.Request, response: express.Response<unknown, { 
 export function mcpEndpoint(services: Services, log: Logger): Handler {
   return async (request, response) => {
     const { caller } = response.locals;
-    insist(checkSite(request, services));
+    // No browser has a run's token, and its worker may know the API by a name of its own.
+    if (!caller.run) insist(checkSite(request, services));
     const admitted = await admission.run(
       { caller, params: request.params, query: {}, body: undefined, waits: true },
       services,
