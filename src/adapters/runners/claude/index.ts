@@ -1,0 +1,87 @@
+/** Claude Code, in print mode. All its settings are on the command line, so nothing is written into the agent's home. */
+import { randomUUID } from 'node:crypto';
+import { lstat } from 'node:fs/promises';
+import path from 'node:path';
+import { recall, remember } from '../common/conversation';
+import { CONTROL_HOOK } from '../common/hook';
+import type { Launch, Runner, Setting, Turn } from '../runner';
+import { login, SECRET_VARIABLES } from './login';
+import { Meter, projectsIn } from './meter';
+import { ClaudeReader } from './reader';
+
+const TOOLS = ['Bash', 'Read', 'Edit', 'Write', 'Glob', 'Grep', 'Agent'];
+
+const VARIABLES = {
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  DISABLE_AUTOUPDATER: '1',
+  // About 15 s in all. The default takes three minutes.
+  CLAUDE_CODE_MAX_RETRIES: '5',
+  // Work in the background outlasts the final message, and then brings a second one.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  // The prompt quotes other people's text, in which `@path` would attach that file.
+  CLAUDE_CODE_DISABLE_FILE_MENTIONS: '1',
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+  // They tell the model how to commit and open a pull request, which is Sluice's work.
+  CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1',
+};
+
+const hook = (command: string): object[] => [{ hooks: [{ type: 'command', command }] }];
+
+function settingsOf({ agent }: Setting): object {
+  const hidden = SECRET_VARIABLES.filter((name) => !agent.env.includes(name));
+  return {
+    permissions: { deny: agent.withheld.map((command) => `Bash(${command} *)`) },
+    hooks: {
+      // CLAUDE_CODE_SUBPROCESS_ENV_SCRUB would hide SLUICE_TOKEN too, and leaves empty files all over the worktree.
+      SessionStart: hook(`echo 'unset -v ${hidden.join(' ')}' >> "$CLAUDE_ENV_FILE"`),
+      PostToolUse: hook(CONTROL_HOOK),
+      PostToolUseFailure: hook(CONTROL_HOOK),
+    },
+  };
+}
+
+function argumentsOf(setting: Setting): string[] {
+  const { agent, mcpUrl, writable } = setting;
+  const sluice = { type: 'http', url: mcpUrl, headers: { Authorization: 'Bearer ${SLUICE_TOKEN}' } };
+  return [
+    ['--print', '--verbose', '--output-format', 'stream-json'],
+    // Only these have a message's true output count, and a sub-agent's last message.
+    ['--include-partial-messages', '--forward-subagent-text'],
+    ['--setting-sources', '', '--settings', JSON.stringify(settingsOf(setting))],
+    ['--strict-mcp-config', '--mcp-config', JSON.stringify({ mcpServers: { sluice } })],
+    // Bypassing permissions is refused to root.
+    ['--permission-mode', 'acceptEdits', '--tools', TOOLS.join(), '--allowedTools', [...TOOLS, 'mcp__sluice'].join()],
+    writable.flatMap((folder) => ['--add-dir', folder]),
+    agent.model === undefined ? [] : ['--model', agent.model],
+  ].flat();
+}
+
+/** A process that is killed at its first reply may not have saved the conversation. */
+async function remembers(setting: Setting): Promise<boolean> {
+  const conversation = await recall(setting);
+  if (!conversation) return false;
+  const files = (await projectsIn(setting.home)).map((project) => path.join(project, `${conversation.id}.jsonl`));
+  const found = await Promise.all(files.map((file) => lstat(file).catch(() => undefined)));
+  return found.some((stats) => stats?.isFile() && stats.size > 0);
+}
+
+async function launch(setting: Setting, turn: Turn): Promise<Launch> {
+  const earlier = turn.type === 'begin' ? undefined : await recall(setting);
+  const id = earlier?.id ?? randomUUID();
+  const reader = new ClaudeReader(new Meter(setting.home, id), () => remember(setting, { id }));
+  return {
+    command: [...setting.agent.command, ...argumentsOf(setting), earlier ? '--resume' : '--session-id', id],
+    variables: VARIABLES,
+    input: turn.type === 'compact' ? '/compact' : turn.prompt,
+    isVerbatim: false,
+    read: (line) => reader.read(line),
+    poll: () => reader.poll(),
+  };
+}
+
+export const claudeRunner: Runner = {
+  traits: { refusesCommands: true, hasSubAgents: true, hasTools: true },
+  login,
+  remembers,
+  launch,
+};

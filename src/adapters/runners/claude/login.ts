@@ -1,0 +1,63 @@
+import path from 'node:path';
+import { z } from 'zod';
+import type { Agent } from '../../../domain/run/agent';
+import { maybe } from '../common/json';
+import { badAddress, hostOf, picked, present, stored, storeOf } from '../common/login';
+import type { Login, Variables } from '../runner';
+
+const KEYS = ['ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_AUTH_TOKEN'];
+/** A gateway's own key is often among the headers. */
+export const SECRET_VARIABLES = [...KEYS, 'ANTHROPIC_CUSTOM_HEADERS'];
+
+const API = 'https://api.anthropic.com';
+const TOKEN_RENEWAL_HOST = 'platform.claude.com:443';
+
+const Credentials = z.object({
+  claudeAiOauth: z.object({ accessToken: z.string().min(1), refreshToken: maybe(z.string()) }),
+  mcpOAuth: maybe(z.record(z.string(), z.object({ accessToken: maybe(z.string()), refreshToken: maybe(z.string()) }))),
+});
+
+function fromVariables(variables: Variables): Login | { missing: string } {
+  if (!KEYS.some((name) => variables[name])) {
+    return {
+      missing:
+        "claude has no login: set ANTHROPIC_API_KEY in the worker's environment, or CLAUDE_CODE_OAUTH_TOKEN from " +
+        '`claude setup-token` for a subscription, or give the agent `login: host`',
+    };
+  }
+  const secret = picked(variables, SECRET_VARIABLES);
+  return { variables: secret, secrets: present(Object.values(secret)), hosts: [], paths: [] };
+}
+
+/** Only the login is shared. The rest of the user's folder has hooks, which an agent that could write there would own. */
+function fromStore(variables: Variables): Login | { missing: string } {
+  const folder = storeOf(variables.CLAUDE_CONFIG_DIR, variables, '.claude');
+  const file = path.join(folder, '.credentials.json');
+  const credentials = stored(Credentials, file);
+  if (!credentials) {
+    return {
+      missing:
+        `claude has no stored login in ${file}: run \`claude auth login\` as the worker's user. Where it keeps its ` +
+        'login in a keychain, as on macOS, use `login: env` with CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`',
+    };
+  }
+  const logins = [credentials.claudeAiOauth, ...Object.values(credentials.mcpOAuth ?? {})];
+  return {
+    variables: { CLAUDE_SECURESTORAGE_CONFIG_DIR: folder },
+    secrets: present(logins.flatMap(({ accessToken, refreshToken }) => [accessToken, refreshToken])),
+    hosts: [TOKEN_RENEWAL_HOST],
+    paths: [file],
+  };
+}
+
+export function login(agent: Agent, variables: Variables): Login | { missing: string } {
+  const host = hostOf(variables.ANTHROPIC_BASE_URL || API);
+  if (host === undefined) return badAddress('ANTHROPIC_BASE_URL');
+  const found = agent.login === 'host' ? fromStore(variables) : fromVariables(variables);
+  if ('missing' in found) return found;
+  return {
+    ...found,
+    variables: { ...found.variables, ...picked(variables, ['ANTHROPIC_BASE_URL']) },
+    hosts: [host, ...found.hosts],
+  };
+}

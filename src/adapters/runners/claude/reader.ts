@@ -1,0 +1,132 @@
+/** Turns the output of one Claude Code process into events. */
+import { Gauges } from '../common/gauges';
+import { parsed } from '../common/json';
+import { called, inWords, noted, returned, said, stray } from '../common/transcript';
+import type { RunnerEvent } from '../runner';
+import { Event, type EventOf } from './events.schema';
+import type { Meter } from './meter';
+
+/** The first refusal may be of a token that the program then renews. */
+const AUTH_ATTEMPTS = 2;
+/** It prints nothing meanwhile, so it counts as an open call. */
+const COMPACTION = 'compaction';
+
+function detailOf(tool: string, input: Record<string, unknown>): string {
+  const main = tool.startsWith('mcp__') ? undefined : (input.command ?? input.file_path ?? input.description);
+  return inWords(main ?? input);
+}
+
+export class ClaudeReader {
+  readonly #open = new Set<string>();
+  readonly #gauges = new Gauges();
+  #resets_at: string | undefined;
+  #lastError: string | undefined;
+  #hasReplied = false;
+  #hasAnswered = false;
+
+  constructor(
+    private readonly meter: Meter,
+    private readonly onFirstReply: () => void,
+  ) {}
+
+  read(line: string): RunnerEvent[] {
+    const event = parsed(Event, line);
+    if (!event) return stray(line);
+    const events = this.#eventsOf(event);
+    // Usage goes first, as whoever reads a limit or an error may stop there.
+    return [...this.#changes(), ...events];
+  }
+
+  async poll(): Promise<RunnerEvent[]> {
+    await this.meter.readFiles();
+    return this.#changes();
+  }
+
+  #changes(): RunnerEvent[] {
+    return this.#gauges.changes(this.meter.total, this.#open.size);
+  }
+
+  #eventsOf(event: EventOf<string>): RunnerEvent[] {
+    switch (event.type) {
+      case 'assistant':
+        return this.#assistant(event);
+      case 'user':
+        return event.message.content.flatMap(({ tool_use_id, content }) => {
+          this.#open.delete(tool_use_id);
+          return returned(content, event.parent_tool_use_id !== undefined);
+        });
+      case 'stream_event': {
+        const { id = event.api_message_id, usage = event.event.usage } = event.event.message ?? {};
+        if (id !== undefined && usage) this.meter.count(id, usage);
+        return [];
+      }
+      case 'system':
+        return this.#system(event);
+      case 'rate_limit_event': {
+        // Not yet a limit: an account with extra usage goes on past it.
+        const { status, resetsAt } = event.rate_limit_info;
+        this.#resets_at = status === 'rejected' ? resetsAt : undefined;
+        return [];
+      }
+      case 'result':
+        return this.#result(event);
+    }
+  }
+
+  #assistant({ message, parent_tool_use_id, agent_id, error }: EventOf<'assistant'>): RunnerEvent[] {
+    const isSubAgent = parent_tool_use_id !== undefined;
+    this.meter.count(message.id, message.usage);
+    if (agent_id !== undefined) this.meter.follow(agent_id);
+    if (!isSubAgent) this.#lastError = error;
+    if (error === undefined && !this.#hasReplied) {
+      this.#hasReplied = true;
+      this.onFirstReply();
+    }
+    return message.content.flatMap((block) => {
+      if (block.type === 'text') return error === undefined ? said(block.text, isSubAgent) : noted(block.text);
+      this.#open.add(block.id);
+      return called(block.name.replace(/^mcp__sluice__/, ''), detailOf(block.name, block.input), isSubAgent);
+    });
+  }
+
+  #system(event: EventOf<'system'>): RunnerEvent[] {
+    switch (event.subtype) {
+      case 'init': {
+        const lost = event.mcp_servers.filter(({ status }) => status === 'failed' || status === 'needs-auth');
+        return lost.flatMap(({ name }) => noted(`claude could not connect to the MCP server ${name}`));
+      }
+      case 'status':
+        if (event.status === 'compacting') this.#open.add(COMPACTION);
+        else this.#open.delete(COMPACTION);
+        return event.compact_error ? noted(`the conversation was not compacted: ${event.compact_error}`) : [];
+      case 'compact_boundary':
+        return noted('the conversation was compacted');
+      case 'api_retry': {
+        const cause = `${event.error_status || 'no answer'}, ${event.error}`;
+        if (event.error !== 'authentication_failed' || event.attempt < AUTH_ATTEMPTS) {
+          return noted(`the request to the model failed (${cause}), and is tried again`);
+        }
+        return [{ type: 'auth', detail: `the provider refused claude's login (${cause})` }];
+      }
+      default:
+        return [];
+    }
+  }
+
+  #result(event: EventOf<'result'>): RunnerEvent[] {
+    this.meter.settle(Object.values(event.model_usage_since_last_result));
+    this.#open.clear();
+    if (event.is_error) return [this.#failure(event)];
+    if (this.#hasAnswered || event.result === '') return [];
+    this.#hasAnswered = true;
+    return [{ type: 'answer', text: event.result }];
+  }
+
+  #failure({ api_error_status, result, errors, subtype }: EventOf<'result'>): RunnerEvent {
+    const detail = result || errors.join('; ') || subtype;
+    if (api_error_status === 401 || this.#lastError === 'authentication_failed') return { type: 'auth', detail };
+    if (api_error_status === 429 || this.#lastError === 'rate_limit')
+      return { type: 'limit', resets_at: this.#resets_at };
+    return { type: 'error', detail };
+  }
+}

@@ -1,0 +1,91 @@
+/** The files of Codex's own folder, as of 0.177.3. */
+import { CONTROL_HOOK } from '../common/hook';
+import type { Setting } from '../runner';
+import { KEY_VARIABLE } from './login';
+
+type Value = string | number | boolean | undefined | Value[] | { [key: string]: Value };
+
+const FEATURES_OFF = [
+  'apps',
+  'plugins',
+  'goals',
+  'image_generation',
+  'browser_use',
+  'computer_use',
+  'tool_suggest',
+  'api_key_model_discovery',
+  // It would save the environment, with the key, and give it back to every command.
+  'shell_snapshot',
+  // It would wait for the network without end.
+  'unbounded_connection_retries',
+];
+
+const pairsOf = (table: Record<string, Value>): string[] =>
+  Object.entries(table)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => `${JSON.stringify(key)} = ${toml(value)}`);
+
+function toml(value: Value): string {
+  if (Array.isArray(value)) return `[${value.map(toml).join(', ')}]`;
+  return typeof value === 'object' ? `{ ${pairsOf(value).join(', ')} }` : JSON.stringify(value);
+}
+
+/** The built-in provider's retries cannot be set. With no `base_url`, Codex chooses OpenAI's by the kind of login. */
+function providerOf({ agent, login }: Setting): Value {
+  return {
+    name: 'Sluice',
+    base_url: login.variables.OPENAI_BASE_URL,
+    ...(agent.login === 'host' ? { requires_openai_auth: true } : { env_key: KEY_VARIABLE }),
+    env_http_headers: { 'OpenAI-Organization': 'OPENAI_ORGANIZATION', 'OpenAI-Project': 'OPENAI_PROJECT' },
+    // The two multiply.
+    request_max_retries: 1,
+    stream_max_retries: 5,
+  };
+}
+
+export function configOf(setting: Setting, folders: string[]): string {
+  const { agent, mcpUrl } = setting;
+  const config = {
+    model: agent.model,
+    model_provider: 'sluice',
+    model_providers: { sluice: providerOf(setting) },
+    cli_auth_credentials_store: 'file',
+    approval_policy: 'never',
+    // Confinement is Sluice's. Codex's own would also cut the agent's commands off from Sluice's API.
+    sandbox_mode: 'danger-full-access',
+    // Left unsaid, Codex trusts a folder that it may write in, and loads the repository's settings, hooks and servers.
+    projects: Object.fromEntries(folders.map((folder) => [folder, { trust_level: 'untrusted' }])),
+    // The prompt has AGENTS.md from the default branch. The worktree's is the agent's to change.
+    project_doc_max_bytes: 0,
+    skills: { include_instructions: false, bundled: { enabled: false } },
+    // A login shell's profile replaces PATH.
+    allow_login_shell: false,
+    shell_environment_policy: {
+      inherit: 'all',
+      ignore_default_excludes: true,
+      exclude: agent.env.includes(KEY_VARIABLE) ? [] : [KEY_VARIABLE],
+    },
+    mcp_servers: {
+      sluice: {
+        url: mcpUrl,
+        bearer_token_env_var: 'SLUICE_TOKEN',
+        required: true,
+        default_tools_approval_mode: 'approve',
+      },
+    },
+    hooks: { PostToolUse: [{ hooks: [{ type: 'command', command: CONTROL_HOOK }] }] },
+    features: Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
+    web_search: 'disabled',
+    check_for_update_on_startup: false,
+    analytics: { enabled: false },
+  };
+  return `${pairsOf(config).join('\n')}\n`;
+}
+
+export const rulesOf = (withheld: string[]): string =>
+  withheld
+    .map((command) => {
+      const why = JSON.stringify(`${command} is withheld by Sluice`);
+      return `prefix_rule(pattern=${JSON.stringify(command.split(' '))}, decision="forbidden", justification=${why})\n`;
+    })
+    .join('');

@@ -1,0 +1,105 @@
+/**
+ * A program that takes Codex's app server through one turn, and prints all that the server says. It runs as the agent
+ * does, inside the sandbox, so no link that the agent has left in its home leads a write anywhere new.
+ */
+import { spawn } from 'node:child_process';
+import { lstatSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { type Job, REQUESTS } from './job';
+
+const SHUTDOWN_MS = 5000;
+const METHOD_NOT_FOUND = -32601;
+
+interface Message {
+  id?: string | number;
+  method?: string;
+  params?: { threadId?: string; turn?: { status?: string } };
+  result?: { thread?: { id?: string } };
+  error?: unknown;
+}
+
+function furnish({ folder, config, rules, auth }: Job): void {
+  const inside = (...names: string[]): string => path.join(folder, ...names);
+  if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) rmSync(folder, { force: true });
+  for (const name of ['config.toml', 'hooks.json', 'rules', 'auth.json', '.env']) {
+    rmSync(inside(name), { recursive: true, force: true });
+  }
+  mkdirSync(inside('rules'), { recursive: true });
+  writeFileSync(inside('config.toml'), config, { flag: 'wx' });
+  writeFileSync(inside('rules', 'default.rules'), rules, { flag: 'wx' });
+  // Not a copy: a refresh token is good once, so the user's own file must get the next one.
+  if (auth !== undefined) symlinkSync(auth, inside('auth.json'));
+}
+
+function messageIn(line: string): Message {
+  try {
+    return (JSON.parse(line) as Message | null) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+function threadRequest({ thread }: Job): object {
+  // The only hook is Sluice's: the repository is not trusted, and the home's hooks have just been removed.
+  const config = { bypass_hook_trust: true };
+  if (thread === undefined) return { method: 'thread/start', params: { config } };
+  return { method: 'thread/resume', params: { config, threadId: thread, excludeTurns: true } };
+}
+
+function turnRequest({ prompt }: Job, threadId: string | undefined): object {
+  if (prompt === undefined) return { method: 'thread/compact/start', params: { threadId } };
+  return { method: 'turn/start', params: { threadId, input: [{ type: 'text', text: prompt }] } };
+}
+
+function fail(error: Error): void {
+  console.log(JSON.stringify({ error: { message: `codex could not be started: ${error.message}` } }));
+}
+
+function drive(job: Job): void {
+  const [program = 'codex', ...words] = job.command;
+  const server = spawn(program, words, { stdio: ['pipe', 'pipe', 'inherit'] });
+  const send = (message: object): void => void server.stdin.write(`${JSON.stringify(message)}\n`);
+  let thread: string | undefined;
+
+  function end(isDone: boolean): void {
+    process.exitCode = isDone ? 0 : 1;
+    server.stdin.end();
+    setTimeout(() => process.exit(), SHUTDOWN_MS).unref();
+  }
+
+  function hear({ id, method, params, result, error }: Message): void {
+    if (id !== undefined && method !== undefined) {
+      send({ id, error: { code: METHOD_NOT_FOUND, message: 'nobody attends this run' } });
+    } else if (error !== undefined) {
+      end(false);
+    } else if (id === REQUESTS.hello) {
+      send({ method: 'initialized' });
+      send({ id: REQUESTS.thread, ...threadRequest(job) });
+    } else if (id === REQUESTS.thread) {
+      thread = result?.thread?.id;
+      send({ id: REQUESTS.turn, ...turnRequest(job, thread) });
+    } else if (method === 'turn/completed' && params?.threadId === thread) {
+      end(params?.turn?.status === 'completed');
+    }
+  }
+
+  server.on('error', fail);
+  // A server that has ended says so with its exit.
+  server.stdin.on('error', () => undefined);
+  createInterface({ input: server.stdout }).on('line', (line) => {
+    process.stdout.write(`${line}\n`);
+    hear(messageIn(line));
+  });
+  send({ id: REQUESTS.hello, method: 'initialize', params: { clientInfo: { name: 'sluice', version: '1' } } });
+}
+
+process.exitCode = 1;
+text(process.stdin)
+  .then((input) => {
+    const job = JSON.parse(input) as Job;
+    furnish(job);
+    drive(job);
+  })
+  .catch(fail);

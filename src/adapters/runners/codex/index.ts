@@ -1,0 +1,59 @@
+/**
+ * Codex, through its app server. `codex exec` prints tokens only at a good end and errors only as prose, shows nothing
+ * of sub-agents, and cannot compact. The server needs a dialogue, which the driver holds.
+ */
+import { lstat, realpath } from 'node:fs/promises';
+import path from 'node:path';
+import { recall, remember } from '../common/conversation';
+import { Tail } from '../common/tail';
+import type { Launch, Runner, Setting, Turn } from '../runner';
+import { configOf, rulesOf } from './config';
+import type { Job } from './job';
+import { login } from './login';
+import { Meter } from './meter';
+import { CodexReader } from './reader';
+
+async function remembers(setting: Setting): Promise<boolean> {
+  const file = (await recall(setting))?.file;
+  const stats = file === undefined ? undefined : await lstat(file).catch(() => undefined);
+  return stats !== undefined && stats.isFile() && stats.size > 0;
+}
+
+async function launch(setting: Setting, turn: Turn): Promise<Launch> {
+  const { agent, home } = setting;
+  const earlier = turn.type === 'begin' ? undefined : await recall(setting);
+  const meter = new Meter();
+  if (earlier?.file !== undefined) {
+    const tail = new Tail(home, earlier.file);
+    await tail.skip();
+    meter.follow(earlier.id, tail);
+  }
+  const reader = new CodexReader(meter, {
+    onThread: ({ id, file }) => file !== undefined && meter.follow(id, new Tail(home, file)),
+    onFirstReply: (conversation) => remember(setting, conversation),
+  });
+  const job: Job = {
+    command: [...agent.command, 'app-server'],
+    folder: path.join(home, '.codex'),
+    config: configOf(setting, [setting.folder, await realpath(setting.folder)]),
+    rules: rulesOf(agent.withheld),
+    auth: setting.login.paths[0],
+    thread: earlier?.id,
+    prompt: turn.type === 'compact' ? undefined : turn.prompt,
+  };
+  return {
+    command: [process.execPath, path.join(__dirname, 'driver.js')],
+    variables: { CODEX_HOME: job.folder, NO_COLOR: '1' },
+    input: JSON.stringify(job),
+    isVerbatim: false,
+    read: (line) => reader.read(line),
+    poll: () => reader.poll(),
+  };
+}
+
+export const codexRunner: Runner = {
+  traits: { refusesCommands: true, hasSubAgents: true, hasTools: true },
+  login,
+  remembers,
+  launch,
+};

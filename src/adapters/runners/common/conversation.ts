@@ -1,0 +1,27 @@
+/** The runner's note of the conversation that a later process of the run goes on with. */
+import { writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import type { Setting } from '../runner';
+import { parsed } from './json';
+
+/** The id goes onto a command line and into paths, and comes from a program that the agent can write through. */
+export const Id = z.string().regex(/^\w[\w-]{0,99}$/);
+
+const Conversation = z.object({ id: Id, file: z.string().optional() });
+export type Conversation = z.infer<typeof Conversation>;
+
+const noteOf = ({ notes, agent }: Setting): string => path.join(notes, `${agent.runner}-conversation.json`);
+
+export async function recall(setting: Setting): Promise<Conversation | undefined> {
+  return parsed(Conversation, await readFile(noteOf(setting), 'utf8').catch(() => ''));
+}
+
+export function remember(setting: Setting, conversation: Conversation): void {
+  try {
+    writeFileSync(noteOf(setting), JSON.stringify(conversation));
+  } catch {
+    // With no note, the next process begins again from the whole prompt, which is no reason to end this one.
+  }
+}

@@ -1,0 +1,36 @@
+/** What the CLIs print changes with their versions, so a field that is odd is passed over, and the rest is read. */
+import { z } from 'zod';
+
+export const Count = z
+  .number()
+  .min(0)
+  .transform((count) => Math.min(Math.ceil(count), Number.MAX_SAFE_INTEGER))
+  .catch(0);
+
+export const Text = z.string().catch('');
+
+export const maybe = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
+
+/** Leaves out the items that do not fit. */
+export const listOf = <T>(schema: z.ZodType<T>): z.ZodType<T[]> =>
+  z
+    .array(maybe(schema))
+    .transform((items) => items.filter((item) => item !== undefined))
+    .catch([]);
+
+/** Both providers give a time as seconds since 1970. */
+export const Time = maybe(
+  z
+    .number()
+    .min(1)
+    .max(1e11)
+    .transform((seconds) => new Date(seconds * 1000).toISOString()),
+);
+
+export function parsed<T>(schema: z.ZodType<T>, json: string): T | undefined {
+  try {
+    return schema.safeParse(JSON.parse(json)).data;
+  } catch {
+    return undefined;
+  }
+}

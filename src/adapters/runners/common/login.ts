@@ -1,0 +1,38 @@
+/** What the CLIs' logins have in common. */
+import { readFileSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { z } from 'zod';
+import type { Variables } from '../runner';
+import { parsed } from './json';
+
+/** An empty variable counts as unset. */
+export const picked = (variables: Variables, names: string[]): Variables =>
+  Object.fromEntries(names.filter((name) => variables[name]).map((name) => [name, variables[name]]));
+
+export const present = (values: (string | undefined)[]): string[] =>
+  values.filter((value): value is string => Boolean(value));
+
+/** As `host:port`, where the text is an HTTP or HTTPS address. */
+export function hostOf(address: string): string | undefined {
+  if (!URL.canParse(address)) return undefined;
+  const { protocol, hostname, port } = new URL(address);
+  if (protocol !== 'http:' && protocol !== 'https:') return undefined;
+  return `${hostname}:${port || (protocol === 'http:' ? 80 : 443)}`;
+}
+
+export const badAddress = (name: string): { missing: string } => ({
+  missing: `${name} is not an http or https address; correct it or unset it in the worker's environment`,
+});
+
+/** Where the worker's user keeps a CLI's files: in the folder that is named, or else in the usual one. */
+export const storeOf = (named: string | undefined, variables: Variables, usual: string): string =>
+  path.resolve(named || path.join(variables.HOME || os.homedir(), usual));
+
+export function stored<T>(schema: z.ZodType<T>, file: string): T | undefined {
+  try {
+    return parsed(schema, readFileSync(file, 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
