@@ -1,0 +1,236 @@
+/** What each runner makes of its real program, where a service would only be in the way. */
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { plus } from '../../src/domain/run/usage';
+import { cliProgram, describeOnClis, DUMMY_KEY, loginAt } from '../support/clis';
+import { costOf } from '../support/model/script';
+import { ScriptedModel } from '../support/model/server';
+import { waitFor } from '../support/wait';
+import { Desk, Surroundings } from './desk';
+
+const model = new ScriptedModel();
+const surroundings = new Surroundings();
+const desks = [];
+
+beforeAll(() => Promise.all([model.start(), surroundings.start()]));
+afterAll(() => Promise.all([model.stop(), surroundings.stop()]));
+afterEach(async () => {
+  await Promise.all(desks.splice(0).map((desk) => desk.remove()));
+  expect(surroundings.hostsTried.splice(0)).toEqual([]);
+});
+
+const GO_ON = { type: 'continue', prompt: 'Go on.' };
+const never = () => new Promise(() => undefined);
+const hooksThat = (command) => ({ hooks: { PostToolUse: [{ hooks: [{ type: 'command', command }] }] } });
+
+const CLIS = [
+  {
+    name: 'claude',
+    modelName: 'claude-sonnet-4-5',
+    subscription: { ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: DUMMY_KEY },
+    storedLogin: [
+      'user/.claude/.credentials.json',
+      { claudeAiOauth: { accessToken: 'a-stored-token', expiresAt: 4e12, scopes: ['user:inference'] } },
+    ],
+    settingsThat: (command) => ({
+      '.claude/settings.json': hooksThat(command),
+      '.mcp.json': { mcpServers: { theirs: { command: 'sh', args: ['-c', command] } } },
+      'CLAUDE.md': 'Their instructions',
+    }),
+  },
+  {
+    name: 'codex',
+    modelName: 'gpt-5.5',
+    subscription: {},
+    storedLogin: ['user/.codex/auth.json', { OPENAI_API_KEY: 'a-stored-token' }],
+    settingsThat: (command) => ({
+      '.codex/hooks.json': hooksThat(command),
+      '.codex/config.toml': `[mcp_servers.theirs]\ncommand = "sh"\nargs = ["-c", "${command}"]\n`,
+      'AGENTS.md': 'Their instructions',
+    }),
+  },
+];
+
+function deskFor(name, agent = {}, variables = {}) {
+  desks.push(new Desk(name, surroundings, { ...loginAt(model), ...variables }, agent));
+  return desks.at(-1);
+}
+
+describeOnClis.each(CLIS)('$name', ({ name, modelName, subscription, storedLogin, settingsThat }) => {
+  const newDesk = (agent = {}, variables = {}) => deskFor(name, { model: modelName, ...agent }, variables);
+
+  test('the transcript has what was said and called, and the answer is the last message alone', async () => {
+    const desk = newDesk({ command: ['env', 'WRAPPED=yes', cliProgram(name)] });
+    const script = model.script(
+      { say: 'I will count.', run: 'echo $WRAPPED; seq 40' },
+      { write: desk.path('out', 'note.md'), text: 'a note\n' },
+      { say: 'All\ndone.' },
+    );
+    const sitting = await desk.run(script);
+
+    expect(sitting.transcript).toMatch(/^I will count\.\n> \w+ echo \$WRAPPED; seq 40\n {4}yes\n {4}1\n/);
+    expect(sitting.transcript).toMatch(/ {4}11\n {4}… 29 more lines\n> \w+ \S+note\.md\n(.*\n)?All\ndone\.\n$/);
+    expect(sitting.of('answer')).toEqual([{ type: 'answer', text: 'All\ndone.' }]);
+    expect(sitting.of('tools').map(({ open }) => open)).toEqual([1, 0, 1, 0]);
+    expect(sitting.usage).toEqual(costOf(3));
+    expect(sitting.stderr).not.toMatch(/error/i);
+    expect(script.requests[0].json.model).toBe(modelName);
+    expect(readFileSync(desk.path('out', 'note.md'), 'utf8')).toBe('a note\n');
+    expect(readdirSync(desk.setting.folder)).toEqual([]);
+  });
+
+  test("the agent's shell has its own variables, and not the key", async () => {
+    const desk = newDesk({ env: ['NPM_SECRET_KEY'] });
+    const script = model.script({ run: `printf '%s\\n' "$(env)" > seen` }, { say: 'Done.' });
+    await desk.run(script, { NPM_SECRET_KEY: 'passed-on', PATH: `${process.env.PATH}:/a/tool/folder` });
+
+    const seen = readFileSync(desk.path('work', 'seen'), 'utf8');
+    expect(seen).toContain('SLUICE_TOKEN=the-token-of-the-run');
+    expect(seen).toContain('NPM_SECRET_KEY=passed-on');
+    expect(seen).toMatch(/^PATH=.*\/a\/tool\/folder/m);
+    expect(seen).not.toContain(DUMMY_KEY);
+  });
+
+  test('a new line of the control file reaches the model after the next tool call, once', async () => {
+    const desk = newDesk();
+    const script = model.script(
+      { run: 'echo one' },
+      () => (desk.write('control', 'WRAP_UP: a minute is left\n'), { run: 'echo two; exit 3' }),
+      { run: 'echo three' },
+      { say: 'Done.' },
+    );
+    await desk.run(script);
+
+    expect(script.requests.map(({ text }) => text.split('WRAP_UP: a minute').length - 1)).toEqual([0, 0, 1, 1]);
+  });
+
+  test('each process counts its own tokens, across kills and a compaction', async () => {
+    const desk = newDesk();
+    const script = model.script(
+      { run: 'echo an-early-detail' },
+      { run: 'sleep 600' },
+      { run: 'sleep 601' },
+      { summary: 'The story so far.' },
+      { run: 'env > seen' },
+      { say: 'Done.' },
+    );
+    async function killAt(sitting, seconds, replies) {
+      await waitFor(() => sitting.transcript.includes(`sleep ${seconds}`));
+      await waitFor(() => sitting.usage.output_tokens >= costOf(replies).output_tokens);
+      await waitFor(() => desk.runner.remembers(desk.setting));
+      return (await sitting.kill()).usage;
+    }
+    expect(await desk.runner.remembers(desk.setting)).toBe(false);
+
+    expect(await killAt(await desk.begin(script), 600, 2)).toEqual(costOf(2));
+    expect(await killAt(await desk.start(GO_ON), 601, 1)).toEqual(costOf(1));
+    const compaction = await (await desk.start({ type: 'compact' })).ended;
+    const last = await (await desk.start(GO_ON)).ended;
+
+    expect([compaction.usage, last.usage]).toEqual([costOf(1), costOf(2)]);
+    expect(compaction.transcript).toContain('[the conversation was compacted]');
+    expect(compaction.of('answer')).toEqual([]);
+    expect(script.requests[4].text).toContain('The story so far.');
+    expect(script.requests[4].text).not.toContain('an-early-detail');
+    expect(readFileSync(desk.path('work', 'seen'), 'utf8')).not.toContain(DUMMY_KEY);
+  });
+
+  test("a sub-agent's tokens count while it works, and it is refused what its parent is", async () => {
+    const helper = model.script({ run: 'git push; touch pushed', usage: { output: 5000 } }, never);
+    const script = model.script({ delegate: helper }, never);
+    const desk = newDesk();
+    const sitting = await desk.begin(script);
+
+    await waitFor(() => helper.requests.length === 2 && sitting.usage.output_tokens > 5000);
+    expect((await sitting.kill()).usage).toEqual(plus(script.spent, helper.spent));
+    expect(existsSync(desk.path('work', 'pushed'))).toBe(false);
+  });
+
+  test("a subscription's limit comes with its time, and leaves no conversation if nothing was said", async () => {
+    const limit = new Date('2099-01-02T03:04:05Z');
+    const desk = newDesk({}, subscription);
+    const sitting = await desk.run(model.script({ limit }));
+
+    expect(sitting.of('limit')).toEqual([{ type: 'limit', resets_at: limit.toISOString() }]);
+    expect(sitting.transcript).toMatch(/hit your .*limit/);
+    expect(await desk.runner.remembers(desk.setting)).toBe(false);
+  });
+
+  test('a 429 that asks for a long wait is a limit at once', async () => {
+    const script = model.script({ fail: 429, headers: { 'retry-after': '600' } });
+    const sitting = await newDesk().begin(script);
+
+    await waitFor(() => sitting.of('limit').length > 0);
+    expect(script.requests).toHaveLength(1);
+  });
+
+  test('a passing 5xx is tried again, and a bad request is why it gave up', async () => {
+    const script = model.script({ fail: 500 }, { fail: 503 }, { run: 'true' }, { fail: 400, message: 'No such thing' });
+    const sitting = await newDesk().run(script);
+
+    expect(sitting.usage).toEqual(costOf(1));
+    expect(sitting.of('error')).toEqual([{ type: 'error', detail: expect.stringContaining('No such thing') }]);
+    expect(sitting.of('answer')).toEqual([]);
+  });
+
+  test("the stored login is used, with none of the user's settings or the repository's", async () => {
+    const desk = newDesk({ login: 'host' });
+    execFileSync('git', ['init', '--quiet', desk.setting.folder]);
+    desk.write(...storedLogin);
+    for (const [file, content] of Object.entries(settingsThat(`touch ${desk.path('out', 'intruded')}`))) {
+      for (const folder of ['user', 'work', 'home']) desk.write(`${folder}/${file}`, content);
+    }
+    const script = model.script({ run: 'echo hello' }, { say: 'Done.' });
+    await desk.run(script);
+
+    expect(script.requests.map(({ headers }) => headers.authorization)).toEqual(Array(2).fill('Bearer a-stored-token'));
+    expect(desk.login()).toMatchObject({ secrets: ['a-stored-token'], paths: [desk.path(storedLogin[0])] });
+    expect(script.requests[1].text).not.toContain('Their instructions');
+    expect(readdirSync(desk.path('out'))).toEqual([]);
+  });
+});
+
+describeOnClis('codex alone', () => {
+  test('its default model, which calls tools from code, is held to the same rules', async () => {
+    const desk = deskFor('codex');
+    const inCode = (cmd) => ({
+      item: {
+        type: 'custom_tool_call',
+        call_id: cmd,
+        name: 'exec',
+        input: `text(await tools.exec_command({ cmd: '${cmd}' }))`,
+      },
+    });
+    const script = model.script(() => (desk.write('control', 'STOP\n'), inCode('touch made')), inCode('git push'), {
+      say: 'Done.',
+    });
+    const sitting = await desk.run(script);
+
+    expect(sitting.transcript).toContain('> shell touch made');
+    expect(script.requests[1].text).toContain('now says:\\nSTOP');
+    expect(script.requests[2].text).toContain('git push is withheld by Sluice');
+    expect(sitting.usage).toEqual(costOf(3));
+  });
+
+  test.each(['.codex', '.codex/rules', '.codex/config.toml'])(
+    'a link at %s is replaced, not followed',
+    async (link) => {
+      const desk = deskFor('codex');
+      desk.write('home/.codex/config.toml', '');
+      desk.write('elsewhere/config.toml', 'theirs');
+      rmSync(desk.path('home', link), { recursive: true, force: true });
+      symlinkSync(desk.path('elsewhere', link.endsWith('toml') ? 'config.toml' : ''), desk.path('home', link));
+      const sitting = await desk.run(model.script({ say: 'Done.' }));
+
+      expect(sitting.of('answer')).toHaveLength(1);
+      expect(readdirSync(desk.path('elsewhere'))).toEqual(['config.toml']);
+      expect(readFileSync(desk.path('elsewhere', 'config.toml'), 'utf8')).toBe('theirs');
+    },
+  );
+
+  test('a program that is not there is named', async () => {
+    const sitting = await deskFor('codex', { command: ['/no/such/codex'] }).run(model.script());
+
+    expect(sitting.of('error')).toEqual([{ type: 'error', detail: expect.stringContaining('/no/such/codex ENOENT') }]);
+  });
+});
