@@ -1,0 +1,122 @@
+/**
+ * What Sluice needs of a forge. Branches and commits go through git, for every kind. No call is tried twice here, and every
+ * write is safe to repeat: it looks before it makes, and a look-up that fails throws, and never reads as "not there".
+ */
+import type { ForgeKind, Happening, MergeMethod, Status } from '../../domain/delivery/forge.schema';
+import type { Instant } from '../../domain/time';
+
+export interface ForgeSettings {
+  kind: ForgeKind;
+  /** The repository's page or clone address, such as `https://host:3000/sub/path/owner/name`, with or without `.git`. */
+  url: string;
+  token?: string;
+  /** Absent for one that the forge allows. */
+  merge_method?: MergeMethod;
+}
+
+/** The message names the cause and the remedy, and never holds the token. */
+export class ForgeError extends Error {
+  constructor(
+    /** `down` passes by itself. The others need a person: a bad token, no such repository, or this request refused. */
+    readonly kind: 'down' | 'auth' | 'missing' | 'refused',
+    message: string,
+    /** From `Retry-After` or a rate limit's reset. */
+    readonly retryAt?: Instant,
+  ) {
+    super(message);
+  }
+}
+
+/** On plain git a branch stands for the pull request, and has no number. */
+export interface PullRef {
+  number?: number;
+  branch: string;
+  /** The commit that Sluice expects at its head. */
+  commit: string;
+}
+
+export interface Pull {
+  number?: number;
+  url?: string;
+  branch: string;
+  base: string;
+  /** A forge may take a moment to show a push. */
+  head: string;
+  state: 'open' | 'closed' | 'merged';
+  is_from_fork: boolean;
+  merge_commit?: string;
+  merged_by?: string;
+}
+
+export interface Wording {
+  title: string;
+  body: string;
+}
+
+/** `refused` is the forge's reason, such as branch protection. A head that is not the expected one is `moved`. */
+export type Merging = { merged: string } | { refused: string } | { moved: true };
+
+export interface Forge {
+  /** Shows that the repository is there and that the token may write to it. Gives the token's login, if there is one. */
+  check(): Promise<string | undefined>;
+  /** The branch's open pull request into `base`, whoever opened it, or else a new one. The branch has been pushed. */
+  ensurePull(offer: Wording & Omit<PullRef, 'number'> & { base: string }): Promise<Pull>;
+  /** By its number, where there is one. `undefined` only where it is known not to exist. */
+  pull(ref: Partial<PullRef> & Pick<PullRef, 'commit'>): Promise<Pull | undefined>;
+  /**
+   * The branch is up to date with its base and has a change, so a forge that says "later" throws `down`. One that is
+   * merged already gives its merge commit. The branch is left in place.
+   */
+  merge(ref: PullRef, message: Wording): Promise<Merging>;
+  closePull(ref: PullRef): Promise<void>;
+  /** The latest of each name. */
+  statuses(commit: string): Promise<Status[]>;
+  /** The names that the branch's protection requires. `*` in one stands for any text. */
+  requiredStatuses(branch: string): Promise<string[]>;
+  /** Absent on plain git, which has no issues, reviews or people. */
+  tracker?: Tracker;
+}
+
+export interface Mirror extends Wording {
+  /** Once it is known. Then the issue is not searched for. */
+  number?: number;
+  /** An HTML comment, which `body` holds. It counts only in an issue that the token's own user opened. */
+  marker: string;
+  /** Sluice made no such issue before then, by its own clock. */
+  since: Instant;
+  /** False for an issue that a person opened: its title and body are left as they are. */
+  ownsText: boolean;
+  /** Made where the repository lacks them. One starts with `state/`, and replaces any other such; the rest only add. */
+  labels: string[];
+  isClosed: boolean;
+}
+
+export interface Changed extends Wording {
+  number: number;
+  url: string;
+  isPull: boolean;
+  isOpen: boolean;
+  labels: string[];
+  author: string;
+  /** The token's own user opened it. */
+  isOurs: boolean;
+}
+
+export interface Tracker {
+  /** Writes only what differs. */
+  ensureIssue(mirror: Mirror): Promise<{ number: number; url: string }>;
+  /** The one comment of the token's own user that holds `marker`, as `body` does. Writes only if it differs. */
+  ensureComment(number: number, marker: string, body: string): Promise<void>;
+  /**
+   * The issues and pull requests that changed since the cursor; with none, every open one. The new cursor goes by the
+   * forge's clock, and overlaps so that nothing is missed. Where nothing is new this takes one or two requests.
+   */
+  changes(cursor?: string): Promise<{ changed: Changed[]; cursor: string }>;
+  /**
+   * Comments, closings and reopenings, and on a pull request the submitted reviews too, from `since` on by the forge's clock,
+   * oldest first. A review that decides nothing is `commented`. Those of the token's own user are left out.
+   */
+  happenings(number: number, isPull: boolean, since?: Instant): Promise<Happening[]>;
+  /** Who pushed this commit to the pull request's branch, if the forge tells. */
+  pusherOf(ref: Required<PullRef>): Promise<string | undefined>;
+}
