@@ -30,9 +30,13 @@ export function printView<Value>(value: Value, view: (value: Value) => string[])
   printLines(view(printableCopy(value)));
 }
 
-export function printJson(value: unknown): void {
+export function jsonOf(value: unknown): string {
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  printLines([JSON.stringify(value, undefined, onTerminal() ? 2 : 0).replace(UNPRINTABLE, escape)]);
+  return JSON.stringify(value, undefined, onTerminal() ? 2 : 0).replace(UNPRINTABLE, escape);
+}
+
+export function printJson(value: unknown): void {
+  printLines([jsonOf(value)]);
 }
 
 /** A file or a pipe gets a document byte for byte. */

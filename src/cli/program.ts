@@ -14,6 +14,7 @@ import { approveCommand, commentCommand, rejectCommand } from './commands/gates'
 import { initCommand } from './commands/init';
 import { mcpCommand } from './commands/mcp';
 import { agentCommand, mailCommand, readMailCommand } from './commands/run-agent';
+import { logsCommand, transcriptCommand } from './commands/run-logs';
 import { serviceCommands } from './commands/serve';
 import { claimCommand, importCommand, reserveCommand } from './commands/task';
 import { createCommand, watchCommand } from './commands/watch';
@@ -30,6 +31,7 @@ const BY_HAND: Partial<Record<string, (operation: Operation) => Command>> = {
   'demand.reject': rejectCommand,
   'demand.comment': commentCommand,
   'demand.edit': editCommand,
+  'run.transcript': transcriptCommand,
   'run.mail': mailCommand,
   'run.read_mail': readMailCommand,
   'run.sign': agentCommand,
@@ -74,6 +76,7 @@ export function sluiceProgram(): Command {
     parentOf(operation, program).addCommand(command);
   }
   for (const command of [watchCommand(), diffCommand(), exportCommand()]) find(program, 'demand')?.addCommand(command);
+  find(program, 'run')?.addCommand(logsCommand());
   program.addCommand(fixCommand()).addCommand(checkCommand());
 
   program.commandsGroup('Set up and run:');

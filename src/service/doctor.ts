@@ -6,24 +6,19 @@ import { promisify } from 'node:util';
 import { ignoring } from '../adapters/blobs/folder';
 import { Workflows } from '../adapters/temporal/workflows';
 import type { Actor } from '../domain/actor';
+import { examine, failure, ok, warning, type Diagnosis, type Observation } from './diagnosis';
+import { examineAgents } from './doctor-agents';
 import { findTemporal, TEMPORAL_VERSION } from './embedded/program';
 import { readEnvironment, type Environment } from './environment';
 import { checkInstallation } from './installation';
 import { openBlobs } from './parts';
 import { checkPort } from './ports';
 import { ADMIN_TOKEN_FILE, readSecrets, SECRET_FILE } from './secrets';
-import { loadSettings } from './settings/load';
+import { loadSettings, type LoadedSettings } from './settings/load';
 import { SetupError } from './setup-error';
 import { checkNamespace, connect, usersCluster } from './temporal';
 
 const ANSWER_MS = 10_000;
-
-export interface Diagnosis {
-  subject: string;
-  status: 'ok' | 'warning' | 'failure';
-  /** For a warning or a failure, it names the remedy. */
-  message: string;
-}
 
 /** The service as a client sees it. Each call throws, with the remedy, what it finds wrong. */
 export interface ServiceProbe {
@@ -31,18 +26,6 @@ export interface ServiceProbe {
   /** True where it is ready, and false where the local service has simply not been started. */
   isRunning: () => Promise<boolean>;
   caller: () => Promise<Actor>;
-}
-
-type Observation = Omit<Diagnosis, 'subject'>;
-
-const ok = (message: string): Observation => ({ status: 'ok', message });
-const warning = (message: string): Observation => ({ status: 'warning', message });
-const failure = (message: string): Observation => ({ status: 'failure', message });
-
-/** The checks are those of a start, so what they throw is what a start would say. */
-async function examine(subject: string, check: () => Promise<Observation[]>): Promise<Diagnosis[]> {
-  const observations = await check().catch((error: Error) => [failure(error.message)]);
-  return observations.map((observation) => ({ subject, ...observation }));
 }
 
 export async function diagnose(service: ServiceProbe): Promise<Diagnosis[]> {
@@ -56,17 +39,18 @@ export async function diagnose(service: ServiceProbe): Promise<Diagnosis[]> {
     return [{ subject: 'variables', ...failure((error as Error).message) }];
   }
   const checkTemporal = environment.temporalAddress === undefined ? checkProgram : checkCluster;
+  const settings = loadSettings(environment);
   return [
     { subject: 'variables', ...ok('all that are set can be used') },
-    ...(await examine('settings', () => checkSettings(environment))),
+    ...(await examine('settings', () => settings.then(checkSettings))),
+    ...(await settings.then(examineAgents, () => [])),
     ...(await examine('data', () => checkDataFolder(environment))),
     ...(await examine('temporal', () => checkTemporal(environment))),
     ...(await examineService(service, environment)),
   ];
 }
 
-async function checkSettings(environment: Environment): Promise<Observation[]> {
-  const { file, policies, warnings } = await loadSettings(environment);
+function checkSettings({ file, policies, warnings }: LoadedSettings): Observation[] {
   if (file === undefined) return [ok('there is no file, so all is at its default; sluice init writes one')];
   const projects = `the project${policies.size > 1 ? 's' : ''} ${[...policies.keys()].join(', ')}`;
   return [ok(`${file} has ${projects}`), ...warnings.map((text) => warning(`${text}; take it out of ${file}`))];

@@ -75,16 +75,46 @@ export class Client {
   }
 
   /** Follows the pages up to `limit` items. The cursor that it gives leads on from exactly there. */
-  async list<Item>(id: string, values: Values, limit = Infinity): Promise<Page<Item>> {
+  async list<Item>(id: string, values: Values, limit = Infinity, sending?: Sending): Promise<Page<Item>> {
     const largest = operationNamed(id).pageSize?.largest ?? limit;
     const items: Item[] = [];
     let page: Page<Item> | undefined;
     do {
       const position = { limit: Math.min(limit - items.length, largest), cursor: page?.next_cursor ?? values.cursor };
-      page = await this.call<Page<Item>>(id, { ...values, ...position });
+      page = await this.call<Page<Item>>(id, { ...values, ...position }, sending);
       items.push(...page.items);
     } while (page.next_cursor !== undefined && items.length < limit);
     return { items, next_cursor: page.next_cursor };
+  }
+
+  /**
+   * Hands a text over as it arrives, from the byte `offset` on, and gives the offset of its end. An answer that breaks off,
+   * or takes longer than any one answer may, is taken up where it stopped.
+   */
+  async download(
+    id: string,
+    values: Values,
+    offset: number,
+    take: (bytes: Buffer) => Promise<void>,
+    { patienceMs = PATIENCE_MS }: Sending = {},
+  ): Promise<number> {
+    const project = await this.project();
+    let reached = offset;
+    const receive = (bytes: Buffer): Promise<void> => {
+      reached += bytes.length;
+      return take(bytes);
+    };
+    for (;;) {
+      const from = reached;
+      const request = requestFor(operationNamed(id), { ...values, project, offset: from }, {});
+      try {
+        await this.#send({ ...request, receive }, patienceMs, () => reached === from);
+        return reached;
+      } catch (error) {
+        if (reached === from || !this.#isAway(error)) throw error;
+        this.#wasThere = true;
+      }
+    }
   }
 
   async #verdictAt(route: string): Promise<unknown> {
@@ -97,7 +127,7 @@ export class Client {
     }
   }
 
-  async #send(request: Request, patienceMs: number): Promise<Answer> {
+  async #send(request: Request, patienceMs: number, mayRepeat = (): boolean => true): Promise<Answer> {
     const headers = { ...request.headers, authorization: `Bearer ${this.token ?? (await findToken())}` };
     const deadline = Date.now() + patienceMs;
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
@@ -106,7 +136,7 @@ export class Client {
         this.#wasThere = true;
         return answer;
       } catch (error) {
-        if (!this.#isAway(error) || Date.now() + pause > deadline) throw error;
+        if (!this.#isAway(error) || !mayRepeat() || Date.now() + pause > deadline) throw error;
         this.#wasThere = true;
         if (pause === FIRST_PAUSE_MS) remark('The service is not available just now. Trying again…');
         await sleep(pause);

@@ -15,6 +15,8 @@ export interface Request {
   route: string;
   headers?: Record<string, string>;
   body?: string;
+  /** Takes the text of a success piece by piece, and then the answer has none. */
+  receive?: (bytes: Buffer) => Promise<void>;
 }
 
 export interface Answer {
@@ -25,7 +27,7 @@ export interface Answer {
 }
 
 /** Throws whatever is not a success. */
-export async function exchange({ method, route, headers, body }: Request): Promise<Answer> {
+export async function exchange({ method, route, headers, body, receive }: Request): Promise<Answer> {
   const url = new URL(serviceUrl() + route);
   const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
   try {
@@ -34,6 +36,10 @@ export async function exchange({ method, route, headers, body }: Request): Promi
         .on('error', reject)
         .end(body);
     });
+    if (receive && response.statusCode === 200 && response.headers['content-type']?.startsWith('text/plain')) {
+      for await (const bytes of response) await receive(bytes as Buffer);
+      return { status: 200, body: '' };
+    }
     return answerOf(response, (await buffer(response)).toString());
   } catch (error) {
     throw error instanceof Failure ? error : silenceOf(error as NodeJS.ErrnoException);

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
-import type { Diagnosis, ServiceProbe } from '../../service/doctor';
+import type { Diagnosis } from '../../service/diagnosis';
+import type { ServiceProbe } from '../../service/doctor';
 import { Client } from '../client/client';
 import { chosenUrl, serviceUrl } from '../client/destination';
 import { exchange } from '../client/http';
@@ -13,7 +14,7 @@ export function doctorCommand(): Command {
   const summary = 'Check the set-up, and name the remedy for each fault';
   const command = new Command('doctor')
     .summary(summary)
-    .description(`${summary}. It changes and installs nothing, and exits with 1 on a failure.`)
+    .description(`${summary}. It changes and installs nothing, starts no agent, and exits with 1 on a failure.`)
     .addOption(jsonOption());
   return withExamples(command, 'doctor').action(doctor);
 }

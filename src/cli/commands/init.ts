@@ -1,46 +1,88 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { createInterface } from 'node:readline';
 import { Command, Option } from 'commander';
 import { LIMITS } from '../../domain/limits';
-import { Failure } from '../errors';
+import { RUNNERS } from '../../domain/run/agent';
+import { either } from '../../domain/text';
+import { Failure, UsageError } from '../errors';
 import { withExamples } from '../help';
 import { jsonOption, type Options } from '../options';
-import { printJson, printLines, remark } from '../output';
+import { onTerminal, printJson, printLines, remark } from '../output';
 import { nextSection } from '../views/next';
-import { settingsText, type Choices } from './settings-text';
+import { AGENT, settingsText, type Choices } from './settings-text';
 
 const FILE = 'sluice.yaml';
+const RUNNER_CHOICES = ['none', ...RUNNERS] as const;
+
+type InitOptions = Options &
+  Partial<Pick<Choices, 'planner' | 'runner'>> &
+  Pick<Choices, 'language'> & { force?: boolean };
 
 export function initCommand(): Command {
-  const planner = new Option('--planner <name>', 'Who writes the stages: drafts from a template, or a person');
+  const runner = new Option(
+    '--runner <name>',
+    'The kind of agent that writes the stages; asked on a terminal, or else none',
+  );
+  const planner = new Option('--planner <name>', 'With no agent: drafts from a template (the default), or a person');
   const language = new Option('--language <code>', 'The language of generated documents');
   const command = new Command('init')
     .description(`Write a commented ${FILE} for the current repository`)
     .option('--project <name>', "The project's name, by default that of the remote or the folder")
-    .addOption(planner.choices(['template', 'manual']).default('template'))
+    .addOption(runner.choices(RUNNER_CHOICES))
+    .addOption(planner.choices(['template', 'manual']))
     .addOption(language.choices(['en', 'pt']).default('en'))
     .option('--force', `Replace a ${FILE} that is there`)
     .addOption(jsonOption());
-  return withExamples(command, 'init', 'init --planner manual --language pt').action(init);
+  return withExamples(command, 'init', 'init --runner claude', 'init --planner manual --language pt').action(init);
 }
 
-async function init(options: Options & Omit<Choices, 'project'> & { force?: boolean }): Promise<void> {
-  const { planner, language, force } = options;
+async function init(options: InitOptions): Promise<void> {
+  const { language, force } = options;
+  const taken = new Failure(`${FILE} is there already; edit it, or replace it with --force`);
+  if (!force && existsSync(FILE)) throw taken;
+  const runner = await runnerOf(options);
+  const planner = options.planner ?? (runner === 'none' ? 'template' : AGENT);
   const project = await idOf(options.project ?? repositoryName());
-  const choices = { project, planner, language };
+  const choices = { project, runner, planner, language };
   await writeFile(FILE, settingsText(choices), { flag: force ? 'w' : 'wx' }).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'EEXIST'
-      ? new Failure(`${FILE} is there already; edit it, or replace it with --force`)
-      : error;
+    throw error.code === 'EEXIST' ? taken : error;
   });
 
+  const steps = runner === 'none' ? ['serve'] : ['doctor', 'serve'];
   if (options.json) printJson({ file: FILE, ...choices });
-  else printLines([`Wrote ${FILE}, with the project ${project}.`, ...nextSection(['serve'], {})]);
+  else printLines([`Wrote ${FILE}, with the project ${project}.`, ...nextSection(steps, {})]);
+  if (runner === 'command') remark(`Name your program in ${FILE}, at agents.${AGENT}.command.`);
   if (process.env.SLUICE_CONFIG?.trim()) remark('SLUICE_CONFIG is set, and the service reads the file that it names.');
   if (git('rev-parse', '--show-toplevel') !== undefined && git('check-ignore', '.sluice/') === undefined) {
     remark('Add .sluice/ to .gitignore: the service keeps its database and its secrets there.');
   }
+}
+
+/** An agent spends the user's money, so it is only ever chosen by them, and never because its program is installed. */
+async function runnerOf({ runner, planner, json }: InitOptions): Promise<Choices['runner']> {
+  if (planner !== undefined && runner !== undefined && runner !== 'none') {
+    throw new UsageError('--planner is for a project with no agent; give it or --runner');
+  }
+  if (runner !== undefined) return runner;
+  if (planner !== undefined || json || !onTerminal() || !process.stdin.isTTY) return 'none';
+
+  remark('An agent can write the stages: claude or codex, with your login, or a command of your own.');
+  const prompt = `Which runner: ${either(RUNNER_CHOICES)}? [none] `;
+  const lines = createInterface({ input: process.stdin, output: process.stderr, prompt });
+  try {
+    lines.prompt();
+    for await (const line of lines) {
+      const chosen = RUNNER_CHOICES.find((name) => name === (line.trim().toLowerCase() || 'none'));
+      if (chosen) return chosen;
+      lines.prompt();
+    }
+  } finally {
+    lines.close();
+  }
+  throw new Failure('no runner was chosen, and nothing is written');
 }
 
 /** Nothing where git is missing, fails or has nothing to say. */

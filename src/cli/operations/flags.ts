@@ -15,6 +15,8 @@ const SINGULARS: Partial<Record<string, string>> = {
 const MEANINGS: Partial<Record<string, string>> = {
   id: 'An id of your own, in place of a generated one',
   body: 'What you have to say',
+  demand: "A demand's id",
+  issue: "An issue's id",
   pr: "The pull request's number",
   kind: 'What is waited for',
   links: 'An address or a path; or JSON with target, kind and label',
@@ -27,7 +29,8 @@ const itemOf = ({ schema }: Field): Schema => schema.items ?? schema;
 
 const isList = ({ schema }: Field): boolean => schema.type === 'array';
 
-export const isLongText = (field: Field): boolean => (itemOf(field).maxLength ?? 0) > LIMITS.targetChars;
+export const isLongText = (field: Field): boolean =>
+  [itemOf(field), ...(field.schema.anyOf ?? [])].some(({ maxLength = 0 }) => maxLength > LIMITS.targetChars);
 
 /** The flag as one would type it: a list's is in the singular, since it takes one item at a time. */
 export function flagOf(field: Field): string {

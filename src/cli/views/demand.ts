@@ -1,9 +1,11 @@
 import type { DemandRecord, DemandSummary } from '../../domain/demand/record.schema';
 import { STAGES, type Stage } from '../../domain/demand/stages';
+import { inDigits, tokensOf } from '../../domain/run/usage';
 import type { Options } from '../options';
 import { onTerminal, paint } from '../output';
 import { findingLine } from './findings';
 import { columns, facts, oneLine, section, toned, when, type Cell } from './layout';
+import { usageParts } from './meters';
 import { demandSteps, nextSection } from './next';
 
 export const DEMAND_HEADINGS = ['id', 'status', 'stage', 'updated', 'title'];
@@ -45,6 +47,7 @@ function stageLines(demand: DemandSummary): string[] {
 
 export function demandView(demand: DemandRecord, options: Options): string[] {
   const { id, type, source, external_ref, stages, issues, usage } = demand;
+  const tokens = tokensOf(usage);
   const findings = STAGES.flatMap((stage) =>
     stages[stage].findings.map((finding) => findingLine(finding, stages[stage].file)),
   );
@@ -56,13 +59,13 @@ export function demandView(demand: DemandRecord, options: Options): string[] {
       type,
       source: [source, external_ref].filter(Boolean).join(' '),
       posted: `${when(demand.created_at)} by ${demand.created_by}`,
-      tokens: usage.input_tokens + usage.output_tokens || undefined,
+      tokens: tokens > 0 ? `${inDigits(tokens)}: ${usageParts(usage)}` : undefined,
     }),
     ...section('Description', demand.description.trimEnd().split('\n')),
     ...section('Stages', stageLines(demand)),
     ...section('Findings', findings),
     ...section('Last error', (demand.last_error ?? '').split('\n')),
     ...section('Issues', columns(issues.map((issue) => [issue.id, toned(issue.state), issue.task]))),
-    ...nextSection(demandSteps(demand), options),
+    ...nextSection([...demandSteps(demand), ...(tokens > 0 ? [`run list --demand ${id}`] : [])], options),
   ];
 }

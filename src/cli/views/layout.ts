@@ -9,7 +9,8 @@ const NARROWEST_LAST_COLUMN = 24;
 const TONES: [Style, string[]][] = [
   ['green', ['approved', 'recorded', 'done', 'merged', 'applied', 'ok', 'completed']],
   ['yellow', ['awaiting_approval', 'manual', 'paused', 'ready_for_exec', 'in_review', 'stale', 'warning', 'waiting']],
-  ['cyan', ['orchestrating', 'executing', 'assigned', 'in_progress']],
+  ['yellow', ['held', 'almost_completed', 'interrupted']],
+  ['cyan', ['orchestrating', 'executing', 'assigned', 'in_progress', 'running']],
   ['red', ['error', 'rejected', 'blocked', 'refused', 'critical', 'failure', 'failed']],
   ['dim', ['pending', 'canceled', 'closed']],
 ];

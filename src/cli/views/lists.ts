@@ -6,7 +6,8 @@ import { onTerminal, paint } from '../output';
 import { DEMAND_HEADINGS, demandRow } from './demand';
 import { ISSUE_HEADINGS, issueRow } from './issue';
 import { columns, indented, oneLine, table, toned, when, type Cell } from './layout';
-import { askSteps, commandLine } from './next';
+import { commandLine, waitSteps } from './next';
+import { RUN_HEADINGS, runRow } from './run';
 import { mailRow, TASK_HEADINGS, taskRow } from './task';
 
 /** Each view knows the items of its own operation. */
@@ -19,24 +20,26 @@ const tableOf =
 
 const paragraphs = (blocks: string[][]): string[] => blocks.flatMap((lines) => ['', ...lines]).slice(1);
 
-export function inboxView(waits: Wait[], options: Options): string[] {
-  if (!onTerminal()) {
-    return columns(
-      waits.map((wait) => [wait.subject, wait.subject_kind, wait.kind, wait.since, wait.title, wait.detail]),
-    );
-  }
-  return paragraphs(
-    waits.map(({ kind, subject, subject_kind, title, detail, since }) => [
-      `${paint('bold', oneLine(title))}  ${paint(kind === 'error' ? 'red' : 'yellow', kind)}  ${paint('dim', when(since))}`,
-      ...indented([oneLine(detail)]),
-      ...indented(
-        [`${subject_kind} show ${subject}`, ...askSteps(subject, kind)].map((step) =>
-          paint('cyan', commandLine(step, options)),
-        ),
-      ),
-    ]),
-  );
+/** The last cell of a run's row is the command that ends the wait, since nothing else has the question's number. */
+function waitRow(wait: Wait, options: Options): Cell[] {
+  const { subject, subject_kind, kind, since, title, detail } = wait;
+  const steps = subject_kind === 'run' ? waitSteps(wait).slice(0, 1) : [];
+  return [subject, subject_kind, kind, since, title, detail, ...steps.map((step) => commandLine(step, options))];
 }
+
+function waitLines(wait: Wait, options: Options): string[] {
+  const { kind, subject, subject_kind, title, detail, since } = wait;
+  const steps = [`${subject_kind} show ${subject}`, ...waitSteps(wait)];
+  return [
+    `${paint('bold', oneLine(title))}  ${paint(kind === 'error' ? 'red' : 'yellow', kind)}  ${paint('dim', when(since))}`,
+    ...indented([oneLine(detail), ...steps.map((step) => paint('cyan', commandLine(step, options)))]),
+  ];
+}
+
+export const inboxView = (waits: Wait[], options: Options): string[] =>
+  onTerminal()
+    ? paragraphs(waits.map((wait) => waitLines(wait, options)))
+    : columns(waits.map((wait) => waitRow(wait, options)));
 
 type Comment = Pick<DemandComment, 'actor' | 'at' | 'body'> & Partial<DemandComment>;
 
@@ -77,6 +80,7 @@ export const LIST_VIEWS: Partial<Record<string, ListView>> = {
     toned(to),
     reason,
   ]),
+  'run.list': tableOf(RUN_HEADINGS, runRow),
   'task.list': tableOf(TASK_HEADINGS, taskRow),
   'seat.mail': logOf(mailRow),
   'token.list': (tokens) => anyList(tokens, ['id', 'name', 'role', 'projects', 'created_at', 'expires_at']),

@@ -1,7 +1,9 @@
 /** The commands that a reader is likely to type next. They are hints: the API decides what is allowed. */
 import type { RowRecord } from '../../domain/board/record.schema';
 import type { DemandSummary } from '../../domain/demand/record.schema';
+import type { Wait } from '../../domain/inbox/commands.schema';
 import type { IssueSummary } from '../../domain/issue/record.schema';
+import type { RunRecord } from '../../domain/run/record.schema';
 import { shellWord } from '../help';
 import type { Options } from '../options';
 import { paint } from '../output';
@@ -78,7 +80,7 @@ export function issueSteps({ id, state, submission }: IssueSummary, hasCriteria:
 }
 
 /** The doors that only a person has, by what the row waits for. */
-export function askSteps(id: string, kind: string): string[] {
+function askSteps(id: string, kind: string): string[] {
   if (kind === 'look') return [`task approve ${id}`, `task send-back ${id} --reason '…'`];
   if (kind === 'decision') return [`task answer ${id} --answer '…'`];
   return kind === 'to_close' ? [`task update ${id} --status completed`] : [];
@@ -94,4 +96,22 @@ export function taskSteps({ id, status, waiting, marks, rollup, issue, attested 
     return [`task list --parent ${id}`, ...(status === 'pending' ? [`task claim --epic ${id}`] : [])];
   if (status === 'in_progress') return [`task update ${id} --status completed`];
   return marks.includes('ready') ? [`task claim ${id}`] : [];
+}
+
+const answerStep = (id: string, question: number, isYesOrNo?: boolean): string =>
+  `run answer ${id} --question ${question} --answer ${isYesOrNo ? "'yes or no'" : "'…'"}`;
+
+export function waitSteps({ subject, kind, question, yes_no }: Wait): string[] {
+  if (question !== undefined) return [answerStep(subject, question, yes_no)];
+  return kind === 'held' ? [`run resume ${subject}`, `run stop ${subject}`] : askSteps(subject, kind);
+}
+
+export function runSteps({ id, status, steering, questions, awaits_answers, demand, issue }: RunRecord): string[] {
+  const open = questions.filter(({ answer }) => answer === undefined);
+  const answers = open.map(({ number, yes_no }) => answerStep(id, number, yes_no));
+  if (awaits_answers) return [...answers, `run stop ${id}`];
+  if (status === 'finished') return [`run logs ${id}`, issue ? `issue show ${issue}` : `demand show ${demand}`];
+  const mail = `run mail ${id} --body '…'`;
+  if (status === 'waiting' || steering === 'hold') return [...answers, mail, `run resume ${id}`, `run stop ${id}`];
+  return [...answers, `run logs -f ${id}`, ...(steering ? [] : [mail, `run hold ${id}`, `run stop ${id}`])];
 }

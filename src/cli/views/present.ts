@@ -10,6 +10,7 @@ import { issueOutcome, issueView } from './issue';
 import { facts, toned } from './layout';
 import { anyList, cellOf, LIST_VIEWS } from './lists';
 import { commandLine } from './next';
+import { runOutcome, runView } from './run';
 import { deletedView, taskOutcome, taskView } from './task';
 
 type View = (record: never, options: Options) => string[];
@@ -18,6 +19,7 @@ type View = (record: never, options: Options) => string[];
 const RECORD_VIEWS: Partial<Record<string, { read: View; changed: View }>> = {
   Demand: { read: demandView, changed: demandOutcome },
   Issue: { read: issueView, changed: issueOutcome },
+  Run: { read: runView, changed: runOutcome },
   Task: { read: taskView, changed: taskOutcome },
 };
 
