@@ -2,7 +2,7 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
 
 /** Control characters but for tabs and line feeds, and the marks that reorder what a reader sees. */
-const UNPRINTABLE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 

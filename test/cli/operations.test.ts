@@ -2,16 +2,13 @@ import { Process, PROGRAM, unusedPort } from '../support/processes';
 import { describeOnTemporal, useService } from '../support/service';
 import { anIssue, HEAD, postToFirstGate } from '../support/steps';
 import { waitFor } from '../support/wait';
-import { sluiceAt, withProxy, write } from './sluice';
+import { sluiceAt, terminalAt, withProxy, write } from './sluice';
 
 describeOnTemporal('the commands made from operations', () => {
   const service = useService();
   const sluice = sluiceAt(service);
 
-  function onTerminal(line, env = {}) {
-    const pretend = write(service, 'terminal.js', 'process.stdout.isTTY = true;');
-    return sluice(line, { env: { NODE_OPTIONS: `--require ${pretend}`, ...env } });
-  }
+  const onTerminal = (line, env = {}) => sluice(line, { env: { ...terminalAt(service), ...env } });
 
   test('flags become typed fields, and a list is given by repeating its flag', async () => {
     const line = 'issue create --id i1 --title Dates --label bug --labels question --criterion one --criterion two';

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { sluiceAt, useDesk, write } from './sluice';
+import { parse } from 'yaml';
+import { sluiceAt, terminalAt, useDesk, write } from './sluice';
 
 const desk = useDesk();
 const sluice = sluiceAt(desk);
@@ -21,6 +22,44 @@ describe('init', () => {
     expect(about(await sluice.json('doctor'), 'settings')).toEqual([
       { subject: 'settings', status: 'ok', message: 'sluice.yaml has the project 1.10' },
     ]);
+  });
+
+  test('sets no agent unless one is chosen, even with a CLI on the PATH', async () => {
+    write(desk, 'claude', '#!/bin/sh\n', 0o700);
+    await sluice('init --project shop', { env: { PATH: desk.folder } });
+    expect(parse(settings()).agents).toBeUndefined();
+    expect(parse(settings()).projects.shop.planning.agent).toBe('template');
+  });
+
+  test.each(['none', 'codex', 'command'])('with the runner %s, the commented keys load too', async (runner) => {
+    await sluice(`init --project shop --runner ${runner}`);
+    const uncommented = settings()
+      .replace(/^# (agents:| {2})/gm, '$1')
+      .replace(/^( +)# ( *\w+:( \S+)?)$/gm, '$1$2')
+      .replace('sandbox: on', 'sandbox: off');
+    expect(parse(uncommented)).toMatchObject({
+      agents: { planner: { network: ['docs.example.com'] } },
+      projects: { shop: { budget: { daily_tokens: expect.any(Number) } } },
+    });
+    write(desk, 'sluice.yaml', uncommented);
+    expect(about(await sluice.json('doctor', { env: { PATH: desk.folder } }), 'settings')).toMatchObject([
+      { status: 'ok' },
+    ]);
+  });
+
+  test('asks for the runner on a terminal, until the answer is one', async () => {
+    const { stderr } = await sluice('init --project shop', { env: terminalAt(desk), input: 'clod\nclaude\n' });
+    expect(stderr.match(/Which runner/g)).toHaveLength(2);
+    expect(parse(settings())).toMatchObject({
+      agents: { planner: { runner: 'claude' } },
+      sandbox: 'on',
+      projects: { shop: { planning: { agent: 'planner' } } },
+    });
+  });
+
+  test('writes nothing where the question is left unanswered', async () => {
+    expect(await sluice('init', { env: terminalAt(desk) })).toMatchObject({ code: 1 });
+    expect(readdirSync(desk.folder)).not.toContain('sluice.yaml');
   });
 
   test.each([

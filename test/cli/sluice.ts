@@ -60,3 +60,9 @@ export async function withProxy(service, meddle, use) {
     proxy.close();
   }
 }
+
+/** The variables with which `sluice` takes its input and output for a terminal. */
+export function terminalAt(place) {
+  const pretend = write(place, 'terminal.js', 'process.stdout.isTTY = process.stdin.isTTY = true;');
+  return { NODE_OPTIONS: `--require ${pretend}` };
+}
