@@ -1,9 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { FolderStore } from '../adapters/blobs/folder';
-import { Masking } from '../adapters/masking';
-import { runners } from '../adapters/runners';
 import type { Environment } from './environment';
-import type { LoadedSettings } from './settings/load';
 import { SetupError } from './setup-error';
 
 export const SECRET_FILE = 'secret';
@@ -35,15 +32,4 @@ export async function makeSecrets({ secret, adminToken, dataFolder }: Environmen
   const fresh = (): string => `${randomBytes(32).toString('hex')}\n`;
   if (secret === undefined) await folder.putIfAbsent(SECRET_FILE, fresh());
   if (adminToken === undefined) await folder.putIfAbsent(ADMIN_TOKEN_FILE, fresh());
-}
-
-/** Every secret that this process knows of. */
-export function maskingOf({ secret, adminToken }: Secrets, { agents, secretVariables }: LoadedSettings): Masking {
-  const logins = [...agents.values()].map((agent) => runners[agent.runner].login(agent, process.env));
-  return new Masking([
-    secret,
-    adminToken,
-    ...['TEMPORAL_API_KEY', ...secretVariables].map((name) => process.env[name]),
-    ...logins.flatMap((login) => ('secrets' in login ? login.secrets : [])),
-  ]);
 }

@@ -11,9 +11,10 @@ import { readEnvironment, type Environment } from './environment';
 import { joinInstallation } from './installation';
 import { lockDataFolder } from './lock';
 import { createLog } from './log';
+import { maskingOf } from './masking';
 import { openBlobs, type Parts } from './parts';
 import { checkPort } from './ports';
-import { ADMIN_TOKEN_FILE, makeSecrets, maskingOf, readSecrets } from './secrets';
+import { ADMIN_TOKEN_FILE, makeSecrets, readSecrets } from './secrets';
 import { loadSettings } from './settings/load';
 import { SetupError } from './setup-error';
 import {

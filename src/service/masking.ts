@@ -1,0 +1,15 @@
+import { Masking } from '../adapters/masking';
+import { runners } from '../adapters/runners';
+import type { Secrets } from './secrets';
+import type { LoadedSettings } from './settings/load';
+
+/** Every secret that this process knows of. */
+export function maskingOf({ secret, adminToken }: Secrets, { agents, secretVariables }: LoadedSettings): Masking {
+  const logins = [...agents.values()].map((agent) => runners[agent.runner].login(agent, process.env));
+  return new Masking([
+    secret,
+    adminToken,
+    ...['TEMPORAL_API_KEY', ...secretVariables].map((name) => process.env[name]),
+    ...logins.flatMap((login) => ('secrets' in login ? login.secrets : [])),
+  ]);
+}
