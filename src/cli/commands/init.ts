@@ -82,6 +82,8 @@ async function runnerOf({ runner, planner, json }: InitOptions): Promise<Choices
   } finally {
     lines.close();
   }
+  // Ctrl-C and Ctrl-D leave the cursor on the question's line.
+  remark('');
   throw new Failure('no runner was chosen, and nothing is written');
 }
 
