@@ -42,7 +42,7 @@ async function launch(setting: Setting, turn: Turn): Promise<Launch> {
     prompt: turn.type === 'compact' ? undefined : turn.prompt,
   };
   return {
-    command: [process.execPath, path.join(__dirname, 'driver.js')],
+    command: [process.execPath, require.resolve('./driver')],
     variables: { CODEX_HOME: job.folder, NO_COLOR: '1' },
     input: JSON.stringify(job),
     isVerbatim: false,

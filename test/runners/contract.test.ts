@@ -1,0 +1,209 @@
+/** What a run may count on, whichever runner it has. */
+import { plus } from '../../src/domain/run/usage';
+import { validDocument } from '../support/agents';
+import { DUMMY_KEY, loginAt } from '../support/clis';
+import { costOf } from '../support/model/script';
+import { describeInSandbox } from '../support/sandbox';
+import { describeOnTemporal } from '../support/service';
+import { waitFor } from '../support/wait';
+import { RUNNERS, usePlanners } from './planners';
+
+const DOCUMENT = validDocument('idea');
+const ANSWER = { say: DOCUMENT };
+const STORED_TOKEN = 'a-stored-token-for-the-scripted-model';
+
+/** A model learns the file's name from its prompt. */
+const writeDocument = ({ text }) => ({ write: /\/[\w./-]+\/output\/[\w-]+\.md/.exec(text)[0], text: DOCUMENT });
+const sign = (status) => ({ call: 'run__sign', with: { status } });
+const untilControlSays = (word) => ({ run: `until grep -q ${word} "$SLUICE_CONTROL_FILE"; do sleep 0.1; done` });
+const statusesOf = ({ ledger }) => ledger.map(({ status }) => status);
+
+/** For what only a CLI has: a login, tools, sub-agents and a conversation. */
+const testOfCli = (runner) => (runner === 'command' ? () => undefined : test.concurrent);
+
+describeOnTemporal('with no sandbox', () => {
+  const planners = usePlanners({
+    sandbox: 'off',
+    kinds: { usual: { max_tokens: 50_000, deny: ['touch withheld'] }, hurried: { silence: '4s' } },
+    // Claude Code heeds a subscription's limit only with a subscription's token.
+    env: (model) => ({ ...loginAt(model), ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: DUMMY_KEY }),
+  });
+
+  describe.each(RUNNERS)('%s', (runner) => {
+    const plan = (...steps) => planners.plan(`${runner}-usual`, ...steps);
+    const cliTest = testOfCli(runner);
+
+    test.concurrent('writes the document to its file, signs, and has every token counted once', async () => {
+      const work = await plan(sign('started'), writeDocument, sign('completed'), { say: 'It is written.' });
+      const run = await work.finished();
+
+      expect(run).toMatchObject({ outcome: 'completed', usage: costOf(4) });
+      expect(statusesOf(run)).toEqual(['started', 'completed']);
+      expect(await work.document()).toBe(DOCUMENT);
+      expect(await work.transcript()).toContain('It is written.');
+    });
+
+    test.concurrent('gives the document as its answer, without what it said on the way', async () => {
+      const work = await plan({ say: 'Let me look.', run: 'ls' }, ANSWER);
+
+      expect((await work.document()).trim()).toBe(DOCUMENT.trim());
+      expect(await work.finished()).toMatchObject({ outcome: 'completed', usage: costOf(2) });
+    });
+
+    test.concurrent('is killed at its token budget, in the middle of a tool call', async () => {
+      const work = await plan({ run: 'true' }, { run: 'sleep 600', usage: { output: 50_000 } }, ANSWER);
+
+      expect(await work.finished()).toMatchObject({ reason: 'token_budget', usage: work.script.spent });
+      expect(work.script.requests).toHaveLength(2);
+    });
+
+    test.concurrent('waits out a usage limit in the same round, and counts nothing twice', async () => {
+      const limit = new Date(Date.now() + 3_600_000);
+      limit.setMilliseconds(0);
+      const work = await plan({ run: 'echo before-the-limit' }, { limit }, ANSWER);
+      const waiting = await work.run(({ status }) => status === 'waiting');
+
+      expect(Math.abs(Date.parse(waiting.waiting_until) - limit.getTime())).toBeLessThan(1000);
+      await work.ana.post(`/runs/${waiting.id}/resume`);
+      expect(await work.finished()).toMatchObject({ id: waiting.id, round: 1, outcome: 'completed', usage: costOf(2) });
+      expect(work.script.requests[2].text.includes('before-the-limit')).toBe(runner !== 'command');
+    });
+
+    test.concurrent('goes on by itself when the limit resets', async () => {
+      let limit;
+      let resumedAt;
+      const work = await plan(
+        () => ({ limit: (limit = new Date(Date.now() + 3000)) }),
+        () => ((resumedAt = new Date()), ANSWER),
+      );
+
+      expect(await work.finished()).toMatchObject({ round: 1, outcome: 'completed', usage: costOf(1) });
+      expect(resumedAt.getTime()).toBeGreaterThanOrEqual(limit.getTime());
+    });
+
+    test.concurrent('goes on in the same run after a compact: a CLI from its summary, a command afresh', async () => {
+      const isCli = runner !== 'command';
+      const interrupted = [sign('started'), untilControlSays('INTERRUPT'), sign('interrupted'), { say: 'Paused.' }];
+      const work = await plan(...interrupted, ...(isCli ? [{ summary: 'Half is done.' }] : []), ANSWER);
+      await waitFor(() => work.script.requests.length === 2);
+      const { id } = await work.run();
+      await work.ana.post(`/runs/${id}/compact`);
+
+      expect(await work.finished()).toMatchObject({ id, round: 1, outcome: 'completed', usage: costOf(isCli ? 6 : 5) });
+      expect(work.script.requests.at(-1).text.includes('Half is done.')).toBe(isCli);
+      expect(work.script.requests.at(-1).text).not.toContain('until grep');
+    });
+
+    cliTest('fails as auth when its key is refused, with no long retrying', async () => {
+      const work = await plan({ fail: 401 });
+
+      expect(await work.finished()).toMatchObject({ reason: 'auth', detail: expect.stringContaining('401') });
+      expect(work.script.requests.length).toBeLessThanOrEqual(4);
+    });
+
+    cliTest('refuses a withheld command, and no other', async () => {
+      const work = await plan({ run: 'touch withheld' }, { run: 'touch allowed' }, { run: 'echo "[$(ls)]"' }, ANSWER);
+      await work.finished();
+
+      expect(work.script.requests[1].text).toMatch(/has been denied|withheld by Sluice/);
+      expect(await work.transcript()).toContain('[allowed]');
+    });
+
+    cliTest("counts its sub-agent's tokens", async () => {
+      const helper = planners.model.script({ run: 'true', usage: { output: 700 } }, { say: 'Found it.' });
+      const work = await plan({ delegate: helper }, ANSWER);
+      const run = await work.finished();
+
+      expect(run).toMatchObject({ outcome: 'completed', usage: plus(costOf(2), helper.spent) });
+      expect(run.usage.output_tokens).toBeGreaterThan(700);
+      expect(await work.transcript()).toContain('  | Found it.');
+    });
+
+    cliTest("claims a row of the board over MCP, with the run's token", async () => {
+      const row = await planners.service.ana.in(`${runner}-usual`).post('/tasks', { subject: 'Report' });
+      const work = await plan({ call: 'tasks__claim', with: { id: row.id } }, ANSWER);
+      await work.finished();
+
+      expect(await work.ana.get(`/tasks/${row.id}`)).toMatchObject({ status: 'in_progress', owner: `${runner}-usual` });
+    });
+  });
+
+  // After the rest, so that a busy machine does not make a start-up look like silence.
+  describe('silence', () => {
+    for (const runner of RUNNERS) {
+      testOfCli(runner)(`${runner} is not silent while a tool call is open, and is once it has ended`, async () => {
+        const work = await planners.plan(`${runner}-hurried`, { run: 'sleep 5' }, () => new Promise(() => undefined));
+
+        expect(await work.finished()).toMatchObject({ reason: 'silent' });
+        expect(work.script.requests).toHaveLength(2);
+      });
+    }
+  });
+});
+
+describeOnTemporal('with no login', () => {
+  const planners = usePlanners({
+    sandbox: 'off',
+    kinds: { usual: {} },
+    env: (model) => ({ ...loginAt(model), ANTHROPIC_API_KEY: '', OPENAI_API_KEY: '' }),
+  });
+
+  describe.each(RUNNERS)('%s', (runner) => {
+    test('a CLI is refused with the remedy, and a command needs none', async () => {
+      const work = await planners.plan(`${runner}-usual`, ANSWER);
+      const refusal = { reason: 'auth', detail: expect.stringMatching(/has no login: set \w+_API_KEY/) };
+
+      expect(await work.finished()).toMatchObject(runner === 'command' ? { outcome: 'completed' } : refusal);
+    });
+  });
+});
+
+describeInSandbox('in the sandbox', () => {
+  const planners = usePlanners({
+    sandbox: 'on',
+    kinds: { usual: {}, stored: { login: 'host' } },
+    env: loginAt,
+    files: {
+      '.claude/.credentials.json': {
+        claudeAiOauth: { accessToken: STORED_TOKEN, expiresAt: 4e12, scopes: ['user:inference'] },
+      },
+      '.codex/auth.json': { OPENAI_API_KEY: STORED_TOKEN },
+    },
+  });
+
+  describe.each(RUNNERS)('%s', (runner) => {
+    const cliTest = testOfCli(runner);
+
+    test.concurrent('reaches its model and its run, is steered, and writes only where it may', async () => {
+      const post = `fetch(process.env.SLUICE_RUN_URL + '/sign', { method: 'POST', body: '{\\"status\\":\\"started\\"}', headers: { authorization: 'Bearer ' + process.env.SLUICE_TOKEN, 'content-type': 'application/json' } })`;
+      const work = await planners.plan(
+        `${runner}-usual`,
+        { run: `node -e "${post}"` },
+        untilControlSays('MAIL'),
+        { run: `touch here && ! touch ${planners.service.folder}/outside && echo confined-$?` },
+        writeDocument,
+        sign('completed'),
+        { say: 'It is written.' },
+      );
+      await waitFor(() => work.script.requests.length === 2);
+      await work.ana.post(`/runs/${(await work.run()).id}/mail`, { to: `${runner}-usual`, body: 'Keep it short.' });
+      const run = await work.finished();
+
+      expect(run).toMatchObject({ outcome: 'completed', usage: costOf(6) });
+      expect(statusesOf(run)).toEqual(['started', 'completed']);
+      expect(work.script.requests[2].text.includes('MAIL: a person has written')).toBe(runner !== 'command');
+      expect(work.script.requests[3].text).toContain('confined-0');
+      expect(await work.document()).toBe(DOCUMENT);
+    });
+
+    cliTest('uses a stored login, which is masked if the agent prints it', async () => {
+      const { folder } = planners.service;
+      const show = `cat ${folder}/${runner === 'claude' ? '.claude/.credentials.json' : '.codex/auth.json'}`;
+      const work = await planners.plan(`${runner}-stored`, { run: show }, ANSWER);
+
+      expect(await work.finished()).toMatchObject({ outcome: 'completed' });
+      expect(work.script.requests[0].headers.authorization).toBe(`Bearer ${STORED_TOKEN}`);
+      expect(await work.transcript()).toMatch(/(accessToken|API_KEY)":"\*\*\*"/);
+    });
+  });
+});

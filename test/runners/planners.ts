@@ -1,0 +1,83 @@
+/** A service whose planners are every runner's real program, with the scripted model behind them all. */
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { projectForEach, runOf, scriptedAgent } from '../support/agents';
+import { cliProgram } from '../support/clis';
+import { ScriptedModel } from '../support/model/server';
+import { Service } from '../support/service';
+
+export const RUNNERS = process.env.TEST_CLIS ? ['claude', 'codex', 'command'] : ['command'];
+
+/** The least that is an agent: it asks the model for a step, takes it, and asks again. */
+const loop = (modelUrl) => `
+  const total = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0 };
+  for (let result; ; ) {
+    const step = await (await fetch('${modelUrl}/steps', { method: 'POST', body: JSON.stringify({ prompt, result }) })).json();
+    if (step.limit) return print({ type: 'limit', resets_at: step.limit });
+    total.input_tokens += step.usage.input + step.usage.cache_write;
+    total.output_tokens += step.usage.output;
+    total.cache_read_tokens += step.usage.cache_read;
+    print({ type: 'usage', ...total });
+    if (step.run) result = childProcess.spawnSync('sh', ['-c', step.run], { encoding: 'utf8' }).stdout;
+    else if (step.write) fs.writeFileSync(step.write, step.text);
+    else if (step.call) result = await call(step.call.replace('run__', ''), step.with);
+    else return process.stdout.write(step.say);
+  }`;
+
+export class Planners {
+  readonly model = new ScriptedModel();
+  service;
+
+  /** Each runner has an agent of each kind, named `runner-kind`. A command has no login, so it lacks the kinds that set one. */
+  async start({ sandbox, kinds, env, files = {} }) {
+    const { url } = await this.model.start();
+    const service = (this.service = await new Service({ env: env(this.model) }).prepare());
+    const programs = {
+      claude: { runner: 'claude', command: [cliProgram('claude')] },
+      codex: { runner: 'codex', command: [cliProgram('codex')], model: 'gpt-5.5' },
+      command: scriptedAgent(service.folder, 'loop', loop(url), { network: [new URL(url).host] }),
+    };
+    const agents = RUNNERS.flatMap((runner) =>
+      Object.entries(kinds)
+        .filter(([, settings]) => runner !== 'command' || !settings.login)
+        .map(([kind, settings]) => [`${runner}-${kind}`, { ...programs[runner], rounds: 1, ...settings }]),
+    );
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(path.dirname(path.join(service.folder, name)), { recursive: true });
+      writeFileSync(path.join(service.folder, name), JSON.stringify(content));
+    }
+    service.writeSettings({ sandbox, ...projectForEach(Object.fromEntries(agents)) });
+    await service.start();
+  }
+
+  /** Posts a demand, whose first stage that agent writes by these steps. */
+  async plan(agent, ...steps) {
+    const script = this.model.script(...steps);
+    const ana = this.service.ana.in(agent);
+    const { id } = await ana.post('/demands', { title: `Export invoices ${script.mark}` });
+    const run = (passes?) => runOf(ana, id, passes);
+    return {
+      ana,
+      script,
+      run,
+      finished: () => run(({ status }) => status === 'finished'),
+      transcript: async () => ana.get(`/runs/${(await run()).id}/transcript`),
+      async document() {
+        await ana.until(`/demands/${id}`, ({ status }) => status === 'awaiting_approval');
+        return ana.get(`/demands/${id}/documents/idea`);
+      },
+    };
+  }
+
+  async stop() {
+    await this.service?.remove();
+    await this.model.stop();
+  }
+}
+
+export function usePlanners(options) {
+  const planners = new Planners();
+  beforeAll(() => planners.start(options));
+  afterAll(() => planners.stop());
+  return planners;
+}
