@@ -29,17 +29,20 @@ export class Masking {
 
   /** For text that comes in pieces. What may be the start of a secret is held back until the next piece, or the end. */
   stream(): (piece?: string) => string {
-    let held = '';
-    return (piece) => {
-      const text = this.text(held + (piece ?? ''));
-      const end =
-        piece === undefined
-          ? text.length
-          : Math.min(text.length, ...this.#secrets.map((secret) => startOf(secret, text)));
-      held = text.slice(end);
-      return text.slice(0, end);
-    };
+    // Longest first, as in a whole text: a secret must not be masked while it may yet be the start of a longer one.
+    const filters = this.#secrets.map(filterOf);
+    return (piece) => filters.reduce((text, filter) => filter(text, piece === undefined), piece ?? '');
   }
+}
+
+function filterOf(secret: string): (piece: string, isLast: boolean) => string {
+  let held = '';
+  return (piece, isLast) => {
+    const text = (held + piece).replaceAll(secret, MASK);
+    const end = isLast ? text.length : startOf(secret, text);
+    held = text.slice(end);
+    return text.slice(0, end);
+  };
 }
 
 /** Where the text's end starts to spell the secret. */
