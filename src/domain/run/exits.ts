@@ -31,7 +31,7 @@ export function stopped({ steering }: Run): RunEvent {
 export function afterExit(run: Run, usage: Usage, exit: Exit, now: Instant): RunEvent {
   // The next shift starts no agent where the run has ended, but it still looks at what was left.
   if (exit.cause === 'lost') return { type: 'shift_cut', continuation: 'worker_lost', keeps_signature: true };
-  return breach(run, usage, exit) ?? byOrder(run, exit) ?? bySignature(run) ?? byEvents(run, exit, now);
+  return breach(run, usage, exit) ?? byOrder(run, exit) ?? bySignature(run) ?? byEvents(run, usage, exit, now);
 }
 
 /** No signature stands against these. */
@@ -61,11 +61,11 @@ function bySignature(run: Run): RunEvent | undefined {
   return outcome && finished({ outcome, detail: run.signed?.note, needs_person });
 }
 
-function byEvents(run: Run, exit: Exit, now: Instant): RunEvent {
+function byEvents(run: Run, usage: Usage, exit: Exit, now: Instant): RunEvent {
   const { cause, detail, document } = exit;
   const isWhole = document !== undefined && document.findings.every(({ severity }) => severity !== 'critical');
   const isJudged = !exit.was_killed && (isWhole || (cause === 'exited' && document !== undefined));
-  if (cause === 'usage_limit') return { type: 'limit_met', until: resetTime(run, exit, now) };
+  if (cause === 'usage_limit') return { type: 'limit_met', until: resetTime(run, usage, exit, now) };
   if (isJudged && cause !== 'auth' && cause !== 'refused')
     return finished({ outcome: 'completed', needs_person: false });
   const { timeout_ms, silence_ms } = run.limits;
@@ -88,9 +88,10 @@ function byEvents(run: Run, exit: Exit, now: Instant): RunEvent {
 const NO_DOCUMENT = 'It ended with no document: it wrote nothing to SLUICE_OUTPUT, and gave no answer.';
 
 /** A provider that keeps naming a time gone by, or none, is asked ever more rarely. */
-function resetTime({ limits_met }: Run, { resets_at = '' }: Exit, now: Instant): Instant {
+function resetTime(run: Run, usage: Usage, { resets_at = '' }: Exit, now: Instant): Instant {
   const told = Date.parse(resets_at) - Date.parse(now);
   if (told > 0) return after(now, Math.min(told, LATEST_RESET_MS));
   const first = Number.isNaN(told) ? UNKNOWN_RESET_MS : SOONEST_RESET_MS;
-  return after(now, Math.min(first * 2 ** limits_met, LONGEST_GUESS_MS));
+  const inVain = tokensOf(usage) > tokensOf(run.usage) ? 0 : run.limits_met;
+  return after(now, Math.min(first * 2 ** inVain, LONGEST_GUESS_MS));
 }
