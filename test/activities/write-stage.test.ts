@@ -3,56 +3,69 @@ import { writeStage } from '../../src/activities/write-stage';
 import { getText } from '../../src/adapters/blobs/content';
 import { FolderStore } from '../../src/adapters/blobs/folder';
 import { putPage } from '../../src/adapters/blobs/journal';
+import { Masking } from '../../src/adapters/masking';
 import { Reader } from '../../src/adapters/reader/reader';
-import { mask } from '../../src/service/secrets';
+import { at } from '../domain/harness';
 import { newFolder } from '../support/processes';
+
+const mockOutcome = jest.fn(async () => ({}));
+jest.mock('../../src/activities/ask', () => ({ outcomeOf: () => mockOutcome() }));
 
 const folder = newFolder();
 const blobs = new FolderStore(folder);
 afterAll(() => rmSync(folder, { recursive: true }));
 
-async function writeWith(write, more = {}, comments?) {
-  const effect = { job: 3, stage: 'prd', demand: { title: 'Coupons' }, documents: {}, progress: [], ...more };
-  const needs = {
-    blobs,
-    reader: new Reader(),
-    planner: { write },
-    mask: (text) => mask({ secret: 's3cret', adminToken: 't0ken' }, text),
-  };
-  return (await writeStage(needs, effect, { id: 'e', policy: { language: 'en' } }, comments)).report;
+const DEMAND = { project: 'shop', id: 'd1', slug: 'coupons', title: 'Coupons', description: '', type: 'story' };
+const RUN = { id: 'r1', agent: 'writer', at: at(0), round: 1 };
+
+async function write(more = {}, comments?) {
+  const signal = jest.fn(async (_target, _message) => undefined);
+  const agents = new Map([['writer', { limits: { rounds: 3 } }]]);
+  const site = { blobs, agents, reader: new Reader(), masking: new Masking([]), workflows: { signal } };
+  const effect = { job: 3, stage: 'prd', demand: DEMAND, documents: {}, progress: [], ...more };
+  const { report } = await writeStage(site, effect, { id: 'e', policy: { language: 'en' } }, comments);
+  return { report, order: signal.mock.calls[0]?.[1].argument };
 }
 
-test("a planner's draft is stored and evaluated, whatever it says", async () => {
-  const { name, argument } = await writeWith(async () => '# Not much');
-  expect([name, argument.job, argument.document.findings[0].severity]).toEqual(['report_document', 3, 'critical']);
-  expect(await getText(blobs, argument.document.sha256)).toBe('# Not much');
-});
-
-test("a planner's failure is reported with secrets masked", async () => {
-  const report = await writeWith(() => Promise.reject(new Error('s3cret and t0ken were refused')));
-  expect(report).toMatchObject({
-    name: 'report_failure',
-    argument: { error: expect.stringContaining('*** and *** were refused') },
-  });
+test("the template's draft is stored and evaluated", async () => {
+  const { name, argument } = (await write()).report;
+  expect([name, argument.job, argument.document.requirements.length > 0]).toEqual(['report_document', 3, true]);
+  expect(await getText(blobs, argument.document.sha256)).toContain('Coupons');
 });
 
 test('a draft over 1 MiB is a failure that names the limit', async () => {
-  expect((await writeWith(async () => 'é'.repeat(600_000))).argument.error).toContain('1 MiB');
+  const { report } = await write({ stage: 'idea', demand: { ...DEMAND, description: 'é'.repeat(600_000) } });
+  expect(report.argument.error).toContain('1 MiB');
 });
 
-test('the planner gets the comments on the rejected revision, sealed or not, and no others', async () => {
+test("an agent's run gets the comments on the rejected revision, sealed or not, and no others", async () => {
   const comment = (stage, revision, body) => ({ actor: 'rui', stage, revision, body });
   const sealed = [comment('prd', 1, 'Old'), comment('prd', 2, 'Sealed'), comment('idea', 2, 'Elsewhere')];
   const comments = { pages: [{ sha256: await putPage(blobs, sealed), count: 3 }], tail: [comment('prd', 2, 'Fresh')] };
-  const write = jest.fn(async () => '');
 
-  await writeWith(write, { change: { reason: 'No', rejected_revision: 2 } }, comments);
+  const { report, order } = await write({ run: RUN, change: { reason: 'No', rejected_revision: 2 } }, comments);
 
-  expect(write.mock.calls[0][0].change).toEqual({
+  expect([report, order]).toMatchObject([undefined, { job: 3, role: 'planner', limits: { rounds: 3 } }]);
+  expect(JSON.parse(await getText(blobs, order.assignment)).brief.change).toEqual({
     reason: 'No',
     comments: [
       { by: 'rui', body: 'Sealed' },
       { by: 'rui', body: 'Fresh' },
     ],
+  });
+});
+
+test('an agent that the worker does not know is a failure that names it', async () => {
+  expect(await write({ run: { ...RUN, agent: 'stranger' } })).toMatchObject({
+    report: { name: 'report_failure', argument: { job: 3, error: expect.stringContaining('no agent stranger') } },
+    order: undefined,
+  });
+});
+
+test("no run starts that the day's budget refuses", async () => {
+  mockOutcome.mockResolvedValueOnce({ refusal: { detail: 'The day is spent' } });
+  expect(await write({ run: RUN })).toMatchObject({
+    report: { name: 'report_over_budget', argument: { job: 3, reason: 'The day is spent' } },
+    order: undefined,
   });
 });

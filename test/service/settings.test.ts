@@ -90,14 +90,88 @@ test.each([
   await expect(load(text)).rejects.toThrow(message);
 });
 
-test('a reserved key is named in a warning, and an agent leaves planning to people', async () => {
-  const { policies, warnings } = await load(`
-agents: { planner: { runner: claude } }
-projects: { shop: { planning: { agent: planner }, execution: { checks: [npm test] } } }`);
-  expect(policies.get('shop').planner).toBe('manual');
-  expect(warnings.map((warning) => warning.split(' ')[0])).toEqual([
-    'agents',
-    'projects.shop.execution.checks',
-    'projects.shop.planning.agent',
-  ]);
+test('a reserved key is named in a warning', async () => {
+  const { warnings } = await load('projects: { shop: { execution: { checks: [npm test] } } }');
+  expect(warnings).toEqual([expect.stringMatching(/^projects\.shop\.execution\.checks is reserved/)]);
+});
+
+describe('an agent', () => {
+  const agentOf = async (fields) => (await load(`agents: { writer: { ${fields} } }`)).agents.get('writer');
+
+  test('needs only a runner, and is sandboxed unless the file says off', async () => {
+    expect(await agentOf('runner: claude')).toMatchObject({
+      command: ['claude'],
+      login: 'env',
+      limits: {
+        timeout_ms: 900_000,
+        grace_ms: 60_000,
+        silence_ms: 300_000,
+        max_tokens: 2_000_000,
+        fresh_budget: false,
+        rounds: 3,
+      },
+      withheld: expect.arrayContaining(['git commit', 'git push', 'gh', 'glab', 'tea']),
+    });
+    expect([(await load('')).sandbox, (await load('sandbox: off')).sandbox]).toEqual([true, false]);
+  });
+
+  test("plans a project within the project's budget, and its variables count as secrets", async () => {
+    const { policies, warnings, secretVariables } = await load(`
+agents: { writer: { runner: codex, env: [WIKI_KEY] } }
+projects: { shop: { planning: { agent: writer }, budget: { daily_tokens: 5000 } } }`);
+    expect(Policy.parse(policies.get('shop'))).toMatchObject({ planner: 'writer', budget: { daily_tokens: 5000 } });
+    expect([warnings, secretVariables]).toEqual([[], ['WIKI_KEY']]);
+  });
+
+  test('has its files found beside the settings file', async () => {
+    writeFileSync(path.join(folder, 'agent.mjs'), '');
+    writeFileSync(path.join(folder, 'writer.md'), 'Escreva com atenção.');
+    expect(
+      await agentOf('runner: command, command: [node, agent.mjs, --depth, 3], prompt_file: writer.md'),
+    ).toMatchObject({
+      command: ['node', path.join(folder, 'agent.mjs'), '--depth', '3'],
+      definition: 'Escreva com atenção.',
+    });
+  });
+
+  test('may be granted a commit, and denied more', async () => {
+    const { withheld, granted } = await agentOf('runner: claude, grant: [commit, gh], deny: ["npm  publish"]');
+    expect(granted).toEqual(['git commit', 'gh']);
+    expect(withheld).toEqual(expect.arrayContaining(['git push', 'gh pr merge', 'npm publish']));
+    expect(withheld.filter((command) => granted.includes(command))).toEqual([]);
+  });
+
+  test.each([
+    ['runner: gemini', /writer\.runner must be claude, codex or command/],
+    ['runner: command', /writer\.command is required/],
+    ['runner: command, command: node agent.mjs', /writer\.command must be a list/],
+    ['runner: command, command: [x], login: host', /writer\.login is not for the command runner/],
+    ['runner: claude, timeout: 0s', /writer\.timeout must be longer than 0/],
+    ['runner: claude, silence: 5', /writer\.silence must be a duration/],
+    ['runner: claude, rounds: 0', /writer\.rounds must be/],
+    ['runner: claude, max_tokens: 2M', /writer\.max_tokens must be/],
+    ['runner: claude, max_token: 5', /max_token/],
+    ['runner: claude, prompt: Write, prompt_file: a.md', /prompt_file cannot be set together with prompt/],
+    ['runner: claude, prompt_file: none.md', /writer\.prompt_file cannot be read/],
+    ['runner: claude, env: [SLUICE_ADMIN_TOKEN]', /env\.0 is SLUICE_ADMIN_TOKEN, which is Sluice's own/],
+    ['runner: claude, grant: [push]', /grant\.0 .* never granted/],
+    ['runner: claude, grant: [gh pr merge --auto]', /grant\.0 .* never granted/],
+    ['runner: claude, grant: [gh pr view]', /granted only as a whole/],
+    ['runner: claude, grant: [commit], deny: [git commit]', /also denied/],
+    ['runner: claude, network: ["https://example.com/"]', /network\.0 must be a host/],
+  ])('with { %s } is refused', async (fields, message) => {
+    await expect(agentOf(fields)).rejects.toThrow(message);
+  });
+
+  test.each([
+    ['agents: { user: { runner: claude } }', /agents\.user is a name that Sluice uses/],
+    ['sandbox: maybe', /sandbox must be on or off/],
+    ['projects: { shop: { budget: { daily_tokens: -1 } } }', /budget\.daily_tokens must be/],
+    [
+      'agents: { a: { runner: claude, env: [FORGE] } }\nprojects: { shop: { repository: { url: x, token_env: FORGE } } }',
+      /env\.0 is FORGE, which is Sluice's own/,
+    ],
+  ])('is refused in %j', async (text, message) => {
+    await expect(load(text)).rejects.toThrow(message);
+  });
 });

@@ -63,7 +63,8 @@ describe('over random commands, actors and policies', () => {
   const mostly = (usual, ...others) =>
     fc.oneof({ weight: 3, arbitrary: fc.constant(usual) }, { weight: 1, arbitrary: fc.constantFrom(...others) });
   const settings = {
-    planner: mostly('template', 'manual'),
+    planner: mostly('template', 'manual', 'writer'),
+    budget: mostly(undefined, { demand_tokens: 200 }),
     repairs: fc.nat(2),
     auto_execute: fc.boolean(),
     assignee: mostly(undefined, 'max', 'ana'),
@@ -145,8 +146,9 @@ describe('over random commands, actors and policies', () => {
   });
 
   test('nothing starts while a demand is paused, unless it is stepped', () => {
+    const startsNothing = ({ type, name }) => type === 'remind' || name === 'stop';
     const staysStill = ({ after }) =>
-      after.record.status !== 'paused' || after.state.stepping || after.effects.every(({ type }) => type === 'remind');
+      after.record.status !== 'paused' || after.state.stepping || after.effects.every(startsNothing);
     expect(counterexample(staysStill)).toBeUndefined();
   });
 
@@ -168,7 +170,7 @@ describe('over random commands, actors and policies', () => {
 
 describe('in every status that a demand can reach', () => {
   const LABELS = { report_document: 'written', report_failure: 'failed', report_issue: 'all issues closed' };
-  const ASIDES = ['pause', 'resume', 'step', 'revise', 'cancel'];
+  const ASIDES = ['pause', 'resume', 'step', 'revise', 'cancel', 'report_run', 'report_over_budget'];
 
   function moveOf(name, aim) {
     const commandIn = (scenario) => aimed(scenario, name, { plan: [task('A')], ...aim });

@@ -16,6 +16,19 @@ export function task(id, { title = `Do ${id}`, ...more } = {}) {
   return { id, title, done: false, waits_for: [], covers: [], digest: title, ...more };
 }
 
+/** What a planner's run reports. */
+export const ending = (outcome, more = {}) => ({
+  agent: 'writer',
+  outcome,
+  needs_person: false,
+  rounds: 3,
+  resume_notes: [],
+  answers: [],
+  ...more,
+});
+
+export const tokens = (input_tokens, more = {}) => ({ input_tokens, output_tokens: 0, cache_read_tokens: 0, ...more });
+
 export const USUAL_BODIES = {
   create: { title: 'Export invoices' },
   approve: { stage: 'prd', revision: 1 },
@@ -26,6 +39,9 @@ export const USUAL_BODIES = {
   cancel: { reason: 'Not this year' },
   report_document: { job: 1, document: document('late') },
   report_failure: { job: 1, error: 'The planner is away' },
+  report_run: { job: 1, ending: ending('failed', { reason: 'crashed' }) },
+  report_over_budget: { job: 1, reason: 'The day is spent' },
+  report_usage: { usage: tokens(100) },
   report_issue: { issue: 'i1', sequence: 3, state: 'assigned' },
 };
 

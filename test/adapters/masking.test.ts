@@ -1,0 +1,44 @@
+import fc from 'fast-check';
+import { Masking } from '../../src/adapters/masking';
+
+const streamed = (masking, pieces) => {
+  const mask = masking.stream();
+  return pieces.map((piece) => mask(piece)).join('') + mask();
+};
+
+test('a secret is hidden as it is, without its line break, and as JSON writes it', () => {
+  const masking = new Masking(['pass"word\n', undefined]);
+  expect(masking.text(`pass"word, ${JSON.stringify('pass"word')}`)).toBe('***, "***"');
+  expect(masking.json({ notes: ['my pass"word'], count: 1 })).toEqual({ notes: ['my ***'], count: 1 });
+});
+
+test('a value too short to be a secret garbles nothing', () => {
+  expect(new Masking(['1', 'true', '']).text('1 is true')).toBe('1 is true');
+});
+
+test('a stream holds back only what may be the start of a secret', () => {
+  const mask = new Masking(['sk-12345']).stream();
+  expect([mask('a line\n'), mask('key sk-12'), mask('345, sk'), mask()]).toEqual(['a line\n', 'key ', '***, ', 'sk']);
+});
+
+test('a secret that starts with another is hidden whole, wherever it is cut', () => {
+  const masking = new Masking(['deploy', 'deploy:hunter2']);
+  expect(streamed(masking, ['as deploy:hun', 'ter2 or deploy'])).toBe('as *** or ***');
+});
+
+test('however a text is cut, the stream gives what masking it whole gives', () => {
+  const secrets = ['sk-12345', 'sk-12345-and-more', 'ababab', 'chave-ç🌊', 'two\nlines'];
+  const masking = new Masking(secrets);
+  const part = fc.constantFrom(...secrets, 'sk-', 'sk-1234', '-and', 'ab', 'a', ' ', '\n', 'two\\nlines', '*');
+  const holds = (parts, lengths) => {
+    const text = parts.join('');
+    const letters = Array.from(text);
+    const masked = streamed(masking, [
+      ...lengths.map((length) => letters.splice(0, length).join('')),
+      letters.join(''),
+    ]);
+    expect(masked).toBe(masking.text(text));
+    expect(secrets.filter((secret) => masked.includes(secret))).toEqual([]);
+  };
+  fc.assert(fc.property(fc.array(part), fc.array(fc.nat(9), { size: 'medium' }), holds), { seed: 1, numRuns: 1000 });
+});

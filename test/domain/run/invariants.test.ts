@@ -1,0 +1,78 @@
+/** What always holds for a run, over random commands, shift reports and clock steps. */
+import fc from 'fast-check';
+import { Exit } from '../../../src/domain/run/order.schema';
+import { Ending } from '../../../src/domain/run/ending.schema';
+import { CLOSINGS, FAILURES } from '../../../src/domain/run/outcomes';
+import { NO_USAGE, plus } from '../../../src/domain/run/usage';
+import { document, faulty, tokens } from '../demand/scenarios';
+import { ana, bot, HOUR, SECOND, sluice } from '../harness';
+import { running } from './scenarios';
+
+const rarely = (usual, ...others) =>
+  fc.constantFrom(...Array.from({ length: 6 * others.length }, () => usual), ...others);
+
+const COMMANDS = [
+  [sluice, 'start'],
+  ...['started', 'started', ...CLOSINGS].map((status) => [bot, 'sign', { status }]),
+  [bot, 'ask'],
+  ...['answer', 'hold', 'resume', 'interrupt', 'compact', 'extend', 'stop'].map((name) => [ana, name]),
+];
+
+const progress = { behind: rarely(0, 1), more: fc.integer({ min: -50, max: 300 }) };
+const exit = fc.record({
+  cause: fc.constantFrom('lost', 'handed_over', 'usage_limit', ...Exit.shape.cause.options),
+  head_moved: rarely(undefined, 'It committed'),
+  document: rarely(undefined, document('whole'), faulty('half')),
+});
+const move = fc.oneof(
+  { weight: 6, arbitrary: fc.record({ command: fc.constantFrom(...COMMANDS) }) },
+  { weight: 2, arbitrary: fc.record({ ms: fc.constantFrom(SECOND, 5 * SECOND, HOUR) }) },
+  { weight: 2, arbitrary: fc.record(progress) },
+  { weight: 2, arbitrary: fc.record({ ...progress, exit }) },
+);
+
+/** With no worker's help, a stop and some time end any run. */
+const WAY_OUT = [{ command: [ana, 'stop'] }, { ms: HOUR }, { ms: HOUR }];
+
+function take(run, { command, ms, behind, more, exit: how }) {
+  if (command) return run.when(...command);
+  if (ms) return run.later(ms);
+  const usage = tokens(Math.max(run.state.usage.input_tokens + more, 0));
+  const report = { shift: run.state.shift - behind, usage, elapsed_ms: 0, ...(how && { exit: how }) };
+  return run.when(sluice, how ? 'report_exit' : 'report_progress', report);
+}
+
+/** Gives the run's one ending. The state goes through JSON at each step, as it does at continue-as-new. */
+function live(moves) {
+  let run = running();
+  const alive = new Set([1]);
+  const effects = [];
+  for (const chosen of [...moves, ...WAY_OUT]) {
+    if (chosen.exit) alive.delete(run.state.shift - chosen.behind);
+    run = take(run.with({ state: JSON.parse(JSON.stringify(run.state)) }), chosen);
+    for (const { type, shift } of run.effects) if (type === 'start_shift') alive.add(shift);
+    expect(alive.size).toBeLessThan(2);
+    expect(run.refusal?.detail ?? '').not.toContain('undefined');
+    effects.push(...run.effects);
+  }
+
+  const reports = effects.filter(({ name }) => name === 'report_run');
+  expect([reports.length, reports[0], run.waits]).toEqual([1, effects.at(-1), []]);
+  for (const payer of ['budget/shop', 'demand/shop/d1']) {
+    const charges = effects.filter(({ name, workflow_id }) => name === 'report_usage' && workflow_id === payer);
+    expect(charges.reduce((sum, { body }) => plus(sum, body.usage), NO_USAGE)).toEqual(run.record.usage);
+    expect(new Set(charges.map(({ body }) => body.command_id)).size).toBe(charges.length);
+  }
+  expect(effects.findLast(({ type }) => type === 'keep_run').record).toEqual(run.record);
+  return Ending.parse(reports[0].body.ending);
+}
+
+test('a run has one live shift at most, can always be ended, reports once, and charges what it used', () => {
+  const met = new Set();
+  const holds = (moves) => {
+    const { reason, outcome } = live(moves);
+    met.add(reason ?? outcome);
+  };
+  fc.assert(fc.property(fc.array(move, { maxLength: 40, size: 'max' }), holds), { seed: 1, numRuns: 400 });
+  expect(met).toEqual(new Set([...CLOSINGS, ...FAILURES]));
+});
