@@ -1,8 +1,11 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
+import { runIdOf } from '../../src/domain/demand/runs';
+import { projectForEach, runOf, scriptedAgent } from '../support/agents';
 import { runsOf } from '../support/histories';
+import { newFolder } from '../support/processes';
 import { Service } from '../support/service';
 import {
   anIssue,
@@ -74,29 +77,79 @@ async function liveABoard(service) {
   await ana.post(`/issues/${issue.id}/assign`);
   await bot.post('/tasks/claim', { id: (await rowOfIssue(ana, issue.id, Boolean)).id });
   await ana.succeed('DELETE', `/tasks/${epic.id}`);
-
-  // A board never comes to rest, so it is told to continue as new.
-  const handle = service.temporal.workflow.getHandle('board/default');
-  const [{ data }] = (await handle.fetchHistory()).events[0].workflowExecutionStartedEventAttributes.input.payloads;
-  const policy = { ...JSON.parse(Buffer.from(data).toString()).policy, continue_after_commands: 10 };
-  await handle.signal('configure', { actor: { name: 'sluice', role: 'system' }, policy });
+  await continueAsNew(service, WORKFLOWS.board);
 }
 
-export const WORKFLOWS = { demand: 'demand/default/recorded', issue: 'issue/default/recorded', board: 'board/default' };
+/** For a workflow that never comes to rest. */
+async function continueAsNew(service, workflowId) {
+  const handle = service.temporal.workflow.getHandle(workflowId);
+  const [{ data }] = (await handle.fetchHistory()).events[0].workflowExecutionStartedEventAttributes.input.payloads;
+  const policy = { ...JSON.parse(Buffer.from(data).toString()).policy, continue_after_commands: 2 };
+  await handle.signal('configure', { actor: { name: 'sluice', role: 'system' }, policy });
+  await waitFor(async () => (await runsOf(service, workflowId)).length > 1);
+}
 
-/** Takes a demand and an issue through their whole lives, works a board, and keeps the first run of each. */
+const WRITER = `
+  spend(100);
+  if (prompt.includes('Escudos')) return write();
+  if (!fs.existsSync('limited')) {
+    fs.writeFileSync('limited', '');
+    return print({ type: 'limit', resets_at: new Date(Date.now() + 2000).toISOString() });
+  }
+  await call('acquire', { path: 'docs', why: 'Reading' });
+  await call('mail', { body: 'RESUME: the currency is open' });
+  await call('ask', { question: 'Which currency?' });
+  await until(() => control().includes('MAIL'));
+  await sign('blocked');`;
+
+async function liveARun(service) {
+  const ana = service.ana.in('writer');
+  const give = (command, body = {}) => ana.post(`/runs/${RUN}/${command}`, body);
+  const { id } = await ana.post('/demands', { id: 'recorded', title: 'Export invoices' });
+  await inboxOf(ana, RUN);
+  await give('hold');
+  await give('extend', { time: '5m' });
+  await give('resume');
+  await give('mail', { body: 'Go on' });
+  await runOf(ana, id, ({ status }) => status === 'finished');
+  await continueAsNew(service, WORKFLOWS.run);
+  await give('answer', { question: 1, answer: 'Escudos' });
+  await waitsAt(ana, id, 'idea');
+  for (const kind of ['desk', 'budget', 'planned-demand']) await continueAsNew(service, WORKFLOWS[kind]);
+}
+
+const RUN = runIdOf({ project: 'writer', id: 'recorded' }, 1);
+
+export const WORKFLOWS = {
+  demand: 'demand/default/recorded',
+  issue: 'issue/default/recorded',
+  board: 'board/default',
+  'planned-demand': 'demand/writer/recorded',
+  run: `run/writer/${RUN}`,
+  'run-end': `run/writer/${RUN}`,
+  shift: `shift/writer/${RUN}/2`,
+  desk: 'desk/writer/demand/recorded/idea',
+  budget: 'budget/writer',
+};
+
+/** Takes a demand, an issue and an agent's run through their lives, works a board, and keeps an execution of each. */
 export async function record() {
-  const service = await new Service({ settings: { projects: { default: { remind_after: '2s' } } } }).start();
+  const scripts = newFolder();
+  const { agents, projects } = projectForEach({ writer: scriptedAgent(scripts, 'writer', WRITER) });
+  const settings = { sandbox: 'off', agents, projects: { ...projects, default: { remind_after: '2s' } } };
+  const service = await new Service({ settings }).start();
   try {
     await liveADemand(service);
     await liveAnIssue(service);
     await liveABoard(service);
+    await liveARun(service);
     mkdirSync(FOLDER, { recursive: true });
     for (const [kind, workflowId] of Object.entries(WORKFLOWS)) {
-      const [run] = await waitFor(
+      const runs = await waitFor(
         () => runsOf(service, workflowId),
-        (runs) => runs.length === 2,
+        ({ length }) => length > 1 || kind === 'shift',
       );
+      const run = runs.at(kind === 'run-end' ? -1 : 0);
       const { events } = JSON.parse(historyToJSON(run).replaceAll(`@${os.hostname()}`, '@host'));
       writeFileSync(
         path.join(FOLDER, `${kind}.json`),
@@ -105,5 +158,6 @@ export async function record() {
     }
   } finally {
     await service.remove();
+    rmSync(scripts, { recursive: true });
   }
 }

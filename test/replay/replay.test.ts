@@ -15,13 +15,9 @@ beforeAll(async () => {
   if (process.env.RECORD_HISTORIES) await record();
 });
 
-/**
- * Temporal compares only the kinds of commands that a workflow gives. Each history ends in continue-as-new, so the state
- * that the replay would carry on can be compared with the recorded one as well.
- */
-async function replay(kind, code = bundle) {
+/** Replays a history, and gives its events with the text of every payload that the replay would send. */
+async function sentIn(kind, code = bundle) {
   const history = JSON.parse(readFileSync(path.join(FOLDER, `${kind}.json`), 'utf8'));
-  const [{ data }] = history.events.at(-1).workflowExecutionContinuedAsNewEventAttributes.input.payloads;
   const sent = [];
   const listener = {
     decode: async (payloads) => payloads,
@@ -31,9 +27,21 @@ async function replay(kind, code = bundle) {
     },
   };
   const options = { workflowBundle: { code }, dataConverter: { payloadCodecs: [listener] } };
-  await Worker.runReplayHistory(options, history, WORKFLOWS[kind]);
+  await Worker.runReplayHistory(options, structuredClone(history), WORKFLOWS[kind]);
+  return { events: history.events, sent };
+}
+
+const textOf = ({ input }) => Buffer.from(input.payloads[0].data, 'base64').toString();
+
+/**
+ * Temporal compares only the kinds of commands that a workflow gives. These histories end in continue-as-new, so the
+ * state that the replay would carry on can be compared with the recorded one as well.
+ */
+async function replay(kind, code?) {
+  const { events, sent } = await sentIn(kind, code);
   const carried = sent.findLast((json) => json.startsWith('{"format":'));
-  return { replayed: JSON.parse(carried), recorded: JSON.parse(Buffer.from(data, 'base64').toString()) };
+  const recorded = textOf(events.at(-1).workflowExecutionContinuedAsNewEventAttributes);
+  return { replayed: JSON.parse(carried), recorded: JSON.parse(recorded) };
 }
 
 function withRuleChanged(before, after) {
@@ -45,10 +53,24 @@ test.each([
   ['demand', { phase: 'done', outcome: 'delivered' }],
   ['issue', { state: 'closed' }],
   ['board', { rows: [{ subject: 'Report' }, { owner: 'bot' }] }],
+  ['planned-demand', { phase: 'awaiting_approval', jobs: 2, usage: { input_tokens: 300 } }],
+  ['run', { shift: 2, conclusion: { outcome: 'blocked' }, usage: { input_tokens: 200 } }],
+  ['desk', { letters: 2, claims: [] }],
+  ['budget', { tokens: 300 }],
 ])('the recorded %s replays to the same state', async (kind, end) => {
   const { replayed, recorded } = await replay(kind);
   expect(replayed).toEqual(recorded);
   expect(recorded.state).toMatchObject(end);
+});
+
+test.each([
+  ['shift', 'report_exit'],
+  ['run-end', 'report_run'],
+])('the recorded %s replays to its end, and sends the same %s', async (kind, signal) => {
+  const { events, sent } = await sentIn(kind);
+  const signals = events.flatMap((event) => event.signalExternalWorkflowExecutionInitiatedEventAttributes ?? []);
+  expect(sent).toContain(textOf(signals.find(({ signalName }) => signalName === signal)));
+  expect(events.at(-1)).toHaveProperty('workflowExecutionCompletedEventAttributes');
 });
 
 test('a rule that changes what a workflow does fails the replay', async () => {
