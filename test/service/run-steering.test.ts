@@ -99,15 +99,13 @@ describeOnTemporal('steering a run', () => {
     },
   );
 
-  const WAYS_TO_STOP = [
-    [
-      'a Temporal signal',
-      (_planning, run) => handleOf(run).signal('stop', { actor: { name: 'max', role: 'maintainer' } }),
-    ],
-    ["Temporal's cancel", (_planning, run) => handleOf(run).cancel()],
-    ["its demand's cancel", ({ give }) => give('cancel', { reason: 'Not this year' })],
-  ];
-  for (const [way, stop] of WAYS_TO_STOP) {
+  const WAYS_TO_STOP = {
+    'a Temporal signal': (_planning, run) =>
+      handleOf(run).signal('stop', { actor: { name: 'max', role: 'maintainer' } }),
+    "Temporal's cancel": (_planning, run) => handleOf(run).cancel(),
+    "its demand's cancel": ({ give }, _run) => give('cancel', { reason: 'Not this year' }),
+  };
+  for (const [way, stop] of Object.entries(WAYS_TO_STOP)) {
     planned(`${way} gives the agent STOP`, { script: STOPS }, async (planning) => {
       const live = await atWork(planning);
       await stop(planning, live);
