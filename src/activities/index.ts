@@ -4,6 +4,11 @@ import type { Remind } from '../domain/effect';
 import type { Activities, AgentActivities } from '../workflows/protocol';
 import { recallRows, storeRows } from './archive';
 import { askDesk, claimIssue, spend } from './ask';
+import { doChore } from './delivery/do-chore';
+import { commitDocuments } from './delivery/documents';
+import { pollForge } from './delivery/poll-forge';
+import { startCrew } from './delivery/start-crew';
+import { syncIssue } from './delivery/sync-issue';
 import { directIssues } from './direct-issues';
 import { keepRun } from './runs';
 import { runAgent } from './shift/run-agent';
@@ -34,9 +39,16 @@ export function createActivities(needs: Site): Activities {
     spend: (effect, errand) => beating(spend(needs.workflows, effect, errand)),
     askDesk: (effect, errand) => beating(askDesk(needs.workflows, effect, errand)),
     keepRun: (effect) => beating(keepRun(needs, effect)),
+    startCrew: (effect, errand) => beating(startCrew(needs, effect, errand)),
+    syncIssue: (effect, log) => beating(syncIssue(needs, effect, log)),
+    pollForge: (effect, errand) => beating(pollForge(needs, effect, errand)),
+    commitDocuments: (effect, errand) => beating(commitDocuments(needs, effect, errand)),
     sealPage: (entries) => beating(putPage(needs.blobs, entries)),
     remind,
   };
 }
 
-export const createAgentActivities = (site: Site): AgentActivities => ({ runAgent: (shift) => runAgent(site, shift) });
+export const createAgentActivities = (site: Site): AgentActivities => ({
+  runAgent: (shift) => runAgent(site, shift),
+  doChore: (order) => doChore(site, order),
+});

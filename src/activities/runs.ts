@@ -3,7 +3,8 @@ import { log } from '@temporalio/activity';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { putContent } from '../adapters/blobs/content';
 import { RunStore } from '../adapters/blobs/runs';
-import { budgetTarget } from '../adapters/temporal/workflows';
+import { Workplace } from '../adapters/git/workplace';
+import { budgetTarget, type Workflows } from '../adapters/temporal/workflows';
 import type { Assignment } from '../documents/prompt/facts';
 import type { KeepRun } from '../domain/effect';
 import type { Policy } from '../domain/policy.schema';
@@ -22,22 +23,30 @@ export interface NewRun extends Omit<Order, 'role' | 'limits' | 'assignment'> {
   assignment: Assignment;
 }
 
-/** Why no run was started. */
-export type Hindrance = { over_budget: string } | { error: string };
+type Starting = Pick<Site, 'blobs' | 'workflows' | 'agents'>;
 
-/** Safe to repeat. */
-export async function startRun(
-  { blobs, workflows, agents }: Pick<Site, 'blobs' | 'workflows' | 'agents'>,
+export const noSuchAgent = (name: string): { error: string } => ({
+  error: `The worker's settings have no agent ${name}. Give the API and every worker the same.`,
+});
+
+/** Says why no run may start today, if none may. */
+export async function dayOverBudget(
+  workflows: Workflows,
+  project: string,
+  policy: Policy,
+): Promise<string | undefined> {
+  const { refusal } = await outcomeOf(workflows, budgetTarget(project), reportOf('admit', { policy }), policy);
+  return refusal?.detail;
+}
+
+/** Safe to repeat. The budgets have been asked. */
+export async function launchRun(
+  { blobs, workflows, agents }: Starting,
   { project, id, at, assignment, ...rest }: NewRun,
   policy: Policy,
-): Promise<Hindrance | undefined> {
+): Promise<void> {
   const agent = agents.get(rest.agent);
-  if (!agent)
-    return { error: `The worker's settings have no agent ${rest.agent}. Give the API and every worker the same.` };
-  const admit = reportOf('admit', { policy });
-  const { refusal } = await outcomeOf(workflows, budgetTarget(project), admit, policy);
-  if (refusal) return { over_budget: refusal.detail };
-
+  if (!agent) throw new Error(noSuchAgent(rest.agent).error);
   const [sha256] = await Promise.all([
     putContent(blobs, JSON.stringify(assignment)),
     new RunStore(blobs, project).enlist(id, at, rest.subject),
@@ -46,13 +55,14 @@ export async function startRun(
   await workflows.signal({ kind: 'run', project, id }, reportOf('start', order), policy).catch((error: unknown) => {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
   });
-  return undefined;
 }
 
-export async function keepRun({ blobs, dataFolder }: Site, { record, folder }: KeepRun): Promise<void> {
+export async function keepRun({ blobs, dataFolder, repositories }: Site, { record, folder }: KeepRun): Promise<void> {
   await new RunStore(blobs, record.project).keep(record);
   const premises = new Premises(dataFolder, record);
-  await premises
-    .remove(folder)
-    .catch((error: Error) => void log.warn(`${premises.root} could not be removed: ${error.message}`));
+  const clone = repositories.get(record.project)?.clone;
+  const removal = typeof folder === 'object' ? clone && new Workplace(clone, folder.path).remove() : undefined;
+  await Promise.all([removal, premises.remove(typeof folder === 'string' ? folder : undefined)]).catch(
+    (error: Error) => void log.warn(`${premises.root} could not be removed: ${error.message}`),
+  );
 }

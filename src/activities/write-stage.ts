@@ -1,32 +1,32 @@
-import { getText, putContent } from '../adapters/blobs/content';
+import { Context } from '@temporalio/activity';
+import { getText, getTexts, putContent } from '../adapters/blobs/content';
 import { entriesOf } from '../adapters/blobs/journal';
 import type { BlobStore } from '../adapters/blobs/store';
 import type { Brief } from '../documents/brief';
 import { executionDocument } from '../documents/execution';
 import { templateDocument } from '../documents/template';
 import type { DemandComment } from '../domain/demand/record.schema';
-import { STAGES } from '../domain/demand/stages';
 import type { WriteStage } from '../domain/effect';
 import { LIMITS } from '../domain/limits';
+import type { Policy } from '../domain/policy.schema';
+import type { Order } from '../domain/run/order.schema';
 import { reportOf, type Errand, type Journal, type Result } from '../workflows/protocol';
-import { startRun } from './runs';
+import { readingRoom } from './delivery/documents';
+import { faultOf } from './delivery/repository';
+import { dayOverBudget, launchRun, noSuchAgent } from './runs';
 import type { Site } from './shift/site';
+
+/** A repository that has been away for this many of Temporal's quick attempts is reported. */
+const ATTEMPTS = 4;
 
 const report = (name: string, body: object): Result => ({ report: reportOf(name, body) });
 
 /** Safe to repeat: a document is stored under its hash, a job has one run, and the demand takes one result for each job. */
 export async function writeStage(site: Site, effect: WriteStage, errand: Errand, comments?: Journal): Promise<Result> {
   const { blobs, reader, masking } = site;
-  const { job, stage, demand, run } = effect;
+  const { job, stage, run } = effect;
   const brief = await briefFor(blobs, effect, errand, comments);
-  if (run) {
-    const about = { project: demand.project, title: demand.title, subject: { demand: demand.id, stage } };
-    const assignment = { role: 'planner', brief } as const;
-    const hindrance = await startRun(site, { ...run, ...about, job, partners: [], assignment }, errand.policy);
-    if (!hindrance) return {};
-    if ('error' in hindrance) return report('report_failure', { job, error: hindrance.error });
-    return report('report_over_budget', { job, reason: hindrance.over_budget });
-  }
+  if (run) return startPlanner(site, effect, run, brief, errand.policy);
 
   let text: string;
   try {
@@ -41,13 +41,39 @@ export async function writeStage(site: Site, effect: WriteStage, errand: Errand,
   return report('report_document', { job, document });
 }
 
+async function startPlanner(
+  site: Site,
+  { job, stage, demand }: WriteStage,
+  run: NonNullable<WriteStage['run']>,
+  brief: Brief,
+  policy: Policy,
+): Promise<Result> {
+  const { project, id, title } = demand;
+  if (!site.agents.has(run.agent)) return report('report_failure', { job, ...noSuchAgent(run.agent) });
+  const reason = await dayOverBudget(site.workflows, project, policy);
+  if (reason !== undefined) return report('report_over_budget', { job, reason });
+
+  const repository = site.repositories.get(project);
+  let place: Order['place'] = run.place;
+  try {
+    if (repository) place = await readingRoom(site, repository, project, run.place);
+  } catch (error) {
+    const { detail, needs_person } = await faultOf(error, site, project);
+    if (!needs_person && Context.current().info.attempt < ATTEMPTS) throw new Error(detail);
+    return report('report_failure', { job, error: `The planner cannot read the repository. ${detail}` });
+  }
+  const assignment = { role: 'planner', brief } as const;
+  await launchRun(
+    site,
+    { ...run, project, title, subject: { demand: id, stage }, job, partners: [], assignment, place },
+    policy,
+  );
+  return {};
+}
+
 async function briefFor(blobs: BlobStore, effect: WriteStage, errand: Errand, comments?: Journal): Promise<Brief> {
   const { stage, demand, previous, change, refused, instructions, progress } = effect;
-  const documents: Brief['documents'] = {};
-  for (const earlier of STAGES) {
-    const sha256 = effect.documents[earlier];
-    if (sha256 !== undefined) documents[earlier] = await getText(blobs, sha256);
-  }
+  const documents = await getTexts(blobs, effect.documents);
   return {
     stage,
     language: errand.policy.language,

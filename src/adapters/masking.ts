@@ -4,21 +4,25 @@ const SHORTEST_SECRET = 6;
 
 /** Hides secrets in text, as they are and as JSON writes them. */
 export class Masking {
-  readonly #secrets: string[];
+  readonly secrets: string[];
 
   constructor(secrets: (string | undefined)[]) {
     const values = secrets.flatMap((secret = '') => [secret.trim(), JSON.stringify(secret.trim()).slice(1, -1)]);
-    this.#secrets = [...new Set(values)]
+    this.secrets = [...new Set(values)]
       .filter(({ length }) => length >= SHORTEST_SECRET)
       .toSorted((a, b) => b.length - a.length);
   }
 
   with(...more: (string | undefined)[]): Masking {
-    return new Masking([...this.#secrets, ...more]);
+    return new Masking([...this.secrets, ...more]);
+  }
+
+  longerThan(chars: number): Masking {
+    return new Masking(this.secrets.filter(({ length }) => length > chars));
   }
 
   text(text: string): string {
-    return this.#secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+    return this.secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
   }
 
   json<Value>(value: Value): Value {
@@ -30,7 +34,7 @@ export class Masking {
   /** For text that comes in pieces. What may be the start of a secret is held back until the next piece, or the end. */
   stream(): (piece?: string) => string {
     // Longest first, as in a whole text: a secret must not be masked while it may yet be the start of a longer one.
-    const filters = this.#secrets.map(filterOf);
+    const filters = this.secrets.map(filterOf);
     return (piece) => filters.reduce((text, filter) => filter(text, piece === undefined), piece ?? '');
   }
 }

@@ -23,7 +23,7 @@ export const commandIdOf = ({ actor, key }: Call): string =>
   key === undefined ? randomUUID().replaceAll('-', '').slice(-20) : digest(actor, key);
 
 export const pathOf = (project: string, kind: string, id: string): string =>
-  `/v1/projects/${project}/${kind === 'board' ? kind : `${kind}s/${id}`}`;
+  `/v1/projects/${project}/${kind === 'board' || kind === 'repository' ? kind : `${kind}s/${id}`}`;
 
 export function give(call: Call & Project, id: string, command: Command, services: Services): Promise<Reply> {
   return submit(call, orderFor(call, id, commandIdOf(call), command), command, services);

@@ -101,6 +101,21 @@ function mcpRoute(): object {
   };
 }
 
+function webhookRoute(): object {
+  const project = { name: 'project', in: 'path', required: true, schema: { type: 'string' } };
+  return {
+    post: {
+      operationId: 'webhook',
+      summary: "Take a forge's signed delivery as a hint to read the forge again",
+      tags: ['repository'],
+      security: [],
+      parameters: [project, header('X-Hub-Signature-256', "The body's HMAC-SHA256 under the webhook's secret")],
+      requestBody: { content: contentOf(z.looseObject({})) },
+      responses: { 202: { description: 'The forge will be read' }, default: PROBLEM },
+    },
+  };
+}
+
 export function openApiDocument(operations: Operation[]): object {
   const paths: Record<string, object> = {
     '/healthz': openRoute('health', 'Say that the process lives', Health),
@@ -111,6 +126,7 @@ export function openApiDocument(operations: Operation[]): object {
     paths[operation.path] = { ...paths[operation.path], [operation.method]: describe(operation) };
   }
   paths[admission.path] = mcpRoute();
+  paths['/v1/projects/{project}/forge/webhook'] = webhookRoute();
   return {
     openapi: '3.1.0',
     info: { title: 'Sluice', version: '1', description: 'Demands, their gates and their issues, on Temporal.' },

@@ -20,6 +20,7 @@ export interface Services {
   presence: Presence;
   /** By project. */
   policies: ReadonlyMap<string, Policy>;
+  webhookSecrets: ReadonlyMap<string, string | undefined>;
   publicUrl: string;
   /** Says why the service is not ready, if it is not. */
   unreadiness: () => Promise<string | undefined>;

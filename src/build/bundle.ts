@@ -12,7 +12,7 @@ export async function workflowBundle(dist: string): Promise<string> {
     preloadModules: [
       'workflows/shell/validators',
       'domain/demand/rules',
-      'domain/issue/metered',
+      'domain/delivery/rules',
       'domain/run/rules',
       'domain/board/rules',
       'domain/board/queries',

@@ -3,18 +3,21 @@ import standaloneCode from 'ajv/dist/standalone';
 import { z } from 'zod';
 import { boardCommands } from '../domain/board/commands.schema';
 import { budgetCommands } from '../domain/budget/commands.schema';
+import { deliveryCommands } from '../domain/delivery/commands.schema';
 import { demandCommands } from '../domain/demand/commands.schema';
 import { deskCommands } from '../domain/desk/commands.schema';
 import { inboxCommands } from '../domain/inbox/commands.schema';
 import { issueCommands } from '../domain/issue/commands.schema';
 import { quotaCommands } from '../domain/quota/commands.schema';
+import { repositoryCommands } from '../domain/repository/commands.schema';
 import { runCommands } from '../domain/run/commands.schema';
 import { Batch, Envelope } from '../workflows/envelope.schema';
 import type { EntityKind } from '../workflows/protocol';
 
 const COMMANDS: Record<EntityKind, Record<string, z.ZodType>> = {
   demand: demandCommands,
-  issue: issueCommands,
+  issue: { ...issueCommands, ...deliveryCommands },
+  repository: repositoryCommands,
   run: runCommands,
   desk: deskCommands,
   budget: budgetCommands,

@@ -34,12 +34,12 @@ const BODIES: Record<Exclude<Stage, 'execution'>, (brief: Brief, say: Phrases) =
     return { Status: say.proposed, Context: ownWords(brief, say), Evidence: paragraphs(tally, record) };
   },
   review: (brief, say) => {
-    const { tally, tasks: record, open } = accountOf(brief);
+    const { tally, tasks: record, checks, open } = accountOf(brief);
     return {
       'Reviewed scope': demandLine(brief, say),
       Evidence: paragraphs(tally, record),
       Findings: open,
-      Tests: say.checks,
+      Tests: checks,
     };
   },
   memory: (brief, say) => {

@@ -16,6 +16,8 @@ export const quotaId = (agent: string): string => `quota/${agent}`;
 
 export const budgetId = (project: string): string => `budget/${project}`;
 
+export const repositoryId = (project: string): string => `repository/${project}`;
+
 export const deskId = (project: string, subject: string): string => `desk/${project}/${subject}`;
 
 /** The length of an id that Sluice makes up. */

@@ -3,6 +3,7 @@ import type { Actor } from './actor';
 import type { ArchiveChange } from './board/outbox';
 import type { Row } from './board/row';
 import type { Refusal } from './decision';
+import type { DeliveryEffect } from './delivery/effect';
 import type { Finding } from './demand/evaluation.schema';
 import type { TaskProgress } from './demand/progress';
 import type { Stage } from './demand/stages';
@@ -14,6 +15,7 @@ import type { Instant } from './time';
 
 /** Work that an event leaves to do. Effects run in order within a lane, and lanes run side by side. */
 export type Effect =
+  | DeliveryEffect
   | Tell
   | WriteStage
   | StartShift
@@ -52,7 +54,7 @@ export interface WriteStage {
   instructions?: string;
   progress: TaskProgress[];
   /** Present where an agent writes it. The effect then only starts that run, which reports by itself. */
-  run?: Pick<Order, 'agent' | 'round' | 'successor' | 'legacy' | 'place'> & { id: string; at: Instant };
+  run?: Pick<Order, 'agent' | 'round' | 'successor' | 'legacy'> & { id: string; place: string; at: Instant };
 }
 
 export interface StartShift {
@@ -60,6 +62,8 @@ export interface StartShift {
   lane: 'shifts';
   run: Address;
   shift: number;
+  /** Of the worker that has its worktree. */
+  queue?: string;
 }
 
 export interface AskDesk {
@@ -76,7 +80,7 @@ export interface KeepRun {
   lane: 'reports';
   record: RunRecord;
   /** The working folder, if no round needs it again. */
-  folder?: string;
+  folder?: Order['place'];
 }
 
 export type IssueOrder = { issue: string } & (

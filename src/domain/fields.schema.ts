@@ -26,6 +26,7 @@ export const Name = upTo(LIMITS.idChars).regex(
 export const listOf = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
   z.array(item).max(LIMITS.listItems, `must have at most ${LIMITS.listItems} items`);
 
+export const Milliseconds = z.int().min(0).max(LIMITS.durationMs, 'must be at most 3650d');
 export const Sha256 = z.string().regex(/^[0-9a-f]{64}$/);
 export const Time = z.string().meta({ format: 'date-time' });
 export const Actor = z.strictObject({ name: Name, role: z.enum([...ROLES, 'system']) });

@@ -12,6 +12,7 @@ export const LIMITS = {
   targetChars: 2000,
   boardRows: 20_000,
   boardBytes: 32 * 1024 * 1024,
+  mirroredDecisions: 100,
   runQuestions: 20,
   transcriptBytes: 1024 * 1024 * 1024,
   pathClaims: 1000,

@@ -1,9 +1,7 @@
 import { z } from 'zod';
+import { Delivery } from './delivery/policy.schema';
 import { PLANNING_STAGES, STAGES } from './demand/stages';
-import { Id, Name } from './fields.schema';
-import { LIMITS } from './limits';
-
-export const Milliseconds = z.int().min(0).max(LIMITS.durationMs, 'must be at most 3650d');
+import { Id, Milliseconds, Name } from './fields.schema';
 
 /**
  * The part of a project's settings that workflows act on. It travels with commands and is kept in histories, so two
@@ -32,6 +30,8 @@ export const Policy = z.object({
     .object({ demand_tokens: z.int().min(0), daily_tokens: z.int().min(0) })
     .partial()
     .optional(),
+  /** Present where the project has a repository. */
+  delivery: Delivery.optional(),
   remind_after_ms: Milliseconds,
   recover_after_ms: Milliseconds.min(1),
   /** A test switch: continue as new after this many commands. */

@@ -38,7 +38,7 @@ export interface Rules<State, Command extends AnyCommand, Event> {
   decide: (state: State | undefined, command: Command, context: Context) => Decision<Event>;
   evolve: (state: State | undefined, event: Stamped<Event>) => State;
   /** A step that the entity takes by itself, as part of the command that made it possible. */
-  next?: (state: State, context: Context) => Event | undefined;
+  next?: (state: State, context: Context) => Event | Event[] | undefined;
   /** A step that the entity takes by itself when its time has come. */
   due?: (state: State, policy: Policy) => { at: Instant; event: Event } | undefined;
 

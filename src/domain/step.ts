@@ -53,8 +53,8 @@ function play<State, Command extends AnyCommand, Event>(
 
   for (const event of events) apply(event, by);
   for (;;) {
-    const event = step.state && rules.next?.(step.state, context);
-    if (!event) return step;
-    apply(event, SLUICE);
+    const next = step.state && rules.next?.(step.state, context);
+    if (!next) return step;
+    for (const event of Array.isArray(next) ? next : [next]) apply(event, SLUICE);
   }
 }

@@ -1,5 +1,5 @@
 import http from 'node:http';
-import { boardTarget, inboxTarget } from '../adapters/temporal/workflows';
+import { boardTarget, inboxTarget, repositoryTarget } from '../adapters/temporal/workflows';
 import { Batcher } from '../api/batcher';
 import { createApp } from '../api/http/app';
 import { Pacer } from '../api/pacer';
@@ -23,7 +23,8 @@ export async function startApi({
 }: Parts): Promise<() => Promise<void>> {
   const { policies } = settings;
   for (const [project, policy] of policies) {
-    await Promise.all([inboxTarget, boardTarget].map((targetOf) => workflows.start(targetOf(project), policy)));
+    const targets = [inboxTarget, boardTarget, ...(policy.delivery ? [repositoryTarget] : [])];
+    await Promise.all(targets.map((targetOf) => workflows.start(targetOf(project), policy)));
   }
 
   // Requests are served meanwhile, as each brings the policy with it.
@@ -42,6 +43,12 @@ export async function startApi({
       blobs,
       policies,
       masking,
+      webhookSecrets: new Map(
+        [...settings.repositories].map(([project, { webhook_secret_env = '' }]) => [
+          project,
+          process.env[webhook_secret_env],
+        ]),
+      ),
       reader,
       pacer: new Pacer(workflows),
       batcher: new Batcher(workflows, log),

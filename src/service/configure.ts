@@ -1,6 +1,6 @@
 import type { BlobStore } from '../adapters/blobs/store';
 import { listSummaries } from '../adapters/temporal/visibility';
-import { boardTarget, type Workflows } from '../adapters/temporal/workflows';
+import { boardTarget, repositoryTarget, type Workflows } from '../adapters/temporal/workflows';
 import { SLUICE } from '../domain/actor';
 import { digest } from '../domain/digest';
 import type { Policy } from '../domain/policy.schema';
@@ -24,7 +24,7 @@ export async function spreadPolicy(
   await blobs.put(key, CHANGING);
   const message = { name: CONFIGURE_SIGNAL, argument: { actor: SLUICE, policy } };
 
-  await workflows.signal(boardTarget(project), message);
+  for (const targetOf of [boardTarget, repositoryTarget]) await workflows.signal(targetOf(project), message);
   for (const kind of ['demand', 'issue'] as const) {
     // A workflow that continues as new moves to the front of the list, so the walk is repeated until it finds no more.
     const told = new Set<string>();

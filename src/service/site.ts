@@ -1,14 +1,17 @@
 /** What a worker gives its agents, and what it keeps from them. */
-import { createSecretKey } from 'node:crypto';
+import { createSecretKey, randomBytes } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Site } from '../activities/shift/site';
+import { FolderStore } from '../adapters/blobs/folder';
 import { signRunToken } from '../adapters/run-token';
 import { onLoopback } from '../adapters/sandbox/relay';
+import { ownQueue } from '../workflows/protocol';
 import { UI_PORT_OFFSET } from './embedded/server';
 import type { Environment } from './environment';
 import type { Parts } from './parts';
+import { openRepository } from './repositories';
 
 /** In the worker's home: where people keep what would let an agent push, publish or reach Temporal. */
 // prettier-ignore
@@ -41,9 +44,17 @@ export async function siteOf(
   apiUrl: string,
 ): Promise<Site> {
   const key = createSecretKey(Buffer.from(secrets.secret));
-  const isSandboxed = settings.sandbox && settings.agents.size > 0;
+  const isSandboxed = settings.sandbox && settings.agents.size + settings.repositories.size > 0;
+  // The name is the folder's, so a worker that starts again finds its worktrees.
+  const worker = await new FolderStore(environment.dataFolder).putIfAbsent(
+    'worker-name',
+    randomBytes(6).toString('hex'),
+  );
   // A sandbox mounts folders where they really are.
-  const dataFolder = existsSync(environment.dataFolder) ? realpathSync(environment.dataFolder) : environment.dataFolder;
+  const dataFolder = realpathSync(environment.dataFolder);
+  const repositories = [...settings.repositories].map(
+    ([project, place]) => [project, openRepository(project, place, dataFolder)] as const,
+  );
   return {
     blobs,
     reader,
@@ -51,7 +62,9 @@ export async function siteOf(
     masking,
     agents: settings.agents,
     variables: process.env,
+    repositories: new Map(repositories),
     dataFolder,
+    queue: ownQueue(workflows.taskQueue, worker.toString()),
     apiUrl: isSandboxed ? await onLoopback(apiUrl) : apiUrl,
     sluice: [process.execPath, path.join(__dirname, '..', 'cli', 'main.js')],
     sandbox: isSandboxed

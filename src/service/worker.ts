@@ -9,7 +9,7 @@ import {
 } from '@temporalio/worker';
 import type { Logger } from 'pino';
 import { createActivities, createAgentActivities } from '../activities';
-import { agentQueue } from '../workflows/protocol';
+import { agentQueue, forgeQueue } from '../workflows/protocol';
 import type { Parts } from './parts';
 import { siteOf } from './site';
 import { dataConverterFor } from './temporal';
@@ -19,6 +19,10 @@ export const WORKFLOW_BUNDLE = path.join(__dirname, '..', 'workflows.bundle.js')
 
 /** Each takes about 250 MB with its keeper. Further runs wait for their turn, and their clocks with them. */
 const AGENTS_AT_ONCE = 32;
+
+/** Work that waits on a worker's own queue makes that worker look lost. `concurrency` is what limits it. */
+const OWN_SLOTS = 1000;
+const SYNCS_AT_ONCE = 4;
 
 const LEVELS = { TRACE: 'trace', DEBUG: 'debug', INFO: 'info', WARN: 'warn', ERROR: 'error' } as const;
 
@@ -39,12 +43,12 @@ export interface RunningWorker {
   stop: () => Promise<void>;
 }
 
-function running(worker: Worker): RunningWorker {
-  const ended = worker.run();
+function running(workers: Worker[]): RunningWorker {
+  const ended = Promise.all(workers.map((worker) => worker.run())).then(() => undefined);
   return {
     ended,
     async stop() {
-      if (worker.getState() === 'RUNNING') worker.shutdown();
+      for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
       await ended;
     },
   };
@@ -62,6 +66,7 @@ export async function startWorker(
     telemetryOptions: { logging: { filter: makeTelemetryFilterString({ core: 'WARN', other: 'ERROR' }), forward: {} } },
   });
   const site = await siteOf(parts, apiUrl);
+  const activities = createActivities(site);
   const shared = {
     connection: await NativeConnection.connect(cluster.connectionOptions),
     namespace: cluster.namespace,
@@ -71,20 +76,35 @@ export async function startWorker(
     ...shared,
     taskQueue: workflows.taskQueue,
     workflowBundle: { codePath: WORKFLOW_BUNDLE },
-    activities: createActivities(site),
+    activities,
     maxCachedWorkflows: 1000,
     // After a worker dies, its workflows wait this long for it before another takes them.
     stickyQueueScheduleToStartTimeout: '1s',
     maxHeartbeatThrottleInterval: '500ms',
     shutdownGraceTime: '3s',
   });
-  const forAgents = {
-    ...shared,
-    taskQueue: agentQueue(workflows.taskQueue),
-    activities: createAgentActivities(site),
-    maxConcurrentActivityTaskExecutions: AGENTS_AT_ONCE,
-    // At shutdown a shift is canceled at once, and gives its agent a moment to save.
-    shutdownGraceTime: 1,
+  const hasRepository = site.repositories.size > 0;
+  const forMirror = {
+    taskQueue: forgeQueue(workflows.taskQueue),
+    activities,
+    maxConcurrentActivityTaskExecutions: SYNCS_AT_ONCE,
   };
-  return { ...running(worker), takeAgents: async () => running(await Worker.create(forAgents)) };
+  const mirror = hasRepository
+    ? [await Worker.create({ ...shared, ...forMirror, maxHeartbeatThrottleInterval: '500ms' })]
+    : [];
+
+  const forAgents = (taskQueue: string, slots: number): Promise<Worker> =>
+    Worker.create({
+      ...shared,
+      taskQueue,
+      activities: createAgentActivities(site),
+      maxConcurrentActivityTaskExecutions: slots,
+      // At shutdown a shift is canceled at once, and gives its agent a moment to save.
+      shutdownGraceTime: 1,
+    });
+  async function takeAgents(): Promise<RunningWorker> {
+    const own = hasRepository ? [await forAgents(site.queue, OWN_SLOTS)] : [];
+    return running([...own, await forAgents(agentQueue(workflows.taskQueue), AGENTS_AT_ONCE)]);
+  }
+  return { ...running([worker, ...mirror]), takeAgents };
 }

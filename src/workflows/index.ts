@@ -5,14 +5,15 @@ import { isReserved, lookUp, mailFor, ownersMeant, rowPage, unstored, type RowFi
 import type { Place } from '../domain/board/row';
 import { boardRules } from '../domain/board/rules';
 import { budgetRules } from '../domain/budget/rules';
+import { deliveryRules } from '../domain/delivery/rules';
 import { demandRules } from '../domain/demand/rules';
 import type { Stage } from '../domain/demand/stages';
-import { traceabilityMap } from '../domain/demand/views';
+import { planOf, traceabilityMap } from '../domain/demand/views';
 import { deskRules } from '../domain/desk/rules';
 import { inboxPage, inboxRules } from '../domain/inbox/rules';
-import { meteredIssueRules } from '../domain/issue/metered';
 import { snapshotOf } from '../domain/issue/on-board';
 import { quotaRules } from '../domain/quota/rules';
+import { repositoryRules } from '../domain/repository/rules';
 import { runRules } from '../domain/run/rules';
 import { briefingOf, controlOf } from '../domain/run/views';
 import type { Envelope, Message } from './protocol';
@@ -23,12 +24,13 @@ import { live } from './shell/live';
 export function demand(carried: Carried): Promise<void> {
   const entity = new Entity('demand', demandRules, carried);
   answer('revisions', (stage: Stage) => entity.state?.stages[stage].revisions);
+  answer('plan', () => entity.state && planOf(entity.state));
   answer('traceability', () => entity.state && traceabilityMap(entity.state));
   return live(entity);
 }
 
 export function issue(carried: Carried): Promise<void> {
-  const entity = new Entity('issue', meteredIssueRules, carried);
+  const entity = new Entity('issue', deliveryRules, carried);
   answer('snapshot', () => entity.state && snapshotOf(entity.state));
   return live(entity);
 }
@@ -47,6 +49,12 @@ export function run(carried: Carried): Promise<void> {
 }
 
 export { shift } from './shift';
+export { chore } from './chore';
+
+/** A project's merge queue, and its poll of the forge. */
+export function repository(carried: Carried): Promise<void> {
+  return live(new Entity('repository', repositoryRules, carried));
+}
 
 /** The mail and the path claims of one subject's runs. */
 export function desk(carried: Carried): Promise<void> {

@@ -2,6 +2,8 @@
 import { SLUICE, type Actor } from '../domain/actor';
 import type { Address } from '../domain/address';
 import type { Accepted, Refusal } from '../domain/decision';
+import type { CommitDocuments, PollForge, StartChore, StartCrew, SyncIssue } from '../domain/delivery/effect';
+import type { ChoreResult } from '../domain/delivery/reports.schema';
 import { digest } from '../domain/digest';
 import type {
   Answer,
@@ -20,7 +22,7 @@ import type { Policy } from '../domain/policy.schema';
 import type { Exit, Progress } from '../domain/run/order.schema';
 
 /** The workflow types that run on the entity shell. */
-export type EntityKind = 'demand' | 'issue' | 'run' | 'desk' | 'budget' | 'board' | 'inbox' | 'quota';
+export type EntityKind = 'demand' | 'issue' | 'run' | 'desk' | 'budget' | 'repository' | 'board' | 'inbox' | 'quota';
 
 /** The version of a workflow's input, and so of the state that it carries through continue-as-new. */
 export const STATE_FORMAT = 1;
@@ -103,6 +105,10 @@ export interface Activities {
   writeStage: (effect: WriteStage, errand: Errand, comments?: Journal) => Promise<Result>;
   askDesk: (effect: AskDesk, errand: Errand) => Promise<Result>;
   keepRun: (effect: KeepRun) => Promise<void>;
+  startCrew: (effect: StartCrew, errand: Errand) => Promise<Result>;
+  syncIssue: (effect: SyncIssue, log: JournalRange) => Promise<Result>;
+  pollForge: (effect: PollForge, errand: Errand) => Promise<Result>;
+  commitDocuments: (effect: CommitDocuments, errand: Errand) => Promise<void>;
   storeRows: (effect: StoreRows) => Promise<Result>;
   recallRows: (effect: RecallRows) => Promise<Result>;
   spend: (effect: Spend, errand: Errand) => Promise<Result>;
@@ -119,14 +125,25 @@ export interface Activities {
  */
 export const silenceMs = (policy: Policy): number => Math.min(Math.max(policy.recover_after_ms / 2, 2000), 10_000);
 
-export interface Shift extends Pick<StartShift, 'run' | 'shift'> {
+export interface Shift extends Pick<StartShift, 'run' | 'shift' | 'queue'> {
+  policy: Policy;
+}
+
+export interface ChoreOrder extends Pick<StartChore, 'issue' | 'job' | 'chore' | 'worktree'> {
   policy: Policy;
 }
 
 /** Agents have a task queue of their own, so that long runs never take the slots that short activities need. */
 export const agentQueue = (taskQueue: string): string => `${taskQueue}-agents`;
 
+/** So has the mirror: the issues of a large plan all want the forge at once. */
+export const forgeQueue = (taskQueue: string): string => `${taskQueue}-forge`;
+
+/** For work on the worktrees in one data folder. */
+export const ownQueue = (taskQueue: string, worker: string): string => `${taskQueue}-worker-${worker}`;
+
 export interface AgentActivities {
+  doChore: (order: ChoreOrder) => Promise<ChoreResult>;
   /** Its heartbeats carry the `Progress`. */
   runAgent: (shift: Shift) => Promise<Progress & { exit: Exit }>;
 }

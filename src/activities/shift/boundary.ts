@@ -4,7 +4,7 @@ import type { Login, Variables } from '../../adapters/runners/runner';
 import type { Confinement } from '../../adapters/sandbox/confinement';
 import type { Agent } from '../../domain/run/agent';
 import { mayCommit } from '../../domain/run/boundary';
-import type { Order } from '../../domain/run/order.schema';
+import type { Order, Worktree } from '../../domain/run/order.schema';
 import type { Premises } from './premises';
 import type { Site } from './site';
 
@@ -34,7 +34,7 @@ export const keeperVariables = ({ variables }: Site, { notes }: Premises): Varia
 
 export function agentVariables(
   { variables, sandbox }: Site,
-  agent: Agent,
+  agent: Pick<Agent, 'env'>,
   premises: Premises,
   place: Order['place'],
 ): Variables {
@@ -68,6 +68,25 @@ export function confinementOf(
       writable: [premises.folderOf(place), home, temporary, output, ...login.paths, ...git.writable],
       readOnly: git.readOnly,
       hosts: [new URL(site.apiUrl).host, ...hostsOf(agent, login)],
+      temporary,
+    }
+  );
+}
+
+/** For a project's set-up and checks, which fetch packages from anywhere. */
+export function confinementOfLines(
+  site: Site,
+  { home, temporary }: Premises,
+  worktree: Worktree,
+): Confinement | undefined {
+  const git = gitPaths(worktree, false);
+  return (
+    site.sandbox && {
+      ...site.sandbox,
+      ...git,
+      writable: [worktree.path, home, temporary],
+      hosts: [],
+      isOpen: true,
       temporary,
     }
   );

@@ -25,7 +25,7 @@ export class Lease {
   }
 
   /** Never fails: where Temporal does not answer, the lease just runs out. */
-  async renew(progress: Progress): Promise<void> {
+  async renew(progress?: Progress): Promise<void> {
     const { workflows, timeoutMs } = this;
     const until = Date.now() + timeoutMs * SHARE_OF_TIMEOUT;
     this.#context.heartbeat(progress);

@@ -1,4 +1,5 @@
 /** The activity of one shift: clear the ground, run the agent, and say what it left. */
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { getText } from '../../adapters/blobs/content';
 import { TranscriptWriter } from '../../adapters/blobs/transcript';
@@ -69,7 +70,11 @@ async function work(
       cause: 'refused',
       detail: `The worker's settings have no agent ${order.agent}. Give every worker the same.`,
     };
-  await premises.make(order.place);
+  const { place } = order;
+  const isElsewhere =
+    typeof place !== 'string' && ((place.queue ?? site.queue) !== site.queue || !existsSync(place.path));
+  if (isElsewhere) return { cause: 'abandoned' };
+  await premises.make(place);
   const { stage } = order.subject;
   const draft = stage && new Draft(site, stage, path.join(premises.output, STAGE_FILES[stage]));
   await draft?.inherit(legacy.draft);

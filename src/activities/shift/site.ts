@@ -1,4 +1,6 @@
 import type { BlobStore } from '../../adapters/blobs/store';
+import type { Forge } from '../../adapters/forges/forge';
+import type { Clone } from '../../adapters/git/clone';
 import type { Masking } from '../../adapters/masking';
 import type { Reader } from '../../adapters/reader/reader';
 import type { RunClaims } from '../../adapters/run-token';
@@ -7,7 +9,15 @@ import type { Confinement } from '../../adapters/sandbox/confinement';
 import type { Workflows } from '../../adapters/temporal/workflows';
 import type { Agent } from '../../domain/run/agent';
 
-/** All that a worker has for running agents. */
+/** A project's, as one worker has it. */
+export interface Repository {
+  clone: Clone;
+  forge: Forge;
+  /** The variables for the set-up and the checks. */
+  env: string[];
+}
+
+/** All that a worker has for running agents and delivering their work. */
 export interface Site {
   blobs: BlobStore;
   reader: Reader;
@@ -16,7 +26,11 @@ export interface Site {
   agents: ReadonlyMap<string, Agent>;
   /** The worker's own. An agent gets only those that are named. */
   variables: Variables;
+  /** By project. */
+  repositories: ReadonlyMap<string, Repository>;
   dataFolder: string;
+  /** The task queue for work on the worktrees in that folder. */
+  queue: string;
   /** As agents reach it. */
   apiUrl: string;
   /** The `sluice` command, by full paths. */

@@ -20,4 +20,14 @@ export async function getContent(blobs: BlobStore, sha256: string): Promise<Buff
 export const getText = async (blobs: BlobStore, sha256: string): Promise<string> =>
   (await getContent(blobs, sha256)).toString();
 
+export async function getTexts<Key extends string>(
+  blobs: BlobStore,
+  hashes: Partial<Record<Key, string>>,
+): Promise<Partial<Record<Key, string>>> {
+  const texts: Partial<Record<Key, string>> = {};
+  for (const [key, sha256] of Object.entries<string | undefined>(hashes))
+    if (sha256 !== undefined) texts[key as Key] = await getText(blobs, sha256);
+  return texts;
+}
+
 export class BlobError extends Error {}

@@ -2,6 +2,7 @@
  * What Sluice needs of a forge. Branches and commits go through git, for every kind. No call is tried twice here, and every
  * write is safe to repeat: it looks before it makes, and a look-up that fails throws, and never reads as "not there".
  */
+import type { PullRef } from '../../domain/delivery/chores';
 import type { ForgeKind, Happening, MergeMethod, Status } from '../../domain/delivery/forge.schema';
 import type { Instant } from '../../domain/time';
 
@@ -27,13 +28,7 @@ export class ForgeError extends Error {
   }
 }
 
-/** On plain git a branch stands for the pull request, and has no number. */
-export interface PullRef {
-  number?: number;
-  branch: string;
-  /** The commit that Sluice expects at its head. */
-  commit: string;
-}
+export type { PullRef };
 
 export interface Pull {
   number?: number;

@@ -20,15 +20,19 @@ export async function confine(command: string[], confinement: Confinement): Prom
   if (!SandboxManager.isSupportedPlatform()) return { missing: `there is none for ${process.platform}` };
   const { errors } = SandboxManager.checkDependencies();
   if (errors.length > 0) return { missing: errors.join('; ') };
-  await SandboxManager.initialize({
-    network: { allowedDomains: hosts, deniedDomains: closed },
-    filesystem: {
-      denyRead: hidden,
-      allowRead: [...readable, ...writable],
-      allowWrite: writable,
-      denyWrite: [...readOnly, ...(existsSync(SHARED_TEMPORARY) ? [SHARED_TEMPORARY] : [])],
+  await SandboxManager.initialize(
+    {
+      network: { allowedDomains: hosts, deniedDomains: closed },
+      filesystem: {
+        denyRead: hidden,
+        allowRead: [...readable, ...writable],
+        allowWrite: writable,
+        denyWrite: [...readOnly, ...(existsSync(SHARED_TEMPORARY) ? [SHARED_TEMPORARY] : [])],
+      },
     },
-  });
+    // It is asked about the hosts that neither list has. A cloud's metadata service is link-local, and never one of them.
+    confinement.isOpen && (({ host }) => Promise.resolve(!/^(169\.254\.|\[?(fe80|fd00:ec2|::ffff):)/i.test(host))),
+  );
   // Only on Linux has the sandbox a network of its own, in which those ports are free.
   const forwarded =
     process.platform === 'linux' ? hosts.filter((host) => isLoopback(/^(.*):\d+$/.exec(host)?.[1] ?? '')) : [];

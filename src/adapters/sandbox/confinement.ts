@@ -8,6 +8,8 @@ export interface Confinement {
   readOnly: string[];
   /** `host`, `*.host` or `host:port`. */
   hosts: string[];
+  /** It may reach any other host too. */
+  isOpen?: true;
   /** In the same form. They win over `hosts`. */
   closed: string[];
   /** Its `TMPDIR`. */

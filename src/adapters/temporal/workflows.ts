@@ -9,7 +9,16 @@ import {
   type Client,
   type WorkflowStartOptions,
 } from '@temporalio/client';
-import { boardId, budgetId, deskId, inboxId, quotaId, workflowId, type Address } from '../../domain/address';
+import {
+  boardId,
+  budgetId,
+  deskId,
+  inboxId,
+  quotaId,
+  repositoryId,
+  workflowId,
+  type Address,
+} from '../../domain/address';
 import type { Policy } from '../../domain/policy.schema';
 import {
   COMMANDS_UPDATE,
@@ -34,10 +43,13 @@ export const boardTarget = (project: string): Target => ({ kind: 'board', projec
 
 export const budgetTarget = (project: string): Target => ({ kind: 'budget', project, id: project });
 
+export const repositoryTarget = (project: string): Target => ({ kind: 'repository', project, id: project });
+
 export function workflowIdOf(target: Target): string {
   if (target.kind === 'board') return boardId(target.project);
   if (target.kind === 'inbox') return inboxId(target.project);
   if (target.kind === 'budget') return budgetId(target.project);
+  if (target.kind === 'repository') return repositoryId(target.project);
   if (target.kind === 'desk') return deskId(target.project, target.id);
   return target.kind === 'quota' ? quotaId(target.id) : workflowId(target.kind, target);
 }

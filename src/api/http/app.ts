@@ -16,6 +16,7 @@ import type { Services } from '../services';
 import type { Caller } from '../tokens';
 import { readBody } from './body';
 import { reportErrors } from './errors';
+import { webhookEndpoint } from './webhook';
 
 type Response = express.Response<unknown, { caller: Caller }>;
 
@@ -30,6 +31,8 @@ export function createApp(services: Services, log: Logger): express.Express {
   });
   let description: object | undefined;
   app.get('/openapi.json', (_request, response) => response.json((description ??= openApiDocument(operations))));
+
+  app.post('/v1/projects/:project/forge/webhook', webhookEndpoint(services));
 
   app.use('/v1', async (request, response: Response, next) => {
     const token = /^Bearer +(.+)$/i.exec(request.get('authorization') ?? '')?.[1];

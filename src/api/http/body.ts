@@ -10,7 +10,7 @@ export const tooLarge = (): Refused =>
 
 const raw = express.raw({ type: () => true, limit: LIMITS.bodyBytes });
 
-function readBytes(request: express.Request, response: express.Response): Promise<Buffer | undefined> {
+export function readBytes(request: express.Request, response: express.Response): Promise<Buffer | undefined> {
   // Express would read all of a body that is too large before it said so.
   if (Number(request.get('content-length')) > LIMITS.bodyBytes) raise(tooLarge());
   return new Promise((resolve, reject) => {

@@ -66,7 +66,7 @@ export const issueOperations: Operation[] = [
   command('submit', 'Put the work up for review'),
   command('approve', 'Approve the submitted commit'),
   command('request_changes', 'Send the work back to its delegate'),
-  command('merge', 'Record that the work has merged'),
+  command('merge', 'Have the work merged; with no repository, record that it has'),
   command('block', 'Say what holds the issue up'),
   command('unblock', 'Lift the block'),
   command('close', 'Close the issue'),

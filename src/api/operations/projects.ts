@@ -1,11 +1,14 @@
 import { z } from 'zod';
-import { inboxTarget } from '../../adapters/temporal/workflows';
+import { inboxTarget, repositoryTarget } from '../../adapters/temporal/workflows';
+import { refuse } from '../../domain/decision';
+import { Time } from '../../domain/fields.schema';
 import { Wait } from '../../domain/inbox/commands.schema';
 import type { InboxPage } from '../../domain/inbox/rules';
 import { Policy } from '../../domain/policy.schema';
 import { pathOf } from '../commands';
 import { operation, projectOperation, type Operation } from '../operation';
 import { pageOf, Paging } from '../paging';
+import { raise } from '../problem';
 import { read } from '../reads';
 import { projectsOf } from '../tokens';
 
@@ -44,4 +47,23 @@ const inbox = projectOperation({
   },
 });
 
-export const projectOperations: Operation[] = [list, inbox];
+const repository = projectOperation({
+  id: 'project.repository',
+  summary: "Read the merge queue, and how the project's repository is answering",
+  method: 'get',
+  path: '/repository',
+  reply: z.object({
+    project: z.string(),
+    merge_queue: z.array(z.string()).describe('Issues; the first has its turn'),
+    open_offers: z.int().describe('Pull requests, or branches, that have not merged'),
+    polled_at: Time.optional(),
+    trouble: z.object({ detail: z.string(), since: Time }).optional(),
+  }),
+  async handle({ project, policy }, services) {
+    if (!policy.delivery)
+      raise(refuse('not_found', `project ${project} has no repository; give it one in the settings`));
+    return { body: await read(services, repositoryTarget(project), 'state') };
+  },
+});
+
+export const projectOperations: Operation[] = [list, repository, inbox];

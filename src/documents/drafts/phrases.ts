@@ -43,6 +43,8 @@ const ENGLISH = {
   nothingExecuted: 'The record holds no executed task.',
   nothingOpen: 'No task is left unmerged.',
   noCommit: 'The record holds no merge commit.',
+  changes: 'These merge commits are in the repository, each with the files that it changed:',
+  passed: 'Sluice ran these checks on the very commit that was merged, and they passed:',
   files: 'The record does not list files. These merge commits hold the changes:',
   checks: 'The record holds no test results. Checks and reviews are on the issues and their pull requests.',
 };
@@ -90,6 +92,8 @@ const PORTUGUESE: Phrases = {
   nothingExecuted: 'O registro não tem nenhuma tarefa executada.',
   nothingOpen: 'Nenhuma tarefa ficou por integrar.',
   noCommit: 'O registro não tem nenhum commit de merge.',
+  changes: 'Estes commits de merge estão no repositório, cada um com os arquivos que alterou:',
+  passed: 'O Sluice rodou estas verificações no próprio commit integrado, e elas passaram:',
   files: 'O registro não lista arquivos. As mudanças estão nestes commits de merge:',
   checks:
     'O registro não guarda resultados de testes. As verificações e revisões estão nas issues e nos pull requests.',

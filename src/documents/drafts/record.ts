@@ -6,22 +6,32 @@ import { PHRASES, type Phrases } from './phrases';
 
 /** Keeps a document about 500 tasks under the limit of one. */
 const CELL_CHARS = 150;
+const FILES_CHARS = 500;
 
 export interface Account {
   tally: string;
   tasks: string;
   commits: string;
+  checks: string;
   open: string;
 }
 
 const cell = (value?: string): string => (value ? inline(cut(value, CELL_CHARS)) : '—');
 
+function filesOf({ files, count }: NonNullable<TaskProgress['account']>): string {
+  return `${inline(cut(files.join(', '), FILES_CHARS))}${count > files.length ? ` (+${count - files.length})` : ''}`;
+}
+
 export function accountOf({ progress, language }: Brief): Account {
   const say = PHRASES[language];
   const open = progress.filter(({ merged }) => !merged);
   const done = progress.filter(wasAlreadyDone);
-  const commits = progress.flatMap(({ task, merged, commit }) =>
-    merged && commit ? [`${cell(task)}: ${cell(commit)}`] : [],
+  const commits = progress.flatMap(({ task, merged, commit, account }) =>
+    merged && commit ? [`${cell(task)}: ${cell(commit)}${account ? `: ${filesOf(account)}` : ''}`] : [],
+  );
+  const seen = progress.filter(({ account }) => account);
+  const checked = seen.flatMap(({ task, account }) =>
+    account?.checks.length ? [`${cell(task)}: ${cell(account.checks.join('; '))}`] : [],
   );
   const rows = progress.map((row) => {
     const pr = row.pr === undefined ? '—' : `#${row.pr}`;
@@ -38,7 +48,9 @@ export function accountOf({ progress, language }: Brief): Account {
   return {
     tally: say.tally(progress.length - open.length - done.length, done.length, open.length),
     tasks: rows.length > 0 ? table(say.recordColumns, rows) : say.nothingExecuted,
-    commits: commits.length > 0 ? paragraphs(say.files, bullets(commits)) : say.noCommit,
+    commits:
+      commits.length > 0 ? paragraphs(seen.length > 0 ? say.changes : say.files, bullets(commits)) : say.noCommit,
+    checks: checked.length > 0 ? paragraphs(say.passed, bullets(checked)) : say.checks,
     open: bullets(open.map((row) => `${cell(row.task)}: ${resultOf(row, say)}`)) || say.nothingOpen,
   };
 }

@@ -48,6 +48,7 @@ export type BoardEvent =
   // The steps that a board takes by itself
   | { type: 'woke' }
   | { type: 'retimed'; timing: Timing }
+  | { type: 'dispatched'; row: Row; actor: Actor }
   | { type: 'chased'; id: string }
   | { type: 'taken_back'; row: Row }
   | { type: 'inbox_told'; reports: { source: string; waits: Wait[] }[]; ids: string[] }

@@ -4,7 +4,7 @@ import { refuse, type Refused } from '../decision';
 import { isLive } from './board';
 import type { Given } from './commands.schema';
 import { mention } from './names';
-import { byPlace, canStart, isOpen, type Row } from './row';
+import { byPlace, canStart, isOpen, isSluices, type Row } from './row';
 import { offeredBelow } from './rows';
 import { changed, wrongState, type Scene, type Verdict } from './scene';
 import { namesOf, USER } from './seats';
@@ -39,7 +39,7 @@ export function busy(seat: string, row: Row): Refused {
 function otherHolder({ board, actor, now }: Scene, row: Row): string | undefined {
   if (row.held_by !== undefined && row.held_by !== actor.name) return row.held_by;
   const isAnothers = row.owner !== undefined && isOpen(row) && !isOwner(row, actor);
-  return isAnothers && isLive(board, row.owner ?? '', now) ? row.owner : undefined;
+  return isAnothers && (isSluices(row) || isLive(board, row.owner ?? '', now)) ? row.owner : undefined;
 }
 
 export function checkNotTaken(scene: Scene, row: Row): Refused | undefined {

@@ -87,6 +87,8 @@ const IssueSnapshot = z.strictObject({
   delegate: Name.optional(),
   /** Known once the delegate has claimed. */
   delegate_role: z.enum([...ROLES, 'system']).optional(),
+  /** Sluice's builders are on it. */
+  holds_slot: z.literal(true).optional(),
   blocker: Title.optional(),
   pr: z.int().optional(),
   branch: Title.optional(),
@@ -136,6 +138,7 @@ export const boardCommands = {
     title: Title,
     opened: listOf(z.strictObject({ id: Id, title: Title })),
     ending: z.enum(['completed', 'canceled']).optional(),
+    is_paused: z.boolean().optional(),
   }),
   report_stored: z.strictObject({ through: z.int() }),
 };

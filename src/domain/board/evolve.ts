@@ -41,6 +41,9 @@ export function evolve(board: Board, event: Stamped<BoardEvent>): Board {
       board.timing = event.timing;
       for (const { id } of board.rows.in('all').all()) refresh(board, id, at);
       break;
+    case 'dispatched':
+      change(board, event.row, { held_by: event.actor.name, dispatched_at: event.row.issue?.sequence }, at);
+      break;
     case 'chased':
       if (row) chase(board, row, at);
       break;

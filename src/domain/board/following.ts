@@ -62,7 +62,9 @@ function following(scene: Scene, row: Row, issue: IssueSnapshot): Partial<Row> {
 
 /** A claim is a call, whichever door it came through. */
 function sighting({ delegate: name, delegate_role: role, claims }: IssueSnapshot, row?: Row): BoardEvent[] {
-  return name !== undefined && role && claims > (row?.attempt ?? 0) ? [{ type: 'seen', seat: { name, role } }] : [];
+  return name !== undefined && role && role !== 'system' && claims > (row?.attempt ?? 0)
+    ? [{ type: 'seen', seat: { name, role } }]
+    : [];
 }
 
 const isNews = (issue: IssueSnapshot, row: Row): boolean => issue.sequence > (row.issue?.sequence ?? 0);
@@ -87,11 +89,16 @@ export function reportClaim(scene: Scene, { row: id, issue }: Given<'report_clai
   return accept({ type: 'changed', id, changes: { ...news, held_by: undefined } });
 }
 
-export function reportDemand(scene: Scene, { demand, title, opened, ending }: Given<'report_demand'>): Verdict {
+export function reportDemand(
+  scene: Scene,
+  { demand, title, opened, ending, is_paused }: Given<'report_demand'>,
+): Verdict {
   const { rows } = scene.board;
   const known = rows.in(`epic_of:${demand}`).first;
-  if (ending) {
-    return known ? accept({ type: 'changed', id: known.id, changes: { demand: { id: demand, ending } } }) : accept();
+  if (ending || is_paused !== undefined) {
+    return known
+      ? accept({ type: 'changed', id: known.id, changes: { demand: { id: demand, ending, is_paused } } })
+      : accept();
   }
 
   const epic: Row = known ?? { ...newRow(scene, title), status: 'in_progress', demand: { id: demand } };

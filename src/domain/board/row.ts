@@ -44,10 +44,12 @@ export interface Row extends Pick<RowRecord, Shown | 'reserved' | 'attempt' | 'a
   issue?: IssueSnapshot;
   /** A claim by this seat is with the issue, which has not answered yet. */
   held_by?: string;
+  /** The number of the snapshot at which Sluice last claimed it for its builders. */
+  dispatched_at?: number;
   /** The issue has been told to release it. */
   taking_back?: true;
   /** The demand whose epic it is, and how that ended. */
-  demand?: { id: string; ending?: 'completed' | 'canceled' };
+  demand?: { id: string; ending?: 'completed' | 'canceled'; is_paused?: boolean };
   archived?: true;
 }
 
@@ -63,6 +65,11 @@ export const canStart = ({ status, unmet, issue }: Row): boolean =>
   status === 'pending' && unmet.length === 0 && (!issue || issue.state === 'assigned');
 
 export const isReady = (row: Row): boolean => canStart(row) && !row.reserved;
+
+/** Sluice's own builders have it, or are about to. They are no seat: they never go stale, and may have many rows. */
+export const isSluices = ({ issue, held_by, dispatched_at }: Row): boolean =>
+  issue !== undefined &&
+  (issue.delegate_role === 'system' || (held_by !== undefined && dispatched_at === issue.sequence));
 
 /** It waits on the user, for a look or for a decision. */
 export const isAsk = ({ waiting }: Row): boolean => waiting?.kind === 'decision';

@@ -1,12 +1,13 @@
 import { jsonBytes } from '../text';
-import { byPlace, isOpen, isQueued, isReady, parentOf, type Row, type RowStatus } from './row';
+import { byPlace, isOpen, isQueued, isReady, isSluices, parentOf, type Row, type RowStatus } from './row';
 import { SortedList } from './sorted-list';
 
 type OfSeat = 'owned_by' | 'occupying' | 'queued_for';
 type OfRow = 'children' | 'open_children' | 'completed_children' | 'below' | 'offered_below' | 'needing';
 type OfSource = 'starting' | 'made_by' | 'following' | 'epic_of';
 
-export type ListName = 'all' | 'ready' | 'waking' | RowStatus | `${OfSeat | OfRow | OfSource}:${string}`;
+export type ListName =
+  'all' | 'ready' | 'ready_issues' | 'building' | 'waking' | RowStatus | `${OfSeat | OfRow | OfSource}:${string}`;
 
 export type RowList = Pick<SortedList<Row>, 'size' | 'first' | 'all' | 'find' | 'from'>;
 
@@ -21,6 +22,8 @@ function listsOf(row: Row): ListName[] {
   const ready = isReady(row);
   const lists: ListName[] = ['all', status, `starting:${id.slice(0, BUCKET_CHARS)}`];
   if (ready) lists.push('ready');
+  if (ready && row.issue) lists.push('ready_issues');
+  if (row.issue?.holds_slot || (held_by !== undefined && isSluices(row))) lists.push('building');
   if (row.made_by !== undefined) lists.push(`made_by:${row.made_by}`);
   if (row.issue) lists.push(`following:${row.issue.id}`);
   if (row.demand) lists.push(`epic_of:${row.demand.id}`);
@@ -28,7 +31,7 @@ function listsOf(row: Row): ListName[] {
   if (owner !== undefined) lists.push(`owned_by:${owner}`);
   if (isQueued(row)) lists.push(`queued_for:${owner}`);
   for (const seat of new Set([held_by, status === 'in_progress' ? owner : undefined])) {
-    if (seat !== undefined) lists.push(`occupying:${seat}`);
+    if (seat !== undefined && !isSluices(row)) lists.push(`occupying:${seat}`);
   }
   if (parent !== undefined) lists.push(`children:${parent}`);
   if (parent !== undefined && isOpen(row)) lists.push(`open_children:${parent}`);

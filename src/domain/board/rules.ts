@@ -6,6 +6,7 @@ import { pack, timingOf, unpack, type Board, type BoardEvent, type PackedBoard }
 import { takeBackTime } from './chase';
 import type { BoardCommand } from './commands.schema';
 import { decide } from './decide';
+import { dispatch } from './dispatch';
 import { evolve } from './evolve';
 import { boardRecord, rowRecord } from './views';
 import { waitsOf } from './waits';
@@ -21,7 +22,7 @@ function next(board: Board, { policy, now }: Context): BoardEvent | undefined {
   const keys = Object.keys(timing) as (keyof typeof timing)[];
   if (keys.some((key) => timing[key] !== board.timing[key])) return { type: 'retimed', timing };
   const row = board.rows.in('waking').first;
-  if (!row || Number(row.wake_at) > Date.parse(now)) return undefined;
+  if (!row || Number(row.wake_at) > Date.parse(now)) return dispatch(board, policy);
   return (takeBackTime(board, row) ?? Infinity) <= Date.parse(now)
     ? { type: 'taken_back', row }
     : { type: 'chased', id: row.id };
@@ -52,6 +53,12 @@ function due(board: Board): { at: Instant; event: BoardEvent } | undefined {
 function effects(event: BoardEvent, { project }: Board): Effect[] {
   if (event.type === 'inbox_told') return [tell(inboxId(project), 'report', { reports: event.reports })];
   if (event.type === 'storing') return [{ type: 'store_rows', lane: 'archive', project, changes: event.changes }];
+  if (event.type === 'dispatched' && event.row.issue) {
+    const { row, actor } = event;
+    return [
+      { type: 'claim_issue', lane: `claim/${row.id}`, row: row.id, issue: { project, id: event.row.issue.id }, actor },
+    ];
+  }
   if (event.type !== 'taken_back' || !event.row.issue) return [];
   const { id, sequence } = event.row.issue;
   return [tell(workflowId('issue', { project, id }), 'take_back', { sequence })];

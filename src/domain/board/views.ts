@@ -1,5 +1,6 @@
 import { LIMITS } from '../limits';
 import type { Instant } from '../time';
+import { isSluices } from './row';
 import { isLive, type Board } from './board';
 import { isToClose } from './chase';
 import { estimateMs, roughly } from './durations';
@@ -22,7 +23,7 @@ function marksOf(rows: Rows, row: Row, now: Instant, board: Board | undefined): 
     overdue: estimate !== undefined && workedMs(row, now) > (estimateMs(estimate) ?? Infinity),
     no_movement: isQuiet,
     waiting_too_long: isQuiet && row.status === 'waiting',
-    stale: open && owner !== undefined && board.seats.isAgent(owner) && !isLive(board, owner, now),
+    stale: open && !isSluices(row) && owner !== undefined && board.seats.isAgent(owner) && !isLive(board, owner, now),
     to_close: isToClose(rows, row),
   };
   return (Object.keys(marks) as Mark[]).filter((mark) => marks[mark]);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Account } from '../delivery/account.schema';
 import { Id, Nothing, OptionalText, Text, Title, type CommandOf } from '../fields.schema';
 import { ISSUE_STATES } from '../issue/moves';
 import { Ending, Usage } from '../run/ending.schema';
@@ -26,6 +27,7 @@ const IssueReport = z.strictObject({
   pr: z.int().optional(),
   branch: z.string().optional(),
   merge_commit: z.string().optional(),
+  account: Account.optional(),
 });
 export type IssueReport = z.infer<typeof IssueReport>;
 
@@ -65,6 +67,8 @@ export const demandCommands = {
   report_run: z.strictObject({ job: z.int(), ending: Ending }),
   report_over_budget: z.strictObject({ job: z.int(), reason: z.string() }),
   report_usage: z.strictObject({ usage: Usage }),
+  /** `over_budget` says that the day's is spent. */
+  admit_run: z.strictObject({ issue: Id, job: z.int(), over_budget: z.string().optional() }),
   report_issue: IssueReport,
 };
 

@@ -5,6 +5,7 @@ import { checkAssigner } from '../issue/decide';
 import type { Policy } from '../policy.schema';
 import type { Context } from '../rules';
 import { either } from '../text';
+import { admitRun } from './admission';
 import type { DemandCommand, Given } from './commands.schema';
 import type { Demand, DemandEvent } from './demand';
 import { cancellation, handOver } from './execution';
@@ -80,6 +81,8 @@ function move(demand: Demand, command: Move, context: Context): Decision<DemandE
       return command.job === demand.attempt.job ? accept({ type: 'budget_reached', reason: command.reason }) : accept();
     case 'report_usage':
       return accept({ type: 'charged', usage: command.usage });
+    case 'admit_run':
+      return admitRun(demand, command, context.policy);
     case 'report_issue':
       return reportIssue(demand, command);
   }

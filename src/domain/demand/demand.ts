@@ -1,4 +1,5 @@
 import type { Actor } from '../actor';
+import type { Account } from '../delivery/account.schema';
 import type { IssueOrder } from '../effect';
 import type { IssueState } from '../issue/moves';
 import type { Legacy } from '../run/ending.schema';
@@ -63,6 +64,7 @@ export interface PlannedIssue {
   branch?: string;
   /** Stays set if the issue is reopened: the work did merge. */
   merge_commit?: string;
+  account?: Account;
 }
 
 /** The plan that a maintainer handed over. */
@@ -87,6 +89,10 @@ export interface Demand extends Creation, Pick<DemandRecord, 'cursor' | 'outcome
   auto_executor?: Actor;
   execution?: Execution;
   issues: PlannedIssue[];
+  /** The issues whose runs wait because a budget has paused it. */
+  held_back?: { issue: string; job: number }[];
+  /** What its branch of documents was last given, where there is a repository. */
+  documents_sent?: string;
   creator: Actor;
   created_at: Instant;
   updated_at: Instant;
@@ -103,7 +109,9 @@ export type DemandEvent =
   | { type: 'writing_started'; by?: { agent: string; successor: string } }
   | { type: 'run_ended'; round: number; legacy: Legacy; reason?: string }
   | { type: 'charged'; usage: Usage }
-  | { type: 'budget_reached'; reason: string }
+  | { type: 'budget_reached'; reason: string; is_of_issue?: true }
+  | { type: 'held_back'; issue: string; job: number }
+  | { type: 'documents_sent'; version: string }
   | { type: 'document_requested' }
   | { type: 'planner_restored' }
   | { type: 'draft_refused'; document: Document }

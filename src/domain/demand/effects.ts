@@ -1,6 +1,8 @@
 import { boardId, workflowId } from '../address';
 import { tell, type DirectIssues, type Effect, type IssueOrder, type WriteStage } from '../effect';
 import type { Stamped } from '../rules';
+import { letGo } from './admission';
+import { commitDocuments } from './documents-branch';
 import type { Demand, DemandEvent } from './demand';
 import { statusOf } from './moves';
 import { progressOf } from './progress';
@@ -17,13 +19,18 @@ const WHY_STOPPED: Partial<Record<DemandEvent['type'], string>> = {
 };
 
 export function effects(event: Stamped<DemandEvent>, demand: Demand, before: Demand | undefined): Effect[] {
-  return [...tellBoard(event, demand), ...stopRun(event, before), ...work(event, demand)];
+  return [
+    ...tellBoard(event, demand),
+    ...stopRun(event, before),
+    ...work(event, demand),
+    ...(event.type === 'resumed' && before ? letGo(before) : []),
+  ];
 }
 
 /** Stops a run that nobody waits for any more. In the lane of its start, so that it cannot come first. */
 function stopRun(event: DemandEvent, before: Demand | undefined): Effect[] {
   const [id, reason] = [before?.attempt.run, WHY_STOPPED[event.type]];
-  if (!before || id === undefined || reason === undefined) return [];
+  if (!before || id === undefined || reason === undefined || 'is_of_issue' in event) return [];
   return [{ ...tell(workflowId('run', { project: before.project, id }), 'stop', { reason }, 'work'), if_there: true }];
 }
 
@@ -39,6 +46,10 @@ function tellBoard(event: DemandEvent, { project, id, title, phase, execution, i
     });
   }
   if (!execution) return [];
+  // Sluice's builders start no issue of a paused demand.
+  if (event.type === 'paused' || event.type === 'budget_reached' || event.type === 'resumed') {
+    return report({ is_paused: event.type !== 'resumed' });
+  }
   if (event.type === 'canceled') return report({ ending: 'canceled' });
   return event.type === 'stage_passed' && phase === 'done' ? report({ ending: 'completed' }) : [];
 }
@@ -46,6 +57,7 @@ function tellBoard(event: DemandEvent, { project, id, title, phase, execution, i
 function work(event: Stamped<DemandEvent>, demand: Demand): Effect[] {
   if ('orders' in event) return directIssues(demand, event.orders);
   if (event.type === 'writing_started') return [{ ...writeStage(demand), run: runOf(event, demand) }];
+  if (event.type === 'documents_sent') return [commitDocuments(demand)];
   if (event.type !== 'reminded') return [];
   const subject = { kind: 'demand', project: demand.project, id: demand.id, title: demand.title } as const;
   return [{ type: 'remind', lane: 'notices', subject, waiting_in: statusOf(demand), since: demand.status_at }];

@@ -56,7 +56,15 @@ function changes(demand: Demand, event: Change): Partial<Demand> {
     }
     case 'charged':
       return { usage: plus(demand.usage, event.usage) };
+    case 'held_back': {
+      const others = demand.held_back?.filter(({ issue }) => issue !== event.issue) ?? [];
+      return { held_back: [...others, { issue: event.issue, job: event.job }] };
+    }
+    case 'documents_sent':
+      return { documents_sent: event.version };
     case 'budget_reached':
+      // A stage that is being written meanwhile is let finish.
+      if (event.is_of_issue) return { paused: true, stepping: false, last_error: demand.last_error ?? event.reason };
       return { paused: true, stepping: false, last_error: event.reason, attempt: { ...attempt, ...NO_JOB } };
     case 'document_requested':
       return { phase: 'manual', stepping: false };
@@ -96,7 +104,12 @@ function changes(demand: Demand, event: Change): Partial<Demand> {
     case 'paused':
       return { paused: true };
     case 'resumed':
-      return { paused: false, stepping: false, last_error: demand.phase === 'error' ? demand.last_error : undefined };
+      return {
+        held_back: undefined,
+        paused: false,
+        stepping: false,
+        last_error: demand.phase === 'error' ? demand.last_error : undefined,
+      };
     case 'stepped':
       return { stepping: true };
     case 'canceled':

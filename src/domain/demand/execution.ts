@@ -111,8 +111,19 @@ export function afterOrders(demand: Demand, orders: IssueOrder[], at: Instant): 
 
 export function afterReport(issue: PlannedIssue, report: IssueReport, at: Instant): PlannedIssue {
   // What merged stays on record while a reopened issue is worked on again.
-  const { pr, branch, merge_commit } = issue.merge_commit && !report.merge_commit ? issue : report;
+  const { pr, branch, merge_commit, account } = issue.merge_commit && !report.merge_commit ? issue : report;
   const { state, sequence } = report;
   const ever_assigned = issue.ever_assigned || state === 'assigned';
-  return { ...issue, state, state_at: at, sequence, awaiting_report: false, ever_assigned, pr, branch, merge_commit };
+  return {
+    ...issue,
+    state,
+    state_at: at,
+    sequence,
+    awaiting_report: false,
+    ever_assigned,
+    pr,
+    branch,
+    merge_commit,
+    account,
+  };
 }

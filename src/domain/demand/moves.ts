@@ -38,6 +38,7 @@ export const DEMAND_MOVES: Record<DemandCommand['name'], { who: Group; from: rea
   report_run: { who: SYSTEM, from: DEMAND_STATUSES },
   report_over_budget: { who: SYSTEM, from: DEMAND_STATUSES },
   report_usage: { who: SYSTEM, from: DEMAND_STATUSES },
+  admit_run: { who: SYSTEM, from: DEMAND_STATUSES },
   report_issue: { who: SYSTEM, from: DEMAND_STATUSES },
 };
 

@@ -1,11 +1,16 @@
 import type { Policy } from '../policy.schema';
 import type { Context } from '../rules';
 import type { Demand, DemandEvent } from './demand';
+import { sendDocuments } from './documents-branch';
 import { handOver, nextInExecution } from './execution';
 import { isAgent, startRun } from './runs';
 
 /** The step that a demand takes by itself. None of them opens a gate. */
 export function next(demand: Demand, context: Context): DemandEvent | undefined {
+  return nextInPhase(demand, context) ?? (context.policy.delivery && sendDocuments(demand));
+}
+
+function nextInPhase(demand: Demand, context: Context): DemandEvent | undefined {
   switch (demand.phase) {
     case 'orchestrating':
       return nextAtCursor(demand, context.policy);

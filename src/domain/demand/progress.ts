@@ -1,4 +1,5 @@
 /** How far the executed plan has come. */
+import type { Account } from '../delivery/account.schema';
 import type { Demand, PlannedIssue } from './demand';
 import type { PlannedTask } from './evaluation.schema';
 
@@ -13,6 +14,8 @@ export interface TaskProgress {
   pr?: number;
   branch?: string;
   commit?: string;
+  /** Where Sluice saw the merge in the repository. */
+  account?: Account;
 }
 
 /** A task that came back after its issue was closed has a second one; the newest counts. */
@@ -25,8 +28,8 @@ export function progressOf(demand: Demand): TaskProgress[] {
   return (demand.execution?.tasks ?? []).map(({ id, title, done }) => {
     const issue = issues.get(id);
     if (!issue || (done && !issue.merge_commit)) return { task: id, title, state: 'done', merged: true };
-    const { state, pr, branch, merge_commit: commit } = issue;
-    return { task: id, title, issue: issue.id, state, merged: commit !== undefined, pr, branch, commit };
+    const { state, pr, branch, merge_commit: commit, account } = issue;
+    return { task: id, title, issue: issue.id, state, merged: commit !== undefined, pr, branch, commit, account };
   });
 }
 

@@ -15,6 +15,8 @@ export const STAGE_FILES: Record<Stage, string> = {
   memory: '08-memory.md',
 };
 
+export const MAP_FILE = 'traceability-map.yaml';
+
 export const stagesBefore = (stage: Stage): Stage[] => STAGES.slice(0, STAGES.indexOf(stage));
 
 export const stagesAfter = (stage: Stage): Stage[] => STAGES.slice(STAGES.indexOf(stage) + 1);

@@ -1,7 +1,7 @@
 import type { Demand } from './demand';
 import { statusOf } from './moves';
 import type { DemandRecord, DemandSummary, StageSummary } from './record.schema';
-import { byStage, STAGE_FILES, type Stage } from './stages';
+import { byStage, PLANNING_STAGES, STAGE_FILES, type Stage } from './stages';
 
 function stageSummary(demand: Demand, stage: Stage): StageSummary {
   const { state, revisions, approval } = demand.stages[stage];
@@ -81,3 +81,7 @@ export function traceabilityMap(demand: Demand): TraceabilityMap {
     requirements: Object.fromEntries(demand.requirements.map((id) => [id, deliveryOf(demand, id)])),
   };
 }
+
+/** The hash of each planning document, for whoever builds or reviews one of its issues. */
+export const planOf = ({ stages }: Demand): Partial<Record<Stage, string>> =>
+  Object.fromEntries(PLANNING_STAGES.map((stage) => [stage, stages[stage].accepted]));

@@ -46,7 +46,11 @@ function checkActor(issue: Issue, command: Move, policy: Policy): Refused | unde
         `only the delegate (${issue.delegate}), a lead or a maintainer may release the issue`,
       );
     case 'submit':
-      return forbidIf(heldByAnother, `only the delegate (${issue.delegate}) may submit the work`);
+      // Sluice holds a demand's documents, and cannot mend them itself.
+      return forbidIf(
+        heldByAnother && issue.documents_of === undefined,
+        `only the delegate (${issue.delegate}) may submit the work`,
+      );
     case 'approve':
     case 'request_changes':
       return forbidIf(ownSubmission, 'you cannot review your own submission; ask another person');

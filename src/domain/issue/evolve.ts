@@ -79,8 +79,12 @@ function changes(issue: Issue, event: LaterDecision): Partial<Issue> {
     case 'merged': {
       // Work that a revised plan blocked has merged all the same. Only a changed text still needs an answer.
       const plan_question = issue.plan_question && issue.revised && { detail: CHANGED_AFTER_MERGE, since: event.at };
-      return { state: 'merged', merge_commit: event.commit, plan_question };
+      return { state: 'merged', merge_commit: event.commit, account: event.account, plan_question };
     }
+    case 'verified':
+      return { submission: issue.submission && { ...issue.submission, pr: event.pr, branch: event.branch } };
+    case 'noted':
+      return {};
     case 'blocked':
       return block(issue, event.reason);
     case 'resumed':

@@ -1,4 +1,5 @@
 import type { ActorRole } from '../actor';
+import type { Account } from '../delivery/account.schema';
 import type { Instant } from '../time';
 import type { Directions, Wording } from './commands.schema';
 import type { IssueState } from './moves';
@@ -23,11 +24,25 @@ export interface Issue extends IssueRecord {
   /** A revised plan left a question for a person. */
   plan_question?: { detail: string; since: Instant };
   reminded_at?: Instant;
+  /** Sluice's builders are on it, and it counts against `concurrency`. */
+  holds_slot?: true;
+  /** The board is told when that ends, though it is no decision. */
+  slots_freed?: number;
+  account?: Account;
 }
 
 export type Creation = Pick<
   Issue,
-  'id' | 'project' | 'title' | 'prompt' | 'labels' | 'acceptance_criteria' | 'assignee' | 'demand' | 'content_digest'
+  | 'id'
+  | 'project'
+  | 'title'
+  | 'prompt'
+  | 'labels'
+  | 'acceptance_criteria'
+  | 'assignee'
+  | 'demand'
+  | 'documents_of'
+  | 'content_digest'
 > &
   Directions;
 
@@ -42,7 +57,9 @@ export type IssueDecision = { reason: string; evidence?: Evidence } & (
   | { type: 'submitted'; submission: Submission }
   | { type: 'approved' }
   | { type: 'changes_requested' }
-  | { type: 'merged'; commit: string }
+  | { type: 'merged'; commit: string; account?: Account }
+  | { type: 'verified'; pr?: number; branch: string }
+  | { type: 'noted' }
   | { type: 'blocked' }
   | { type: 'resumed' }
   | { type: 'reopened' }

@@ -29,7 +29,7 @@ export const ISSUE_MOVES: Record<IssueCommand['name'], Move> = {
   start_grooming: { who: PEOPLE_AND_AGENTS, from: ['open'] },
   groom: { who: PEOPLE_AND_AGENTS, from: ['open', 'grooming', 'groomed'] },
   assign: { who: MAINTAINERS, from: ['open', 'groomed'] },
-  claim: { who: PEOPLE_AND_AGENTS, from: ['assigned'] },
+  claim: { who: [...PEOPLE_AND_AGENTS, ...SYSTEM], from: ['assigned'] },
   release: { who: PEOPLE_AND_AGENTS, from: ['in_progress'] },
   submit: { who: PEOPLE_AND_AGENTS, from: ['in_progress'] },
   approve: { who: PEOPLE, from: ['in_review'] },

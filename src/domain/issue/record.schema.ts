@@ -5,7 +5,7 @@ import { ISSUE_STATES } from './moves';
 export const IssueState = z.enum(ISSUE_STATES);
 
 const Evidence = z.object({
-  kind: z.enum(['pr', 'branch', 'commit', 'resolution']),
+  kind: z.enum(['pr', 'branch', 'checks', 'commit', 'resolution']),
   ref: z.string(),
   verified_by: z.string(),
 });
@@ -34,6 +34,7 @@ export const IssueSummary = z.object({
   decision_count: z.int(),
   last_action_by: z.string(),
   demand: z.string().optional(),
+  documents_of: z.string().optional().describe('The finished demand whose documents it offers'),
   created_at: Time,
 });
 export type IssueSummary = z.infer<typeof IssueSummary>;
@@ -45,6 +46,23 @@ export const IssueRecord = IssueSummary.extend({
   suggestions: z.array(z.string()).optional().describe('Advice that may be overruled; absent when there is none'),
   how_to_verify: z.array(z.string()).optional().describe('Steps that verify the work; absent when there are none'),
   instructions: z.string().optional().describe('What the maintainer said with the assignment'),
+  forge: z.object({ number: z.int(), url: z.string() }).optional().describe('Its forge issue'),
+  mirror_behind: z
+    .object({ since: Time, reason: z.string() })
+    .optional()
+    .describe('Present while the forge cannot be brought up to date'),
+  delivery: z
+    .object({
+      step: z
+        .enum(['prepare', 'builder', 'save', 'check', 'offer', 'reviewer', 'land', 'tidy'])
+        .describe('What Sluice is doing'),
+      round: z.int().describe("Of Sluice's own builders"),
+      url: z.string().describe('Of the pull request'),
+      merge_ordered_by: z.string(),
+      held_up: z.string().describe('Why it does not get on'),
+    })
+    .partial()
+    .optional(),
   blocked_by: z.array(z.string()),
   evidence: z.array(Evidence).describe('The latest 100 pieces; the log has all'),
 });

@@ -16,7 +16,7 @@ const WATCHED: IssueState[] = ['in_progress', 'in_review', 'blocked'];
 
 function due(issue: Issue, policy: Policy): { at: Instant; event: IssueEvent } | undefined {
   // Due at once, and so needs no timer. It is a step apart so that `merge` answers with a merged issue.
-  if (issue.state === 'merged' && issue.demand !== undefined) {
+  if (issue.state === 'merged' && (issue.demand ?? issue.documents_of) !== undefined) {
     return { at: issue.state_at, event: { type: 'closed', reason: 'The planned work has merged' } };
   }
   if (!WATCHED.includes(issue.state) || issue.reminded_at !== undefined) return undefined;
@@ -38,6 +38,7 @@ function effects(event: IssueEvent, issue: Issue, before: Issue | undefined): Ef
     pr: submission?.pr,
     branch: submission?.branch,
     merge_commit: issue.merge_commit,
+    account: issue.merge_commit === undefined ? undefined : issue.account,
   };
   return [tell(workflowId('demand', { project, id: demand }), 'report_issue', report)];
 }

@@ -6,9 +6,22 @@ import type { IssueComment, IssueLogEntry, IssueRecord, IssueSummary } from './r
 
 export function issueSummary(issue: Issue): IssueSummary {
   const { id, project, title, labels, state, state_at, creator, assignee, delegate, submission } = issue;
-  const { decision_count, last_action_by, demand, created_at } = issue;
+  const { decision_count, last_action_by, demand, documents_of, created_at } = issue;
   const people = { creator, assignee, delegate, last_action_by };
-  return { id, project, title, labels, state, state_at, ...people, submission, decision_count, demand, created_at };
+  return {
+    id,
+    project,
+    title,
+    labels,
+    state,
+    state_at,
+    ...people,
+    submission,
+    decision_count,
+    demand,
+    documents_of,
+    created_at,
+  };
 }
 
 export function issueRecord(issue: Issue): IssueRecord {

@@ -13,9 +13,10 @@ const LANE = 'reports';
 
 export function effects(event: RunEvent, run: Run, before: Run | undefined): Effect[] {
   const { project, id, order } = run;
+  const queue = typeof order.place === 'string' ? undefined : order.place.queue;
   switch (event.type) {
     case 'shift_started':
-      return [{ type: 'start_shift', lane: 'shifts', run: { project, id }, shift: run.shift }];
+      return [{ type: 'start_shift', lane: 'shifts', run: { project, id }, shift: run.shift, queue }];
     case 'charged':
       return before ? charge(run, before) : [];
     case 'finished': {
@@ -23,10 +24,10 @@ export function effects(event: RunEvent, run: Run, before: Run | undefined): Eff
       return [{ ...release, if_there: true }, ...(awaitsAnswers(run) ? [keep(run)] : [])];
     }
     case 'settled': {
-      const { demand, stage } = order.subject;
-      const report = { job: order.job, ending: endingOf(run) };
-      const subject = demand && stage && workflowId('demand', { project, id: demand });
-      return [keep(run), ...(subject ? [tell(subject, 'report_run', report, LANE)] : [])];
+      const { demand = '', issue } = order.subject;
+      const subject = workflowId(issue === undefined ? 'demand' : 'issue', { project, id: issue ?? demand });
+      const report = tell(subject, 'report_run', { job: order.job, ending: endingOf(run) }, LANE);
+      return [keep(run), { ...report, if_there: true }];
     }
     default:
       return [];
@@ -45,7 +46,8 @@ function keep(run: Run): KeepRun {
   const { order, conclusion, steering } = run;
   // Any other ending may be followed by a round on the same files.
   const isWorkOver = conclusion?.outcome === 'completed' || (steering?.order === 'stop' && steering.by === SLUICE.name);
-  const folder = isWorkOver && typeof order.place === 'string' ? order.place : undefined;
+  // An issue removes its worktree itself.
+  const folder = isWorkOver && order.role === 'planner' ? order.place : undefined;
   return { type: 'keep_run', lane: LANE, record: runRecord(run), folder };
 }
 

@@ -33,6 +33,8 @@ export const Ending = Legacy.pick({ resume_notes: true, answers: true }).extend(
   document: Document.optional(),
   /** Another run would end the same way, or was not wanted. */
   needs_person: z.boolean(),
+  /** Its worktree went with its worker, so the round starts again. */
+  is_lost: z.literal(true).optional(),
   /** The agent's setting. */
   rounds: z.int(),
 });

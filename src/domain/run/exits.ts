@@ -31,7 +31,13 @@ export function stopped({ steering }: Run): RunEvent {
 export function afterExit(run: Run, usage: Usage, exit: Exit, now: Instant): RunEvent {
   // The next shift starts no agent where the run has ended, but it still looks at what was left.
   if (exit.cause === 'lost') return { type: 'shift_cut', continuation: 'worker_lost', keeps_signature: true };
-  return breach(run, usage, exit) ?? byOrder(run, exit) ?? bySignature(run) ?? byEvents(run, usage, exit, now);
+  return (
+    breach(run, usage, exit) ??
+    abandoned(run, exit) ??
+    byOrder(run, exit) ??
+    bySignature(run) ??
+    byEvents(run, usage, exit, now)
+  );
 }
 
 /** No signature stands against these. */
@@ -41,6 +47,12 @@ function breach({ limits }: Run, usage: Usage, { cause, head_moved }: Exit): Run
   if (!isOver) return undefined;
   const spent = `${inDigits(tokensOf(usage, limits.fresh_budget))} tokens, of a budget of ${inDigits(limits.max_tokens)}`;
   return failed('token_budget', `It spent ${spent}. Raise the agent's max_tokens, or ask for less.`, true);
+}
+
+function abandoned({ steering }: Run, { cause }: Exit): RunEvent | undefined {
+  if (cause !== 'abandoned' || steering?.order === 'stop') return undefined;
+  const detail = 'The worker that had its worktree was lost. The round starts again from the last push.';
+  return finished({ outcome: 'interrupted', detail, needs_person: false, is_lost: true });
 }
 
 function byOrder(run: Run, { cause }: Exit): RunEvent | undefined {

@@ -2,8 +2,7 @@
 import { z } from 'zod';
 import { Document } from '../demand/evaluation.schema';
 import { STAGES } from '../demand/stages';
-import { Id, Name, Sha256 } from '../fields.schema';
-import { Milliseconds } from '../policy.schema';
+import { Id, Milliseconds, Name, Sha256 } from '../fields.schema';
 import { RUN_ROLES } from './agent';
 import { Legacy, Usage } from './ending.schema';
 
@@ -30,7 +29,10 @@ export const Worktree = z.strictObject({
   git_dir: z.string(),
   /** The clone's. */
   common_dir: z.string(),
+  /** As the clone names it. */
   default_branch: z.string(),
+  /** The task queue of the worker that has it. */
+  queue: z.string().optional(),
   /** `ref` is `HEAD` where that is detached. */
   head: z.strictObject({ ref: z.string(), commit: z.string() }),
 });
@@ -76,6 +78,8 @@ export const Exit = z.strictObject({
     'handed_over',
     // The worker died or lost touch, and nothing is known of the files.
     'lost',
+    // The worker that has the worktree is gone, and the one that came instead has not got it.
+    'abandoned',
   ]),
   detail: z.string().optional(),
   was_killed: z.boolean().optional(),

@@ -6,7 +6,7 @@ import type { Continuation, RunStatus, Steering } from './outcomes';
 import type { LedgerEntry, Question } from './record.schema';
 import type { Usage } from './usage';
 
-export type Conclusion = Pick<Ending, 'outcome' | 'reason' | 'detail' | 'needs_person'>;
+export type Conclusion = Pick<Ending, 'outcome' | 'reason' | 'detail' | 'needs_person' | 'is_lost'>;
 
 export interface Run {
   id: string;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Duration } from '../../domain/duration.schema';
 import { RUNNERS } from '../../domain/run/agent';
 import { commandOf } from '../../domain/run/boundary';
-import { Count, Variable } from './fields';
+import { Count, Timespan, Variable } from './fields';
 
 const Commands = z.array(z.string().regex(/\S/, 'must not be blank').transform(commandOf)).default([]);
 
@@ -12,8 +12,6 @@ const Host = z
     /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+])(:\d{1,5})?$/i,
     'must be a host, such as example.com, *.example.com or 127.0.0.1:8080',
   );
-
-const Timespan = Duration.refine((ms) => ms > 0, 'must be longer than 0');
 
 export const AgentSettings = z.strictObject({
   runner: z.enum(RUNNERS),

@@ -20,12 +20,15 @@ export const secretVariables = ({ projects }: Settings): string[] =>
     ),
   );
 
+export function faultOfVariable(variable: string, settings: Settings): string | undefined {
+  const isSluices = /^(SLUICE|TEMPORAL)_/.test(variable) || secretVariables(settings).includes(variable);
+  return isSluices ? `is ${variable}, which is Sluice's own and never an agent's` : undefined;
+}
+
 /** The faults that no single key shows. */
 export function faultsOfAgent(name: string, agent: AgentSettings, settings: Settings): FieldError[] {
   const isCommand = agent.runner === 'command';
   const withheld = withheldOf(agent.deny, agent.grant);
-  const isSluices = (variable: string): boolean =>
-    /^(SLUICE|TEMPORAL)_/.test(variable) || secretVariables(settings).includes(variable);
   const faults: [key: string, message: string | false | undefined][] = [
     ['', TAKEN_NAMES.includes(name) && 'is a name that Sluice uses itself; choose another'],
     ['.command', isCommand && !agent.command && 'is required by the command runner'],
@@ -36,7 +39,7 @@ export function faultsOfAgent(name: string, agent: AgentSettings, settings: Sett
     ],
     ...agent.env.map((variable, index): (typeof faults)[number] => [
       `.env.${index}`,
-      isSluices(variable) && `is ${variable}, which is Sluice's own and never an agent's`,
+      faultOfVariable(variable, settings),
     ]),
     ...agent.grant.map((command, index): (typeof faults)[number] => {
       const fault = faultOfGrant(command, withheld);

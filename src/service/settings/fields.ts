@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Duration } from '../../domain/duration.schema';
 
 /** A key with nothing under it reads as `null` in YAML, and means that all under it is left at its default. */
 export const orEmpty = <Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> =>
@@ -8,6 +9,8 @@ export const section = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.
   orEmpty(z.strictObject(shape));
 
 export const Count = z.int().min(0);
+
+export const Timespan = Duration.refine((ms) => ms > 0, 'must be longer than 0');
 
 export const Variable = z
   .string()

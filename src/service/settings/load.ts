@@ -9,7 +9,7 @@ import { either } from '../../domain/text';
 import type { Environment } from '../environment';
 import { SetupError } from '../setup-error';
 import { agentOf, BUILT_IN_PLANNERS, faultsOfAgent, secretVariables } from './agents';
-import { RESERVED_IN_EXECUTION, RESERVED_IN_PROJECT } from './reserved.schema';
+import { deliveryOf, faultsOfDelivery, placeOf, type RepositoryPlace } from './delivery';
 import { Settings, type ProjectSettings } from './settings.schema';
 
 export const SETTINGS_FILE = 'sluice.yaml';
@@ -20,6 +20,8 @@ export interface LoadedSettings {
   /** By project. */
   policies: Map<string, Policy>;
   agents: Map<string, Agent>;
+  /** By project. */
+  repositories: Map<string, RepositoryPlace>;
   sandbox: boolean;
   /** The names of the variables that the settings give as holding secrets. */
   secretVariables: string[];
@@ -37,12 +39,19 @@ export async function loadSettings(environment: Environment): Promise<LoadedSett
     ([name, project]) => [name, policyOf(project, settings, environment)] as const,
   );
   const agents = Object.entries(settings.agents).map(([name, agent]) => agentOf(name, agent, path.dirname(file)));
+  const repositories = Object.entries(settings.projects).flatMap(([name, { repository, execution }]) =>
+    repository ? [[name, placeOf(repository, execution.env, path.dirname(file))] as const] : [],
+  );
   return {
     file: bytes && file,
     policies: new Map(policies),
     agents: new Map(agents.map((agent) => [agent.name, agent])),
+    repositories: new Map(repositories),
     sandbox: settings.sandbox === 'on' || settings.sandbox === true,
-    secretVariables: [...secretVariables(settings), ...agents.flatMap(({ env }) => env)],
+    secretVariables: [
+      ...secretVariables(settings),
+      ...[...agents, ...repositories.map(([, place]) => place)].flatMap(({ env }) => env),
+    ],
     warnings: warningsOf(settings),
   };
 }
@@ -69,7 +78,10 @@ function parseSettings(file: string, bytes: Buffer | undefined): Settings {
 /** The faults that no single key shows. */
 function crossCheck(settings: Settings): FieldError[] {
   const ofAgents = Object.entries(settings.agents).flatMap(([name, agent]) => faultsOfAgent(name, agent, settings));
-  return [...ofAgents, ...faultsOfPlanning(settings)];
+  const ofDelivery = Object.entries(settings.projects).flatMap(([name, project]) =>
+    faultsOfDelivery(name, project, settings),
+  );
+  return [...ofAgents, ...ofDelivery, ...faultsOfPlanning(settings)];
 }
 
 function faultsOfPlanning({ projects, agents }: Settings): FieldError[] {
@@ -85,13 +97,15 @@ function faultsOfPlanning({ projects, agents }: Settings): FieldError[] {
   });
 }
 
-function warningsOf(settings: Settings): string[] {
-  const given = (values: object, keys: object, path: string): string[] =>
-    Object.keys(values).flatMap((key) => (key in keys ? [`${path}${key} is reserved, and has no effect`] : []));
-  return Object.entries(settings.projects).flatMap(([name, project]) => [
-    ...given(project, RESERVED_IN_PROJECT, `projects.${name}.`),
-    ...given(project.execution, RESERVED_IN_EXECUTION, `projects.${name}.execution.`),
-  ]);
+function warningsOf({ projects }: Settings): string[] {
+  return Object.entries(projects).flatMap(([name, { webhooks, repository, execution }]) => {
+    const isIdle =
+      !repository && (execution.builders.length > 0 || execution.reviewer !== undefined || execution.checks.length > 0);
+    return [
+      ...(webhooks ? [`projects.${name}.webhooks is reserved, and has no effect`] : []),
+      ...(isIdle ? [`projects.${name}.execution has no effect on issues, as the project has no repository`] : []),
+    ];
+  });
 }
 
 function policyOf(project: ProjectSettings, settings: Settings, environment: Environment): Policy {
@@ -111,6 +125,7 @@ function policyOf(project: ProjectSettings, settings: Settings, environment: Env
       reclaim_after_ms: board.reclaim_after,
     },
     budget: Object.keys(project.budget).length > 0 ? project.budget : undefined,
+    delivery: deliveryOf(project),
     remind_after_ms: project.remind_after,
     recover_after_ms: Math.max(settings.recover_after, 1),
     continue_after_commands: environment.continueAfterCommands,

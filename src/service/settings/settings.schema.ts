@@ -3,8 +3,8 @@ import { PLANNING_STAGES } from '../../domain/demand/stages';
 import { Duration } from '../../domain/duration.schema';
 import { Id, listOf, Name } from '../../domain/fields.schema';
 import { AgentSettings } from './agents.schema';
-import { Count, optional, orEmpty, section } from './fields';
-import { RESERVED_IN_EXECUTION, RESERVED_IN_PROJECT } from './reserved.schema';
+import { ExecutionSettings, RepositorySettings } from './delivery.schema';
+import { Count, optional, orEmpty, section, Variable } from './fields';
 
 const Gate = z.enum(PLANNING_STAGES);
 const Names = listOf(Name);
@@ -37,16 +37,17 @@ const Project = section({
     seat_timeout: Duration.prefault('15m').describe('How long a seat is live after its last call'),
     reclaim_after: Duration.prefault('1h').describe('How long a stale owner keeps a row in progress'),
   }),
-  execution: section({
-    start: z.enum(['manual', 'auto']).default('manual').describe("With auto, a maintainer's last approval executes"),
-    ...RESERVED_IN_EXECUTION,
-  }),
+  repository: RepositorySettings.optional(),
+  execution: ExecutionSettings,
   budget: section({
     demand_tokens: Count.optional().describe('No run starts for a demand that has spent this many'),
     daily_tokens: Count.optional().describe('No run starts once the project has spent this many on a UTC day'),
   }),
   remind_after: Duration.prefault('1d').describe('How long something waits on a person before a reminder'),
-  ...RESERVED_IN_PROJECT,
+  webhooks: z
+    .array(z.strictObject({ url: z.url('must be an address'), secret_env: Variable }))
+    .optional()
+    .describe('Reserved'),
 });
 export type ProjectSettings = z.infer<typeof Project>;
 

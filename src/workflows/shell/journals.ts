@@ -35,6 +35,10 @@ export class Journals {
     }
   }
 
+  last(name: JournalName, count: number): JournalRange {
+    return this.range(name, Math.max(this.range(name, 0, 0).total - count, 0), count);
+  }
+
   range(name: JournalName, offset: number, limit: number): JournalRange {
     const { pages, tail } = this.all[name];
     const range: JournalRange = { pages: [], tail: [], skip: 0, total: 0 };

@@ -103,7 +103,7 @@ class Execution<State, Command extends AnyCommand, Event> {
     const { entity } = this;
     const errand = { id: `${workflowInfo().workflowId}#${job.number}`, policy: entity.policy };
     try {
-      const result = await perform(job.effect, errand, entity.journals.all.comments);
+      const result = await perform(job.effect, errand, entity.journals);
       entity.finish(job, result ?? undefined);
     } catch (error) {
       entity.lanes.postpone(job, now());

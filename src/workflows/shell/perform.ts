@@ -1,55 +1,80 @@
-import { ApplicationFailure, getExternalWorkflowHandle, proxyActivities } from '@temporalio/workflow';
+import { ApplicationFailure, getExternalWorkflowHandle, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import { SLUICE } from '../../domain/actor';
-import type { Effect, Tell } from '../../domain/effect';
+import type { Address } from '../../domain/address';
+import type { Effect } from '../../domain/effect';
+import { LIMITS } from '../../domain/limits';
 import type { Policy } from '../../domain/policy.schema';
-import { startShift } from '../shift';
-import { silenceMs, type Activities, type Errand, type Journal, type Result } from '../protocol';
+import { forgeQueue, silenceMs, type Activities, type Errand, type Result } from '../protocol';
+import { startOnce } from '../worker-bound';
+import type { Journals } from './journals';
 
 /** Retries are few, because a longer wait belongs in the carried state, where continue-as-new does not lose it. */
-export function activities(policy: Policy): Activities {
+export function activities(policy: Policy, taskQueue?: string): Activities {
   return proxyActivities<Activities>({
-    startToCloseTimeout: '5 minutes',
+    taskQueue,
+    // The first fetch of a large repository takes long. Heartbeats tell a dead worker much sooner.
+    startToCloseTimeout: '30 minutes',
     heartbeatTimeout: silenceMs(policy),
     retry: { initialInterval: '200 ms', maximumAttempts: 5 },
   });
 }
 
-async function send({ workflow_id, name, body, if_there }: Tell): Promise<void> {
-  try {
-    await getExternalWorkflowHandle(workflow_id).signal(name, { ...body, actor: SLUICE });
-  } catch (error) {
-    const isMissing = error instanceof ApplicationFailure && error.type === 'ExternalWorkflowExecutionNotFound';
-    if (!(isMissing && if_there)) throw error;
-  }
+async function unlessMissing(call: Promise<void>): Promise<void> {
+  await call.catch((error: unknown) => {
+    if (!(error instanceof ApplicationFailure && error.type === 'ExternalWorkflowExecutionNotFound')) throw error;
+  });
 }
 
+const childId = (type: string, { project, id }: Address, number: number): string =>
+  `${type}/${project}/${id}/${number}`;
+
 /** Does one effect. */
-export async function perform(effect: Effect, errand: Errand, comments: Journal): Promise<Result | void> {
-  const { writeStage, directIssues, remind, storeRows, recallRows, claimIssue, spend, askDesk, keepRun } = activities(
-    errand.policy,
-  );
+export async function perform(effect: Effect, errand: Errand, journals: Journals): Promise<Result | void> {
+  const { policy } = errand;
+  const work = activities(policy);
   switch (effect.type) {
-    case 'tell':
-      return send(effect);
+    case 'tell': {
+      const sent = getExternalWorkflowHandle(effect.workflow_id).signal(effect.name, { ...effect.body, actor: SLUICE });
+      return effect.if_there ? unlessMissing(sent) : sent;
+    }
     case 'start_shift':
-      return startShift({ run: effect.run, shift: effect.shift, policy: errand.policy });
-    case 'ask_desk':
-      return askDesk(effect, errand);
-    case 'keep_run':
-      return keepRun(effect);
+      return startOnce('shift', childId('shift', effect.run, effect.shift), { ...effect, policy });
+    case 'start_chore':
+      return startOnce('chore', childId('chore', effect.issue, effect.job), { ...effect, policy });
+    case 'cancel_chore':
+      return unlessMissing(getExternalWorkflowHandle(childId('chore', effect.issue, effect.job)).cancel());
     case 'write_stage':
-      return writeStage(effect, errand, effect.change?.rejected_revision === undefined ? undefined : comments);
+      return work.writeStage(
+        effect,
+        errand,
+        effect.change?.rejected_revision === undefined ? undefined : journals.all.comments,
+      );
+    case 'sync_issue':
+      return activities(policy, forgeQueue(workflowInfo().taskQueue)).syncIssue(
+        effect,
+        journals.last('log', LIMITS.mirroredDecisions),
+      );
+    case 'start_crew':
+      return work.startCrew(effect, errand);
+    case 'poll_forge':
+      return work.pollForge(effect, errand);
+    case 'commit_documents':
+      return work.commitDocuments(effect, errand);
+    case 'ask_desk':
+      return work.askDesk(effect, errand);
+    case 'keep_run':
+      return work.keepRun(effect);
     case 'direct_issues':
-      return directIssues(effect, errand);
+      return work.directIssues(effect, errand);
     case 'remind':
-      return remind(effect);
+      return work.remind(effect);
     case 'store_rows':
-      return storeRows(effect);
+      return work.storeRows(effect);
     case 'recall_rows':
-      return recallRows(effect);
+      return work.recallRows(effect);
     case 'claim_issue':
-      return claimIssue(effect, errand);
+      return work.claimIssue(effect, errand);
     case 'spend':
-      return spend(effect, errand);
+      return work.spend(effect, errand);
   }
 }

@@ -1,0 +1,61 @@
+import { Workplace } from '../../adapters/git/workplace';
+import { killAll } from '../../adapters/process/descendants';
+import type { ChoreResult } from '../../domain/delivery/reports.schema';
+import { issueName } from '../../domain/delivery/road';
+import { shiftSilenceMs, type ChoreOrder } from '../../workflows/protocol';
+import { Lease } from '../shift/lease';
+import { Premises } from '../shift/premises';
+import { repeat } from '../shift/repeat';
+import type { Site } from '../shift/site';
+import { Cut } from './lines';
+import { land, offer, tidy } from './offer';
+import { check, prepare } from './prepare';
+import { faultOf, repositoryOf } from './repository';
+import { save } from './save';
+import type { Scene } from './scene';
+
+export async function doChore(site: Site, order: ChoreOrder): Promise<ChoreResult> {
+  const { issue, job, policy } = order;
+  const lease = new Lease(site.workflows, shiftSilenceMs(policy));
+  const stopRenewing = repeat(
+    lease.renewMs,
+    () => lease.renew(),
+    () => undefined,
+  );
+  try {
+    await lease.renew();
+    if (!policy.delivery || lease.until < Date.now()) return { type: 'cut' };
+    const repository = repositoryOf(site, issue.project);
+    const name = issueName(issue.id);
+    const premises = new Premises(site.dataFolder, { project: issue.project, id: name });
+    const workplace = new Workplace(repository.clone, premises.folderOf(name));
+    return await perform(
+      { site, repository, delivery: policy.delivery, issue, job, workplace, premises, lease },
+      order,
+    );
+  } catch (error) {
+    return error instanceof Cut ? { type: 'cut' } : { type: 'fault', fault: await faultOf(error, site, issue.project) };
+  } finally {
+    await stopRenewing();
+  }
+}
+
+async function perform(scene: Scene, { chore, worktree, job }: ChoreOrder): Promise<ChoreResult> {
+  const isHere = worktree?.queue === scene.site.queue;
+  // The last job's lines are still alive only if their keeper was killed along with the worker.
+  if (chore.type === 'prepare' || chore.type === 'check') await killAll([scene.premises.markOf(job - 1)]);
+  switch (chore.type) {
+    case 'prepare':
+      return prepare(scene, chore);
+    case 'save':
+      return isHere ? save(scene, chore, worktree.default_branch) : { type: 'lost' };
+    case 'check':
+      return check(scene, chore, isHere ? { ref: worktree.default_branch } : undefined);
+    case 'offer':
+      return offer(scene, chore);
+    case 'land':
+      return land(scene, chore);
+    case 'tidy':
+      return tidy(scene, chore);
+  }
+}

@@ -1,0 +1,93 @@
+/** The chores that speak to the repository about an offer: to make it, to merge it, and to clear it away. */
+import { ForgeError } from '../../adapters/forges/forge';
+import { mergeWording, pullWording, updateMessage } from '../../documents/forge-texts';
+import type { Land, MakeOffer, Tidy } from '../../domain/delivery/chores';
+import type { ChoreResult } from '../../domain/delivery/reports.schema';
+import type { Scene } from './scene';
+import { sight, sightMerge } from './sight';
+
+const NAMED_CONFLICTS = 100;
+
+const absent = (detail: string): ChoreResult => ({ type: 'absent', detail });
+
+export async function offer(scene: Scene, { number, branch, commit, restores }: MakeOffer): Promise<ChoreResult> {
+  const { clone, forge } = scene.repository;
+  const base = await clone.fetch();
+  const named = number !== undefined && forge.tracker ? await forge.pull({ number, commit }) : undefined;
+  const name = named?.branch ?? branch;
+  if (number !== undefined && forge.tracker && !named)
+    return absent(`There is no pull request ${number} in the repository.`);
+  if (name === undefined) return absent('This repository has no pull requests. Submit the commit with its branch.');
+  if (named?.is_from_fork)
+    return absent(`Pull request ${number} is from a fork. Push the branch to the repository itself.`);
+  if (named && named.base !== base.branch)
+    return absent(`Pull request ${number} is into ${named.base}, not ${base.branch}.`);
+  if (named?.state === 'merged' && named.head === commit)
+    return { type: 'offered', branch: name, pr: number, url: named.url };
+  if (named && named.state !== 'open') return absent(`Pull request ${number} is ${named.state}.`);
+  if (name === base.branch) return absent(`${name} is the default branch. Push the work to a branch of its own.`);
+
+  let head = await clone.tipOf(name);
+  if (head === undefined && restores && (await clone.has(commit)) && (await clone.push(commit, name)) === 'pushed')
+    head = commit;
+  if (head === undefined)
+    return absent(
+      `There is no branch ${name} in the repository, so ${commit} is not there. Push it, and submit again.`,
+    );
+  if (head !== commit)
+    return absent(`${commit} is not the head of ${name}, which is at ${head}. Push it, or submit that commit.`);
+  if (await clone.isAncestor(commit, base.commit))
+    return absent(`${commit} is in ${base.branch} already, so there is nothing to merge.`);
+  const pull =
+    named ?? (await forge.ensurePull({ ...pullWording(scene.issue), branch: name, base: base.branch, commit }));
+  return { type: 'offered', branch: name, pr: pull.number, url: pull.url };
+}
+
+/** A forge cannot be trusted to tell a conflict or an empty change from "try later", so git decides those. */
+export async function land({ repository, issue }: Scene, { number, branch, commit }: Land): Promise<ChoreResult> {
+  const { clone, forge } = repository;
+  const ref = { number, branch, commit };
+  const seen = await sight(repository, ref);
+  if (seen.type === 'updated') return { type: 'updated', commit: seen.commit, base: seen.base.branch };
+  if (seen.type !== 'open') return { type: 'sighted', sighting: seen };
+  const { base } = seen;
+  const { tree, conflicts } = await clone.mergeTrees(commit, base.commit);
+  if (conflicts.length > 0)
+    return {
+      type: 'conflict',
+      base: base.branch,
+      base_commit: base.commit,
+      files: conflicts.slice(0, NAMED_CONFLICTS),
+    };
+  if (tree === (await clone.treeOf(base.commit))) return { type: 'empty', base: base.branch };
+  const hasMoved = new ForgeError('down', `The head of ${branch} is not yet, or no longer, ${commit}.`);
+
+  if (!(await clone.isAncestor(base.commit, commit))) {
+    const updated = await clone.commit(tree, [commit, base.commit], updateMessage(base.branch, branch));
+    const pushing = await clone.push(updated, branch);
+    if (pushing === 'behind') throw hasMoved;
+    if (pushing === 'pushed') return { type: 'updated', commit: updated, base: base.branch };
+    return { type: 'refused', detail: `${branch} could not be brought up to date: ${pushing.refused}` };
+  }
+  const merging = await forge.merge(ref, mergeWording(issue));
+  if ('moved' in merging) throw hasMoved;
+  if ('refused' in merging) return { type: 'refused', detail: merging.refused };
+  return { type: 'sighted', sighting: await sightMerge(clone, ref, { merge_commit: merging.merged }) };
+}
+
+/** A branch with anything on it that has not merged stays, and so does one that the repository will not let go. */
+export async function tidy(
+  { repository: { clone, forge }, workplace, premises }: Scene,
+  { merged, dropped }: Tidy,
+): Promise<ChoreResult> {
+  if (merged) {
+    const base = await clone.fetch();
+    const head = await clone.tipOf(merged.branch);
+    const isSpent = head !== undefined && (head === merged.commit || (await clone.isAncestor(head, base.commit)));
+    if (isSpent && merged.branch !== base.branch) await clone.deleteBranch(merged.branch, head);
+  }
+  if (dropped) await forge.closePull(dropped);
+  await workplace.remove();
+  await premises.remove();
+  return { type: 'tidied' };
+}

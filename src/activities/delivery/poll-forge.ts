@@ -1,0 +1,81 @@
+/** Finds the issues that something may have happened to, and has each look for itself. Safe to repeat. */
+import type { Changed, Tracker } from '../../adapters/forges/forge';
+import { addressIn } from '../../documents/forge-texts';
+import { adoptedId } from '../../domain/delivery/arrivals';
+import type { PollForge } from '../../domain/delivery/effect';
+import { digestOfStatuses } from '../../domain/delivery/statuses';
+import { LIMITS } from '../../domain/limits';
+import type { Policy } from '../../domain/policy.schema';
+import { clip } from '../../domain/text';
+import { reportOf, type Errand, type Result } from '../../workflows/protocol';
+import type { Repository, Site } from '../shift/site';
+import { faultOf, repositoryOf } from './repository';
+
+/** On a forge issue, it asks Sluice to take that in. */
+const INBOUND_LABEL = 'sluice';
+
+export async function pollForge(site: Site, effect: PollForge, { policy }: Errand): Promise<Result> {
+  try {
+    const repository = repositoryOf(site, effect.project);
+    const { tracker } = repository.forge;
+    if (effect.is_doubted) await repository.forge.check().then(() => tracker && repository.clone.fetch());
+    const cursor = tracker
+      ? await pollTracker(site, repository, tracker, effect, policy)
+      : await pollBranches(site, repository, effect);
+    return { report: reportOf('report_poll', { cursor }) };
+  } catch (error) {
+    return { report: reportOf('report_poll', { fault: await faultOf(error, site, effect.project) }) };
+  }
+}
+
+const hint = ({ workflows }: Site, project: string, id: string, is_of_pull: boolean): Promise<boolean> =>
+  workflows.signal({ kind: 'issue', project, id }, reportOf('hint', { is_of_pull }));
+
+/** One fetch tells all. */
+async function pollBranches(site: Site, { clone }: Repository, { project, watches }: PollForge): Promise<undefined> {
+  const base = await clone.fetch();
+  for (const { issue, branch, commit } of watches) {
+    if ((await clone.tipOf(branch)) !== commit || (await clone.isAncestor(commit, base.commit)))
+      await hint(site, project, issue, true);
+  }
+  return undefined;
+}
+
+async function pollTracker(
+  site: Site,
+  { forge }: Repository,
+  tracker: Tracker,
+  effect: PollForge,
+  policy: Policy,
+): Promise<string> {
+  const { project, watches, glanced } = effect;
+  const { changed, cursor } = await tracker.changes(effect.cursor);
+  for (const item of changed) {
+    const marked = item.isOurs ? addressIn(item.body) : undefined;
+    const watch = item.isPull ? watches.find(({ number }) => number === item.number) : undefined;
+    const id = watch?.issue ?? (marked?.project === project ? marked.id : undefined);
+    if (id !== undefined) await hint(site, project, id, item.isPull);
+    else if (!item.isPull && !marked) await takeIn(site, project, item, policy);
+  }
+  for (const { issue, commit, statuses } of watches.filter((watch) => glanced.includes(watch.issue))) {
+    if (digestOfStatuses(await forge.statuses(commit)) !== statuses) await hint(site, project, issue, true);
+  }
+  return cursor;
+}
+
+/** For an issue that was taken in before, either signal is only a hint. */
+function takeIn(site: Site, project: string, item: Changed, policy: Policy): Promise<boolean> {
+  const { number, url, author, labels } = item;
+  const id = adoptedId(number);
+  if (!item.isOpen || !labels.includes(INBOUND_LABEL)) return hint(site, project, id, false);
+  const title = clip(item.title.trim() || `Forge issue ${number}`, LIMITS.titleChars);
+  const text = site.masking.json({ title, prompt: clip(item.body.trim() || title, LIMITS.textChars) });
+  const adopt = reportOf('adopt', {
+    ...text,
+    labels: labels.filter((label) => policy.labels.includes(label)),
+    author: author || 'unknown',
+    number,
+    url,
+  });
+  return site.workflows.signal({ kind: 'issue', project, id }, adopt, policy);
+}

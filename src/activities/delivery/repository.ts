@@ -1,0 +1,30 @@
+import { ForgeError } from '../../adapters/forges/forge';
+import { breakStaleLocks } from '../../adapters/git/locks';
+import type { Fault } from '../../domain/delivery/reports.schema';
+import { clip } from '../../domain/text';
+import type { Repository, Site } from '../shift/site';
+
+const DETAIL_CHARS = 1500;
+
+export function repositoryOf({ repositories }: Site, project: string): Repository {
+  const repository = repositories.get(project);
+  if (repository) return repository;
+  throw new ForgeError(
+    'missing',
+    `The worker's settings give project ${project} no repository. Give the API and every worker the same.`,
+  );
+}
+
+/** Nothing is tried again here. The workflow does that, when the fault says. */
+export async function faultOf(error: unknown, site: Site, project: string): Promise<Fault> {
+  const detail = clip(site.masking.text((error as Error).message), DETAIL_CHARS);
+  const clone = site.repositories.get(project)?.clone;
+  if (clone && detail.includes('.lock')) await breakStaleLocks(clone.folder);
+  if (!(error instanceof ForgeError)) return { detail, needs_person: false, is_particular: true };
+  return {
+    detail,
+    needs_person: error.kind !== 'down',
+    is_particular: error.kind === 'refused',
+    retry_at: error.retryAt,
+  };
+}

@@ -1,0 +1,91 @@
+/** Commits what the builders left, and pushes it, so that any worker can go on from there. */
+import { readFile, realpath, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { ForgeError } from '../../adapters/forges/forge';
+import { entriesOf, type Objects } from '../../adapters/git/objects';
+import type { Memo } from '../../adapters/git/workplace';
+import { roundMessage, updateMessage } from '../../documents/forge-texts';
+import type { Save } from '../../domain/delivery/chores';
+import type { ChoreResult } from '../../domain/delivery/reports.schema';
+import { mayCommit } from '../../domain/run/boundary';
+import type { Scene } from './scene';
+
+/** A value of up to this length may well be a word that the code needs. */
+const WORD_CHARS = 15;
+const NAMED_CONFLICTS = 100;
+
+export async function save(scene: Scene, chore: Save, baseRef: string): Promise<ChoreResult> {
+  const { workplace } = scene;
+  const { clone } = workplace;
+  const memo = await workplace.memo();
+  if (!memo) return { type: 'lost' };
+  let commit = await commitFiles(scene, chore, memo);
+  let conflicts = chore.conflicts;
+  await workplace.remember({ purpose: memo.purpose, commit });
+  await workplace.pointAt(commit);
+  if (await clone.isAncestor(commit, baseRef)) return { type: 'saved', commit, is_empty: true, conflicts: [] };
+
+  let pushing = await clone.push(commit, chore.branch);
+  if (pushing === 'behind') {
+    // Someone has pushed to the branch during the round, and neither's work is to be lost.
+    await clone.fetch();
+    const theirs = (await clone.tipOf(chore.branch)) ?? commit;
+    const merged = await clone.mergeTrees(commit, theirs);
+    commit = await clone.commit(merged.tree, [commit, theirs], updateMessage('what was pushed', chore.branch));
+    conflicts = [...conflicts, ...merged.conflicts];
+    pushing = await clone.push(commit, chore.branch);
+  }
+  if (pushing === 'behind') throw new ForgeError('down', `${chore.branch} keeps moving.`);
+  if (pushing !== 'pushed')
+    throw new ForgeError('refused', `The push of ${chore.branch} was refused: ${pushing.refused}`);
+  const [changed, marked] = await Promise.all([
+    clone.changedFiles(baseRef, commit),
+    conflicts.length > 0 ? filesWith(clone, commit, '-E', ['^(<{7}|>{7}) ']) : [],
+  ]);
+  return {
+    type: 'saved',
+    commit,
+    is_empty: changed.length === 0,
+    conflicts: marked.filter((file) => conflicts.includes(file)).slice(0, NAMED_CONFLICTS),
+  };
+}
+
+async function commitFiles(scene: Scene, { round, builders }: Save, memo: Memo): Promise<string> {
+  const { site, workplace, issue } = scene;
+  const { clone } = workplace;
+  // Commits that an agent was not granted are dropped, and their files are kept.
+  const head = builders.flatMap((name) => site.agents.get(name) ?? []).some(mayCommit)
+    ? await workplace.head()
+    : undefined;
+  const parent = head !== undefined && (await clone.isAncestor(memo.commit, head)) ? head : memo.commit;
+  const start = memo.merging?.tree ?? parent;
+  let tree = await workplace.snapshot(start);
+  if (await maskSecrets(scene, start, tree)) tree = await workplace.snapshot(start);
+  if (!memo.merging && tree === (await clone.treeOf(parent))) return parent;
+  return clone.commit(
+    tree,
+    [parent, ...(memo.merging ? [memo.merging.commit] : [])],
+    roundMessage(issue, round, builders),
+  );
+}
+
+/** The patterns go in by the standard input, as they may be secrets. */
+async function filesWith(clone: Objects, tree: string, syntax: '-E' | '-F', patterns: string[]): Promise<string[]> {
+  const { stdout } = await clone.attempt(['grep', '-I', '-l', '-z', syntax, '-f', '-', tree], {
+    input: patterns.join('\n'),
+  });
+  return entriesOf(stdout).map((entry) => entry.slice(tree.length + 1));
+}
+
+/** Says whether a file has newly got a secret, which is then masked there. */
+async function maskSecrets({ site, workplace }: Scene, start: string, tree: string): Promise<boolean> {
+  const masking = site.masking.longerThan(WORD_CHARS);
+  const patterns = masking.secrets.filter((secret) => !secret.includes('\n'));
+  const now = patterns.length > 0 ? await filesWith(workplace.clone, tree, '-F', patterns) : [];
+  const before = now.length > 0 ? await filesWith(workplace.clone, start, '-F', patterns) : [];
+  const files = now.filter((name) => !before.includes(name)).map((name) => path.join(workplace.folder, name));
+  for (const file of files) {
+    if ((await realpath(file)) === file) await writeFile(file, masking.text(await readFile(file, 'latin1')), 'latin1');
+  }
+  return files.length > 0;
+}

@@ -1,0 +1,17 @@
+import type { Workplace } from '../../adapters/git/workplace';
+import type { StartChore } from '../../domain/delivery/effect';
+import type { Delivery } from '../../domain/delivery/policy.schema';
+import type { Lease } from '../shift/lease';
+import type { Premises } from '../shift/premises';
+import type { Repository, Site } from '../shift/site';
+
+/** All that a chore works with. */
+export interface Scene extends Pick<StartChore, 'issue' | 'job'> {
+  site: Site;
+  repository: Repository;
+  delivery: Delivery;
+  workplace: Workplace;
+  /** The home of the set-up and checks. */
+  premises: Premises;
+  lease: Lease;
+}

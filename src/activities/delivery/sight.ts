@@ -1,0 +1,65 @@
+/** What the repository shows of an offer. Git is the authority on commits, and the forge on its pull request. */
+import { ForgeError, type Pull, type PullRef } from '../../adapters/forges/forge';
+import type { Base, Clone } from '../../adapters/git/clone';
+import type { Sighting } from '../../domain/delivery/reports.schema';
+import { clip } from '../../domain/text';
+import type { Repository } from '../shift/site';
+
+const NAMED_FILES = 20;
+const NAME_CHARS = 200;
+
+/** `updated` is a head that only has the default branch merged in: Sluice's own push, whose report was lost. */
+export type Sight =
+  Exclude<Sighting, { type: 'open' }> | { type: 'open'; base: Base } | { type: 'updated'; commit: string; base: Base };
+
+export async function sight({ clone, forge }: Repository, ref: PullRef): Promise<Sight> {
+  // In this order, a branch that was deleted by its merge is not taken for withdrawn.
+  const base = await clone.fetch();
+  const pull = await forge.pull(ref);
+  if (pull?.state === 'merged') return sightMerge(clone, ref, pull);
+  const head = await clone.tipOf(ref.branch);
+  if (head === undefined)
+    return { type: 'withdrawn', detail: `The branch ${ref.branch} was deleted before it merged.` };
+  if (pull?.state !== 'open') return { type: 'withdrawn', detail: `Pull request ${ref.number} was closed unmerged.` };
+  if (pull.base !== base.branch)
+    return { type: 'withdrawn', detail: `Pull request ${ref.number} is no longer into ${base.branch}.` };
+  if (head === ref.commit) return { type: 'open', base };
+  if (await isUpdate(clone, head, ref.commit, base)) return { type: 'updated', commit: head, base };
+  const by =
+    ref.number === undefined
+      ? undefined
+      : await forge.tracker?.pusherOf({ number: ref.number, branch: ref.branch, commit: head });
+  return { type: 'pushed', head, by };
+}
+
+/** An issue is merged only when the default branch holds the commit. */
+export async function sightMerge(
+  clone: Clone,
+  ref: PullRef,
+  { merge_commit: commit = '', merged_by: by }: Pick<Pull, 'merge_commit' | 'merged_by'>,
+): Promise<Extract<Sighting, { type: 'merged' }>> {
+  const base = await clone.fetch();
+  if (!/^[0-9a-f]+$/.test(commit) || !(await clone.isAncestor(commit, base.commit))) {
+    throw new ForgeError(
+      'down',
+      `The forge says that ${ref.branch} has merged, but ${base.branch} does not hold the merge commit ${commit}.`,
+    );
+  }
+  const [before = commit] = await clone.parentsOf(commit);
+  const files = await clone.changedFiles(before, (await clone.has(ref.commit)) ? ref.commit : commit);
+  return {
+    type: 'merged',
+    commit,
+    by,
+    changes: { files: files.slice(0, NAMED_FILES).map((file) => clip(file, NAME_CHARS)), count: files.length },
+  };
+}
+
+/** Known by what it holds, and not by what it says. */
+async function isUpdate(clone: Clone, head: string, commit: string, base: Base): Promise<boolean> {
+  const [first, second, ...more] = await clone.parentsOf(head);
+  if (first !== commit || second === undefined || more.length > 0 || !(await clone.isAncestor(second, base.commit)))
+    return false;
+  const { tree, conflicts } = await clone.mergeTrees(commit, second);
+  return conflicts.length === 0 && tree === (await clone.treeOf(head));
+}

@@ -1,0 +1,85 @@
+import { getTexts } from '../../adapters/blobs/content';
+import type { Assignment } from '../../documents/prompt/facts';
+import type { StartCrew } from '../../domain/delivery/effect';
+import type { Stage } from '../../domain/demand/stages';
+import type { Policy } from '../../domain/policy.schema';
+import { USER } from '../../domain/run/agent';
+import { reportOf, type Errand, type Result } from '../../workflows/protocol';
+import { outcomeOf } from '../ask';
+import { dayOverBudget, launchRun, noSuchAgent } from '../runs';
+import type { Site } from '../shift/site';
+
+const ANSWER_MS = 30_000;
+
+interface Admission {
+  waits?: boolean;
+  error?: string;
+}
+
+/** Safe to repeat: each run has the same id every time. Partners are admitted together, or not at all. */
+export async function startCrew(site: Site, effect: StartCrew, { policy }: Errand): Promise<Result> {
+  const { project, demand, issue, job, role, round, runs, worktree, at } = effect;
+  const { workflows } = site;
+  const unknown = runs.find(({ agent }) => !site.agents.has(agent));
+  const hasBegun = await workflows.within(ANSWER_MS, () =>
+    workflows.query({ kind: 'run', project, id: runs[0]?.id ?? '' }, 'control'),
+  );
+  const { waits, error }: Admission = unknown
+    ? noSuchAgent(unknown.agent)
+    : hasBegun
+      ? {}
+      : await admit(site, effect, policy);
+  if (waits || error !== undefined)
+    return { report: reportOf('report_crew', { job, waits: waits || undefined, error }) };
+
+  const assignment = await assignmentOf(site, effect, policy);
+  const successor = (role === 'builder' ? policy.delivery?.reviewer : undefined) ?? USER;
+  const about = {
+    project,
+    title: issue.title,
+    subject: { demand, issue: issue.id },
+    job,
+    round,
+    successor,
+    place: worktree,
+    assignment,
+    at,
+  };
+  for (const run of runs) {
+    const partners = runs.map(({ agent }) => agent).filter((agent) => agent !== run.agent);
+    await launchRun(site, { ...about, ...run, partners }, policy);
+  }
+  return { report: reportOf('report_crew', { job }) };
+}
+
+/** A spent budget pauses the demand, and blocks an issue that has none. */
+async function admit(
+  { workflows }: Site,
+  { project, demand, issue, job }: StartCrew,
+  policy: Policy,
+): Promise<Admission> {
+  const over_budget = await dayOverBudget(workflows, project, policy);
+  if (demand === undefined) return { error: over_budget };
+  const asked = reportOf('admit_run', { issue: issue.id, job, over_budget, policy });
+  const { record, refusal } = await outcomeOf(workflows, { kind: 'demand', project, id: demand }, asked);
+  return record ?? { error: refusal?.detail };
+}
+
+async function assignmentOf(
+  { workflows, blobs }: Site,
+  { project, demand, issue, role, worktree }: StartCrew,
+  policy: Policy,
+): Promise<Assignment> {
+  const plan =
+    demand === undefined
+      ? undefined
+      : await workflows.within(ANSWER_MS, () =>
+          workflows.query<Partial<Record<Stage, string>>>({ kind: 'demand', project, id: demand }, 'plan'),
+        );
+  const change = role === 'reviewer' ? { base: worktree.default_branch, head: worktree.head.commit } : undefined;
+  const documents = await getTexts(blobs, plan ?? {});
+  return {
+    role,
+    issue: { ...issue, language: policy.language, documents, checks: policy.delivery?.checks ?? [], change },
+  };
+}

@@ -1,0 +1,119 @@
+/** Reads what people have done to an issue on the forge, and then makes the forge show what the issue is. */
+import { entriesOf } from '../../adapters/blobs/journal';
+import type { PullRef, Tracker } from '../../adapters/forges/forge';
+import { inert, issueWording, markerOf, statusComment } from '../../documents/forge-texts';
+import type { SyncIssue } from '../../domain/delivery/effect';
+import type { Happening } from '../../domain/delivery/forge.schema';
+import type { Heard, Sighting, SyncResult } from '../../domain/delivery/reports.schema';
+import { digest } from '../../domain/digest';
+import type { IssueLogEntry } from '../../domain/issue/record.schema';
+import { LIMITS } from '../../domain/limits';
+import { clip } from '../../domain/text';
+import { after } from '../../domain/time';
+import { reportOf, type JournalRange, type Result } from '../../workflows/protocol';
+import type { Repository, Site } from '../shift/site';
+import { faultOf, repositoryOf } from './repository';
+import { sight } from './sight';
+
+/** A forge may show one happening before an older one. */
+const OVERLAP_MS = 5 * 60_000;
+const STATUS_DETAIL_CHARS = 2000;
+
+export async function syncIssue(site: Site, effect: SyncIssue, log: JournalRange): Promise<Result> {
+  const { project } = effect.issue;
+  try {
+    return { report: reportOf('report_sync', { result: await sync(site, repositoryOf(site, project), effect, log) }) };
+  } catch (error) {
+    return { report: reportOf('report_sync', { fault: await faultOf(error, site, project) }) };
+  }
+}
+
+async function sync(site: Site, repository: Repository, effect: SyncIssue, log: JournalRange): Promise<SyncResult> {
+  const { number, look } = effect;
+  const { tracker } = repository.forge;
+  const sighting = look && (await lookAt(repository, look));
+  const heard = { ...effect.heard };
+  const happenings: Happening[] = [];
+  for (const [source, isPull] of [
+    [number, false],
+    [look?.number, true],
+  ] as const) {
+    if (!tracker || source === undefined) continue;
+    const news = await listen(tracker, source, isPull, heard[source]);
+    heard[source] = news.heard;
+    happenings.push(...news.fresh);
+  }
+  const read = site.masking.json({ heard, happenings, sighting });
+  if (happenings.length > 0) return { ...read, is_written: false };
+  return { ...read, forge: tracker && (await write(site, tracker, effect, log)), is_written: true };
+}
+
+async function lookAt(repository: Repository, ref: PullRef): Promise<Sighting | undefined> {
+  const seen = await sight(repository, ref);
+  if (seen.type !== 'open') return seen.type === 'updated' ? undefined : seen;
+  const { forge } = repository;
+  const [statuses, required] = await Promise.all([
+    forge.statuses(ref.commit),
+    forge.requiredStatuses(seen.base.branch),
+  ]);
+  // Only a failure's words are of use to anyone.
+  const told = statuses.map(({ name, state, detail }) => ({
+    name,
+    state,
+    detail: state === 'failure' && detail ? clip(detail, STATUS_DETAIL_CHARS) : undefined,
+  }));
+  return { type: 'open', statuses: told, required };
+}
+
+async function listen(
+  tracker: Tracker,
+  number: number,
+  isPull: boolean,
+  heard: Heard = { keys: [] },
+): Promise<{ fresh: Happening[]; heard: Heard }> {
+  const all = await tracker.happenings(number, isPull, heard.since);
+  const latest = all.at(-1)?.at;
+  if (latest === undefined) return { fresh: [], heard };
+  const since = [after(latest, -OVERLAP_MS), heard.since ?? ''].toSorted().at(-1) ?? '';
+  // What became of a pull request itself is seen from its state.
+  const counts = ({ key, type }: Happening): boolean =>
+    !heard.keys.includes(key) && !(isPull && (type === 'closed' || type === 'reopened'));
+  return {
+    fresh: all
+      .filter(counts)
+      .map((happening) => ({ ...happening, text: happening.text && clip(happening.text, LIMITS.textChars) })),
+    heard: { since, keys: all.filter(({ at }) => Date.parse(at) >= Date.parse(since) - 1000).map(({ key }) => key) },
+  };
+}
+
+async function write(
+  { blobs, masking }: Site,
+  tracker: Tracker,
+  effect: SyncIssue,
+  log: JournalRange,
+): Promise<SyncResult['forge']> {
+  const { issue, text, is_adopted, objections } = effect;
+  if (!text) return undefined;
+  const forge = await tracker.ensureIssue({
+    ...issueWording(issue, masking.json(text)),
+    number: effect.number,
+    marker: markerOf('issue', issue),
+    since: text.created_at,
+    ownsText: !is_adopted,
+    labels: [...text.labels.filter((label) => !label.startsWith('state/')), `state/${text.state}`],
+    isClosed: text.state === 'closed',
+  });
+  const entries: IssueLogEntry[] = [];
+  for await (const entry of entriesOf<IssueLogEntry>(blobs, log)) entries.push(entry);
+  const shown = masking.json(entries.slice(log.skip));
+  await tracker.ensureComment(
+    forge.number,
+    markerOf('status', issue),
+    statusComment(issue, text.state, shown, log.total),
+  );
+  for (const { key, text: why } of objections) {
+    const marker = markerOf(`objection-${digest(key)}`, issue);
+    await tracker.ensureComment(forge.number, marker, `${marker}\n\n${inert(why)}`);
+  }
+  return forge;
+}

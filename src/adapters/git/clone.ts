@@ -1,0 +1,146 @@
+/** A worker's bare copy of a project's repository, which all its worktrees share. It holds nothing that is not also pushed, or about to be. */
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { ForgeError, type ForgeSettings } from '../forges/forge';
+import { git, tryGit, type GitResult } from './git';
+import { Objects } from './objects';
+import { isLocal, remoteError, remoteVariables } from './remote';
+
+const REMOTE = 'refs/remotes/origin/';
+
+export interface Base {
+  branch: string;
+  commit: string;
+  /** As the clone names it. */
+  ref: string;
+}
+
+/** `behind` says that the branch has commits which the pushed one lacks. */
+export type Pushing = 'pushed' | 'behind' | { refused: string };
+
+export class Clone extends Objects {
+  #last: Promise<unknown> = Promise.resolve();
+  #nextFetch?: Promise<Base>;
+
+  constructor(
+    folder: string,
+    readonly remote: ForgeSettings,
+  ) {
+    super(folder);
+  }
+
+  /** A fetch fails on a worktree that is half made, so those two take turns. */
+  inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
+    const result = this.#last.then(step);
+    this.#last = result.catch(() => undefined);
+    return result;
+  }
+
+  /** Gives the default branch as it is now. All who ask while a fetch is under way share the next. */
+  fetch(): Promise<Base> {
+    return (this.#nextFetch ??= this.inTurn(() => {
+      this.#nextFetch = undefined;
+      return this.#fetch();
+    }));
+  }
+
+  /** As of the last fetch. The name is taken as it is, and never as a revision or an option. */
+  async tipOf(branch: string): Promise<string | undefined> {
+    if (branch.includes('\0')) return undefined;
+    const { code, stdout } = await this.attempt(['show-ref', '--verify', '--hash', REMOTE + branch]);
+    return code === 0 ? stdout.trim() : undefined;
+  }
+
+  /** Never forced. */
+  push(commit: string, branch: string): Promise<Pushing> {
+    return this.#push([`${commit}:refs/heads/${branch}`]);
+  }
+
+  /** Only while it is still at that commit. */
+  deleteBranch(branch: string, commit: string): Promise<Pushing> {
+    return this.#push([`:refs/heads/${branch}`], `--force-with-lease=refs/heads/${branch}:${commit}`);
+  }
+
+  /** By its address and not as `origin`, so that only a fetch writes the clone's view of it. */
+  async #push(refspecs: string[], ...flags: string[]): Promise<Pushing> {
+    const result = await this.#reach([
+      'push',
+      '--porcelain',
+      '--no-verify',
+      '--no-signed',
+      '--no-follow-tags',
+      ...flags,
+      '--',
+      this.remote.url,
+      ...refspecs,
+    ]);
+    if (result.code === 0) return 'pushed';
+    const rejection = /^!\t.*\t(.*)$/m.exec(result.stdout)?.[1];
+    if (rejection === undefined) throw remoteError(this.remote.url, result);
+    if (
+      /fetch first|non-fast-forward|stale info|failed to update ref|cannot lock ref|incorrect old value/.test(rejection)
+    )
+      return 'behind';
+    if (rejection.includes('checked out')) {
+      return {
+        refused: `that branch is checked out in ${this.remote.url}, which Sluice does not disturb. Merge there with git, or check out another branch.`,
+      };
+    }
+    const said = Array.from(result.stderr.matchAll(/^remote: *(.*\S)/gm), ([, line]) => line).join(' ');
+    return { refused: `${rejection} ${said.slice(0, 1000)}`.trim() };
+  }
+
+  #reach(args: string[]): Promise<GitResult> {
+    return this.attempt(args, { env: remoteVariables(this.remote) });
+  }
+
+  async #fetch(): Promise<Base> {
+    const { url } = this.remote;
+    await this.#make();
+    const [fetched, head] = await Promise.all([
+      this.#reach([
+        'fetch',
+        '--quiet',
+        '--prune',
+        '--no-tags',
+        '--no-recurse-submodules',
+        '--no-write-fetch-head',
+        'origin',
+      ]),
+      this.#reach(['ls-remote', '--symref', 'origin', 'HEAD']),
+    ]);
+    for (const result of [head, fetched]) if (result.code !== 0) throw remoteError(url, result);
+    const branch = await this.#defaultBranch(/^ref: refs\/heads\/(.+)\tHEAD$/m.exec(head.stdout)?.[1]);
+    const commit = branch && (await this.tipOf(branch));
+    if (branch && commit) return { branch, commit, ref: REMOTE + branch };
+    throw new ForgeError(
+      'missing',
+      `${url} is empty, or its HEAD names no branch. Push a first commit, and make that branch its default.`,
+    );
+  }
+
+  /** In a checkout that someone works in, HEAD is only the branch of the moment. So the first answer is kept. */
+  async #defaultBranch(head: string | undefined): Promise<string | undefined> {
+    const checkout = this.remote.url.replace(/^file:\/\//, '').replace(/\/\.git\/?$/, '');
+    if (!isLocal(checkout) || !existsSync(path.join(checkout, '.git'))) return head;
+    const kept = (await this.attempt(['config', 'sluice.defaultBranch'])).stdout.trim();
+    if (kept && (await this.tipOf(kept))) return kept;
+    const upstream = (await tryGit(['-C', checkout, 'symbolic-ref', `${REMOTE}HEAD`])).stdout
+      .trim()
+      .slice(REMOTE.length);
+    const branch = upstream && (await this.tipOf(upstream)) ? upstream : head;
+    if (branch !== undefined) await this.run(['config', '--', 'sluice.defaultBranch', branch]);
+    return branch;
+  }
+
+  async #make(): Promise<void> {
+    if (existsSync(this.folder)) return;
+    await mkdir(path.dirname(this.folder), { recursive: true, mode: 0o700 });
+    const draft = await mkdtemp(`${this.folder}-`);
+    await git('init', '--quiet', '--bare', '--template=', draft);
+    await git('--git-dir', draft, 'remote', 'add', '--', 'origin', this.remote.url);
+    // Another process may have been quicker.
+    await rename(draft, this.folder).catch(() => rm(draft, { recursive: true }));
+  }
+}

@@ -1,0 +1,80 @@
+/** Questions about commits, and new commits, with no worktree. Every argument that is a hash has come from git or a schema. */
+import { mkdtemp, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { outputOf, tryGit, type GitOptions, type GitResult } from './git';
+
+const NAME = 'Sluice';
+const EMAIL = 'sluice@localhost';
+const IDENTITY = {
+  GIT_AUTHOR_NAME: NAME,
+  GIT_AUTHOR_EMAIL: EMAIL,
+  GIT_COMMITTER_NAME: NAME,
+  GIT_COMMITTER_EMAIL: EMAIL,
+};
+
+export const entriesOf = (listing: string): string[] => listing.split('\0').filter(Boolean);
+
+export class Objects {
+  constructor(readonly folder: string) {}
+
+  attempt(args: string[], options?: GitOptions): Promise<GitResult> {
+    return tryGit(['--git-dir', this.folder, ...args], options);
+  }
+
+  async run(args: string[], options?: GitOptions): Promise<string> {
+    return outputOf(await this.attempt(args, options)).replace(/\n$/, '');
+  }
+
+  async has(commit: string): Promise<boolean> {
+    return (await this.attempt(['cat-file', '-e', `${commit}^{commit}`])).code === 0;
+  }
+
+  /** A commit that is not here is no ancestor. */
+  async isAncestor(commit: string, of: string): Promise<boolean> {
+    return commit === of || (await this.attempt(['merge-base', '--is-ancestor', commit, of])).code === 0;
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return this.run(['rev-parse', `${commit}^{tree}`]);
+  }
+
+  async parentsOf(commit: string): Promise<string[]> {
+    return (await this.run(['show', '--no-patch', '--format=%P', commit])).split(' ').filter(Boolean);
+  }
+
+  /** What `to` has changed since it left `from`. */
+  async changedFiles(from: string, to: string): Promise<string[]> {
+    return entriesOf(await this.run(['diff', '--name-only', '--no-renames', '-z', `${from}...${to}`]));
+  }
+
+  /** The tree has conflict markers in the files that are named. */
+  async mergeTrees(ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
+    const flags = ['--write-tree', '--name-only', '--no-messages', '--allow-unrelated-histories', '-z'];
+    const result = await this.attempt(['merge-tree', ...flags, ours, theirs]);
+    const [tree = '', ...conflicts] = entriesOf(result.code === 1 && result.stdout ? result.stdout : outputOf(result));
+    return { tree, conflicts };
+  }
+
+  commit(tree: string, parents: string[], message: string): Promise<string> {
+    return this.run(['commit-tree', ...parents.flatMap((parent) => ['-p', parent]), tree], {
+      env: IDENTITY,
+      input: `${message.trim()}\n`,
+    });
+  }
+
+  /** The commit's tree, with these files put in. */
+  async treeWith(commit: string, files: Map<string, string>): Promise<string> {
+    const scratch = await mkdtemp(path.join(this.folder, 'index-'));
+    const env = { GIT_INDEX_FILE: path.join(scratch, 'index') };
+    try {
+      let input = '';
+      for (const [file, text] of files)
+        input += `100644 ${await this.run(['hash-object', '-w', '--stdin'], { input: text })}\t${file}\0`;
+      await this.run(['read-tree', commit], { env });
+      await this.run(['update-index', '-z', '--index-info'], { env, input });
+      return await this.run(['write-tree'], { env });
+    } finally {
+      await rm(scratch, { recursive: true });
+    }
+  }
+}

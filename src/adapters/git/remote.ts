@@ -1,0 +1,68 @@
+/** How git reaches a repository. The token is only ever in the environment of that one process, and for one origin. */
+import { ForgeError, type ForgeSettings } from '../forges/forge';
+import type { GitResult } from './git';
+
+/** What the worker's user may have set up for git: keys, credential helpers, proxies and certificates. */
+// prettier-ignore
+const USERS_OWN = ['HOME', 'XDG_CONFIG_HOME', 'SSH_AUTH_SOCK', 'GIT_SSH', 'GIT_SSH_COMMAND', 'GIT_SSL_CAINFO', 'GIT_SSL_CAPATH',
+  'HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY', 'http_proxy', 'https_proxy', 'no_proxy'];
+
+const isWeb = (url: string): boolean => /^https?:\/\//i.test(url);
+
+export const isLocal = (url: string): boolean => url.startsWith('/') || url.startsWith('file://');
+
+export function remoteVariables({ url, token }: ForgeSettings): NodeJS.ProcessEnv {
+  const settings = [
+    // A server that has stopped answering is given up on.
+    ['http.lowSpeedLimit', '1'],
+    ['http.lowSpeedTime', '60'],
+  ];
+  if (isWeb(url)) {
+    const scope = `http.${new URL(url).origin}/`;
+    const authority = process.env.GIT_SSL_CAINFO ? undefined : process.env.NODE_EXTRA_CA_CERTS;
+    // Git's setting replaces the system's certificates, so their folder is named beside it.
+    if (authority) settings.push([`${scope}.sslCAInfo`, authority], [`${scope}.sslCAPath`, '/etc/ssl/certs']);
+    if (token) {
+      const login = Buffer.from(`x-access-token:${token}`).toString('base64');
+      settings.push(
+        [`${scope}.extraHeader`, `Authorization: Basic ${login}`],
+        [`${scope}.followRedirects`, 'false'],
+        [`${scope}.helper`.replace('http.', 'credential.'), ''],
+      );
+    }
+  }
+  if (isLocal(url)) settings.push(['protocol.file.allow', 'always']);
+  return {
+    ...Object.fromEntries(USERS_OWN.map((name) => [name, process.env[name]])),
+    GIT_CONFIG_NOSYSTEM: undefined,
+    GIT_TERMINAL_PROMPT: '0',
+    SSH_ASKPASS_REQUIRE: 'force',
+    SSH_ASKPASS: 'false',
+    GIT_CONFIG_COUNT: String(settings.length),
+    ...Object.fromEntries(
+      settings.flatMap(([key, value], index) => [
+        [`GIT_CONFIG_KEY_${index}`, key],
+        [`GIT_CONFIG_VALUE_${index}`, value],
+      ]),
+    ),
+  };
+}
+
+export function remoteError(url: string, { stderr }: GitResult): ForgeError {
+  const said = stderr.trim().replace(/\s+/g, ' ').slice(-500);
+  if (
+    /Authentication failed|could not read Username|Permission denied|Host key verification|error: 40[13]/.test(said)
+  ) {
+    return new ForgeError(
+      'auth',
+      `${url} refused Sluice's credentials. Check the token that repository.token_env names, or the worker's SSH key. Git said: ${said}`,
+    );
+  }
+  if (/not found|does not appear to be a git repository|error: (404|30\d)/i.test(said)) {
+    return new ForgeError(
+      'missing',
+      `There is no repository at ${url}, or the token cannot see it. Check repository.url. Git said: ${said}`,
+    );
+  }
+  return new ForgeError('down', `${url} could not be reached. Git said: ${said}`);
+}

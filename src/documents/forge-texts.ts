@@ -1,0 +1,106 @@
+/** All that Sluice writes in a repository and on its forge, but for a demand's documents. */
+import type { Address } from '../domain/address';
+import type { StartChore, SyncIssue } from '../domain/delivery/effect';
+import type { IssueLogEntry } from '../domain/issue/record.schema';
+import { clip } from '../domain/text';
+
+/** Within what every forge takes: 255 characters for a title, and 65,536 for a body. */
+const TITLE_CHARS = 200;
+const PROMPT_CHARS = 25_000;
+const CRITERIA_CHARS = 15_000;
+const REASON_CHARS = 250;
+
+const ZERO_WIDTH = '\u200b';
+
+/**
+ * Text that mentions nobody, refers to no issue and so closes none, and holds no marker. It reads as before. A code fence
+ * would not do, as forges also act on titles and commit messages, which are not Markdown.
+ */
+export const inert = (text: string): string =>
+  text
+    .replaceAll('\0', '')
+    .replace(
+      /@(?=[\w\\&*<])|[#!](?=[\d\\&x])|&(?=[#a-z]+\d*;)|<(?=!--)|\bGH-(?=\d)|\/(?:issues|pulls?)\/(?=\d)/gi,
+      `$&${ZERO_WIDTH}`,
+    );
+
+const oneLine = (text: string, chars: number): string => inert(clip(text.replace(/\s+/g, ' ').trim(), chars));
+
+const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
+
+function list(heading: string, items: string[] = []): string | undefined {
+  const lines = items.map((item) => `- ${item.trim().replaceAll('\n', '\n  ')}`);
+  return lines.length > 0 ? `### ${heading}\n\n${inert(clip(lines.join('\n'), CRITERIA_CHARS))}` : undefined;
+}
+
+export const markerOf = (what: string, { project, id }: Address): string => `<!-- sluice:${what}/${project}/${id} -->`;
+
+/** The issue that a forge issue or a pull request of Sluice's belongs to. Its marker is the first line. */
+export function addressIn(body: string): Address | undefined {
+  const [, project, id] = /^<!-- sluice:(?:issue|pull)\/([\w.-]+)\/([\w.-]+) -->/.exec(body) ?? [];
+  return project && id ? { project, id } : undefined;
+}
+
+export interface Wording {
+  title: string;
+  body: string;
+}
+
+export function issueWording(
+  issue: Address,
+  { title, prompt, acceptance_criteria }: NonNullable<SyncIssue['text']>,
+): Wording {
+  const body = paragraphs(
+    markerOf('issue', issue),
+    inert(clip(prompt, PROMPT_CHARS)),
+    list('Acceptance criteria', acceptance_criteria),
+  );
+  return { title: oneLine(title, TITLE_CHARS), body };
+}
+
+export function statusComment(issue: Address, state: string, log: IssueLogEntry[], total: number): string {
+  const cell = (text: string): string => oneLine(text, REASON_CHARS).replace(/[\\|<`]/g, '\\$&');
+  const rows = log.map(
+    ({ at, actor, to, reason }) =>
+      `| ${at.slice(0, 19).replace('T', ' ')} | ${cell(actor)} | ${to} | ${cell(reason)} |`,
+  );
+  return paragraphs(
+    markerOf('status', issue),
+    `Sluice's issue \`${issue.id}\` is **${state}**.`,
+    total > log.length && `These are the last ${log.length} of its ${total} decisions.`,
+    ['| When (UTC) | Who | State | Why |', '| --- | --- | --- | --- |', ...rows].join('\n'),
+  );
+}
+
+type About = StartChore['issue'];
+
+const origin = ({ id, demand }: About): string =>
+  `Sluice's issue ${id}${demand === undefined ? '' : `, of demand ${demand}`}.`;
+
+/** It refers to the forge issue with no closing word, as only the issue's own rules close that. */
+export function pullWording(issue: About): Wording {
+  const { title, forge_issue, criteria, checks } = issue;
+  const body = paragraphs(
+    markerOf('pull', issue),
+    `${origin(issue)}${forge_issue === undefined ? '' : ` See #${forge_issue}.`}`,
+    list('Acceptance criteria', criteria),
+    list('Checks that Sluice ran, and that passed', checks),
+  );
+  // Gitea takes a pull request with such a title for a draft, and will not merge it.
+  return { title: oneLine(title, TITLE_CHARS).replace(/^(\[?W)(IP)/i, `$1${ZERO_WIDTH}$2`), body };
+}
+
+export const mergeWording = (issue: About): Wording => ({
+  title: oneLine(issue.title, TITLE_CHARS),
+  body: origin(issue),
+});
+
+export const roundMessage = (issue: About, round: number, builders: string[]): string =>
+  paragraphs(oneLine(issue.title, TITLE_CHARS), `${origin(issue)} Round ${round}, by ${builders.join(', ')}.`);
+
+export const updateMessage = (from: string, branch: string): string => inert(`Merge ${from} into ${branch}`);
+
+export const documentsTitle = (title: string): string => clip(`Documents: ${title}`, TITLE_CHARS);
+
+export const documentsMessage = (title: string, demand: string): string =>
+  paragraphs(oneLine(documentsTitle(title), TITLE_CHARS), `Sluice's demand ${demand}.`);

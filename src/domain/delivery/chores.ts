@@ -1,0 +1,62 @@
+/** The steps of the road that a worker takes, each safe to repeat. */
+
+/** On plain git a branch stands for the pull request, and has no number. */
+export interface PullRef {
+  number?: number;
+  branch: string;
+  /** The commit that Sluice expects at its head. */
+  commit: string;
+}
+
+/** Makes the worktree, and runs the set-up. */
+export interface Prepare {
+  type: 'prepare';
+  branch: string;
+  /** Exactly this commit, for a reviewer. Builders get the branch as it is in the repository. */
+  commit?: string;
+  /** The last push, in case that the branch has been deleted. */
+  saved?: string;
+  merge_in?: string;
+  /** Files that are on this worker, and were never pushed, stay. */
+  keeps_files: boolean;
+}
+
+/** Commits what the builders left, and pushes it. */
+export interface Save {
+  type: 'save';
+  branch: string;
+  round: number;
+  builders: string[];
+  merge_in?: string;
+  conflicts: string[];
+}
+
+export interface Check {
+  type: 'check';
+  branch: string;
+  commit: string;
+}
+
+/** Verifies that the commit is there, and opens or adopts the pull request. */
+export interface MakeOffer extends Partial<PullRef> {
+  type: 'offer';
+  commit: string;
+  /** A branch that has been deleted is pushed again. */
+  restores: boolean;
+}
+
+/** Merges, or else brings the branch up to date. */
+export interface Land extends PullRef {
+  type: 'land';
+  /** The road's, when it was started. */
+  news: number;
+}
+
+/** Removes the worktree, and a merged offer's branch. A dropped offer's pull request is closed, and its branch stays. */
+export interface Tidy {
+  type: 'tidy';
+  merged?: PullRef;
+  dropped?: PullRef;
+}
+
+export type Chore = Prepare | Save | Check | MakeOffer | Land | Tidy;

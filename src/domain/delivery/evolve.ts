@@ -1,0 +1,90 @@
+import { isIn, SYSTEM } from '../actor';
+import { evolve as evolveIssue } from '../issue/evolve';
+import type { IssueEvent } from '../issue/issue';
+import type { Stamped } from '../rules';
+import { isSluices, NEW_MIRROR, NEW_ROAD, type Delivered, type DeliveryEvent, type Mirror, type Road } from './road';
+
+export function evolve(issue: Delivered | undefined, event: Stamped<DeliveryEvent>): Delivered {
+  if (!issue) return evolveIssue(issue, event as Stamped<IssueEvent>);
+  const { road = NEW_ROAD, mirror = NEW_MIRROR } = issue;
+  switch (event.type) {
+    case 'road_changed':
+      return withRoad(issue, road, event.changes);
+    case 'job_started': {
+      const job = { number: road.jobs + 1, epoch: road.epoch, work: event.work };
+      const has_loose_files = road.has_loose_files || event.work.type === 'builder';
+      return withRoad(issue, road, { jobs: job.number, job, is_prepared: false, has_loose_files });
+    }
+    case 'job_called_off':
+      return withRoad(issue, road, { job: road.job && { ...road.job, is_called_off: true } });
+    case 'slot_freed':
+      return { ...issue, holds_slot: undefined, slots_freed: (issue.slots_freed ?? 0) + 1 };
+    case 'mirror_changed':
+      return { ...issue, mirror: { ...mirror, ...event.changes } };
+    case 'sync_started':
+      return { ...issue, mirror: { ...mirror, hinted: undefined, syncing: syncOf(issue, road, mirror) } };
+    default: {
+      const moved: Delivered = evolveIssue(issue, event);
+      const hasMoved = moved.state !== issue.state || event.type === 'submitted';
+      if (!issue.road || !hasMoved) return moved;
+      const isWorked = moved.state === 'in_progress' || (moved.state === 'in_review' && issue.holds_slot);
+      return { ...moved, holds_slot: (isWorked && isSluices(moved)) || undefined, road: afterMove(road, event) };
+    }
+  }
+}
+
+const withRoad = (issue: Delivered, road: Road, changes: Partial<Road>): Delivered => ({
+  ...issue,
+  road: { ...road, ...changes },
+});
+
+function syncOf(
+  { decision_count }: Delivered,
+  { offer, jobs }: Road,
+  { hinted, objections }: Mirror,
+): Mirror['syncing'] {
+  const look = hinted === 'pull' && offer && !offer.fate ? { commit: offer.commit, jobs } : undefined;
+  return { decisions: decision_count, objections: objections.length, look };
+}
+
+function afterMove(road: Road, event: Stamped<IssueEvent>): Road {
+  return {
+    ...road,
+    epoch: road.epoch + 1,
+    trouble: undefined,
+    is_prepared: false,
+    merge_order: undefined,
+    ticket: undefined,
+    ask: undefined,
+    ...reaction(road, event),
+  };
+}
+
+function reaction(road: Road, event: Stamped<IssueEvent>): Partial<Road> {
+  const { round, forgiven, offer } = road;
+  const isSluice = isIn(SYSTEM, event.actor);
+  switch (event.type) {
+    case 'claimed':
+      return { round: 1, forgiven: 0, setback: undefined, sequel: undefined, candidate: undefined };
+    case 'submitted':
+      return { candidate: undefined, is_verified: false, is_reviewed: false, review_round: 1, seen: undefined };
+    case 'changes_requested': {
+      // To block for want of rounds is to ask a person, and one has just spoken.
+      const setback = isSluice ? event.reason : `${event.actor.name} asked for changes:\n${event.reason}`;
+      return { round: round + 1, forgiven: isSluice ? forgiven : round, setback };
+    }
+    case 'blocked':
+      return { ask: isSluice ? { kind: 'blocked', detail: event.reason, since: event.at } : undefined };
+    case 'resumed': {
+      const word = `${event.actor.name} lifted the block: ${event.reason}`;
+      const setback = [road.setback?.split(/\n\n.* lifted the block: /)[0] ?? [], word].flat().join('\n\n');
+      return { forgiven: round - 1, review_round: 1, is_verified: false, setback };
+    }
+    case 'merged':
+      return { offer: offer && { ...offer, fate: 'merged' } };
+    case 'closed':
+      return { offer: offer && { ...offer, fate: offer.fate ?? 'dropped' } };
+    default:
+      return {};
+  }
+}

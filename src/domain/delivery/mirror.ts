@@ -1,0 +1,125 @@
+/** Keeping the forge in step: one sync at a time reads what people did there, and then writes what the issue is. */
+import { decide as decideIssue } from '../issue/decide';
+import type { IssueCommand } from '../issue/commands.schema';
+import type { Context } from '../rules';
+import type { Given } from './commands.schema';
+import type { Happening } from './forge.schema';
+import type { Delivery } from './policy.schema';
+import {
+  inMirror,
+  NEW_MIRROR,
+  NEW_ROAD,
+  onRoad,
+  type Delivered,
+  type DeliveryEvent,
+  type Mirror,
+  type Road,
+} from './road';
+import { afterSighting, personOf } from './sightings';
+import { troubleAfter } from './trouble';
+
+/** A demand's documents have a pull request, and no forge issue. */
+export const isMirrored = (issue: Delivered, { kind }: Delivery): boolean =>
+  kind !== 'git' && issue.documents_of === undefined;
+
+/** An issue that was closed before its project had a repository is left alone. */
+export function wantsSync(issue: Delivered, delivery: Delivery): boolean {
+  const { mirror = NEW_MIRROR } = issue;
+  if (mirror.syncing || mirror.trouble?.retry_at !== undefined) return false;
+  const isBehind = mirror.written !== issue.decision_count && (issue.mirror !== undefined || issue.state !== 'closed');
+  return mirror.hinted !== undefined || mirror.objections.length > 0 || (isBehind && isMirrored(issue, delivery));
+}
+
+export function afterSync(
+  issue: Delivered,
+  { result, fault }: Given<'report_sync'>,
+  delivery: Delivery,
+  { now }: Context,
+): DeliveryEvent[] {
+  const { mirror = NEW_MIRROR, road = NEW_ROAD } = issue;
+  const { syncing } = mirror;
+  if (!syncing) return [];
+  const again = syncing.look ? 'pull' : (mirror.hinted ?? 'issue');
+  if (!result)
+    return [
+      inMirror({ syncing: undefined, hinted: again, trouble: fault && troubleAfter(mirror.trouble, fault, now) }),
+    ];
+
+  const { forge = mirror.forge, heard, happenings, sighting, is_written } = result;
+  const written = is_written
+    ? { written: syncing.decisions, objections: mirror.objections.slice(syncing.objections) }
+    : { hinted: mirror.hinted ?? ('issue' as const) };
+  const synced = inMirror({ syncing: undefined, trouble: undefined, forge, heard, inbound: happenings, ...written });
+  if (!sighting || !syncing.look) return [synced];
+  if (sighting.type !== 'merged' && !isStillTrue(road, syncing.look)) {
+    // A chore that is under way ends with a look of its own.
+    return [synced, ...(road.job && PUSHING.includes(road.job.work.type) ? [] : [inMirror({ hinted: 'pull' })])];
+  }
+  return [synced, ...afterSighting(issue, road, sighting, delivery, now)];
+}
+
+const PUSHING = ['save', 'offer', 'land'];
+
+/** Sluice's own push would look like a stranger's. */
+function isStillTrue({ offer, jobs, job }: Road, look: { commit: string; jobs: number }): boolean {
+  return offer?.commit === look.commit && jobs === look.jobs && !(job && PUSHING.includes(job.work.type));
+}
+
+/** Makes the oldest happening a command of the person whom `people` maps. */
+export function weigh(
+  issue: Delivered,
+  mirror: Mirror,
+  delivery: Delivery,
+  context: Context,
+): DeliveryEvent[] | undefined {
+  const [happening, ...inbound] = mirror.inbound;
+  if (!happening) return undefined;
+  const { key, type, by } = happening;
+  const { road = NEW_ROAD } = issue;
+  const isReview = type === 'approved' || type === 'changes_requested';
+  const taken = [inMirror({ inbound }), ...(isReview ? [onRoad({ news: road.news + 1 })] : [])];
+  if (isMoot(issue, road, happening)) return taken;
+  const object = (why: string): DeliveryEvent[] => [
+    ...taken,
+    inMirror({
+      objections: [
+        ...mirror.objections,
+        { key, text: `Sluice did not take this over (${type.replace('_', ' ')}, by ${by}): ${why}.` },
+      ],
+    }),
+  ];
+
+  const actor = personOf(delivery, by);
+  if (!actor)
+    return isReview || type === 'commented'
+      ? taken
+      : object(`${by} is not among the repository's people in its settings`);
+  const decision = decideIssue(issue, { ...commandFor(happening), actor }, context);
+  return 'refusal' in decision
+    ? object(decision.refusal.detail)
+    : [...taken, ...decision.events.map((event) => ({ ...event, actor }))];
+}
+
+/** It says what is so already, or is a review from before Sluice had the pull request, or that came too late. */
+function isMoot({ state, merge_commit }: Delivered, { offer }: Road, { type, commit, at, text }: Happening): boolean {
+  if (type === 'commented') return !text?.trim();
+  if (type === 'closed' || type === 'reopened') return (state === 'closed') === (type === 'closed');
+  return !offer || merge_commit !== undefined || (commit !== offer.commit && at < offer.first_at);
+}
+
+type Unsigned<Command> = Command extends unknown ? Omit<Command, 'actor'> : never;
+
+function commandFor({ type, by, text = '', commit = '' }: Happening): Unsigned<IssueCommand> {
+  switch (type) {
+    case 'commented':
+      return { name: 'comment', body: text };
+    case 'closed':
+      return { name: 'close', resolution: `Closed on the forge by ${by}` };
+    case 'reopened':
+      return { name: 'reopen', reason: `Reopened on the forge by ${by}` };
+    case 'approved':
+      return { name: 'approve', head: commit, comment: text };
+    case 'changes_requested':
+      return { name: 'request_changes', reason: text.trim() || `${by} requested changes on the forge` };
+  }
+}

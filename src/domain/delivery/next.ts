@@ -1,0 +1,118 @@
+/** The road's next step, from what the facts show to be missing. */
+import type { Instant } from '../time';
+import type { Chore } from './chores';
+import type { Delivery } from './policy.schema';
+import { branchOf, isCrew, isSluices, onRoad, type Delivered, type DeliveryEvent, type Job, type Road } from './road';
+import { blocked, sendBack } from './setbacks';
+import { failureIn, havePassed } from './statuses';
+
+type Step = DeliveryEvent[] | undefined;
+
+const start = (work: Job['work']): DeliveryEvent[] => [{ type: 'job_started', work }];
+
+export function nextOnRoad(issue: Delivered, road: Road, delivery: Delivery, now: Instant): Step {
+  if (road.job) return callOff(road, road.job);
+  if (road.trouble?.retry_at !== undefined) return undefined;
+  const isBuilt = issue.state === 'in_progress' && isSluices(issue);
+  const step =
+    clearUp(issue, road, delivery, isBuilt) ??
+    (isBuilt ? build(issue, road, delivery) : undefined) ??
+    (issue.state === 'in_review' && issue.submission ? review(issue, road, delivery, now) : undefined);
+  if (step) return step;
+  // Only a person or the forge is waited for, so the builders may take another issue.
+  return issue.holds_slot && !road.ticket ? [{ type: 'slot_freed' }] : undefined;
+}
+
+/** A push or a merge is let finish. */
+function callOff(road: Road, { work, epoch, is_called_off }: Job): Step {
+  const isWanted = epoch === road.epoch && !(work.type === 'reviewer' && road.merge_order);
+  if (isWanted) return undefined;
+  if (isCrew(work) && work.start === 'waits') return [onRoad({ job: undefined })];
+  const canStop = isCrew(work) || work.type === 'prepare' || work.type === 'check';
+  return canStop && !is_called_off ? [{ type: 'job_called_off' }] : undefined;
+}
+
+/** Files are pushed before anything else happens to them, and before their worktree goes. */
+function clearUp(issue: Delivered, road: Road, { builders }: Delivery, isBuilt: boolean): Step {
+  const { worktree, offer, round, merge_in, conflicts } = road;
+  if (road.has_loose_files && worktree && !road.is_prepared) {
+    return start({ type: 'save', branch: branchOf(issue, road), round, builders, merge_in, conflicts });
+  }
+  if (offer?.fate)
+    return start({ type: 'tidy', [offer.fate]: { number: offer.number, branch: offer.branch, commit: offer.commit } });
+  const needsWorktree =
+    isBuilt || issue.state === 'in_review' || issue.state === 'blocked' || issue.state === 'assigned';
+  return worktree && !needsWorktree ? start({ type: 'tidy' }) : undefined;
+}
+
+function build(issue: Delivered, road: Road, delivery: Delivery): Step {
+  const { sequel, candidate, saved, merge_in } = road;
+  const branch = branchOf(issue, road);
+  if (sequel) return [onRoad({ sequel: undefined }), ...afterRound(issue, road, sequel)];
+  if (candidate !== undefined) {
+    return start(
+      checkOf(road, delivery, branch, candidate) ?? { type: 'offer', branch, commit: candidate, restores: true },
+    );
+  }
+  if (delivery.builders.length === 0)
+    return [blocked('The settings name no builders any more. Release the issue, or name some.')];
+  if (road.is_prepared) return start({ type: 'builder', agents: delivery.builders, endings: [] });
+  return start({ type: 'prepare', branch, saved: saved?.commit, merge_in, keeps_files: road.has_loose_files === true });
+}
+
+function afterRound(issue: Delivered, road: Road, sequel: NonNullable<Road['sequel']>): DeliveryEvent[] {
+  const { saved, conflicts, forgiven, round } = road;
+  if (sequel.type === 'stuck') return [onRoad({ round: round + 1, setback: sequel.cause }), blocked(sequel.cause)];
+  if (sequel.type === 'again')
+    return [onRoad({ round: sequel.round + forgiven, setback: sequel.setback ?? road.setback })];
+  if (conflicts.length > 0)
+    return sendBack(issue, road, `These files still hold conflict markers: ${conflicts.join(', ')}.`);
+  if (!saved || saved.is_empty)
+    return sendBack(issue, road, 'The round was signed completed, but it made no change at all.');
+  return [onRoad({ candidate: saved.commit })];
+}
+
+function checkOf({ checked }: Road, { checks }: Delivery, branch: string, commit: string): Chore | undefined {
+  return checks.length > 0 && checked?.commit !== commit ? { type: 'check', branch, commit } : undefined;
+}
+
+function review(issue: Delivered, road: Road, delivery: Delivery, now: Instant): Step {
+  const { offer } = road;
+  const { commit = '', pr: number, branch } = issue.submission ?? {};
+  if (!road.is_verified || !offer) {
+    // A submission that was good once has lost its branch or its pull request since, and a person wants it back.
+    const restores = offer?.commit === commit;
+    return start({
+      type: 'offer',
+      number: restores ? undefined : number,
+      branch: restores ? offer.branch : branch,
+      commit,
+      restores,
+    });
+  }
+  const check = checkOf(road, delivery, offer.branch, commit);
+  if (check) return start(check);
+  const failure = failureIn(road);
+  if (failure !== undefined) return sendBack(issue, road, failure);
+
+  const { reviewer } = delivery;
+  if (reviewer !== undefined && !road.is_reviewed && !road.merge_order && issue.documents_of === undefined) {
+    if (road.is_prepared) return start({ type: 'reviewer', agents: [reviewer], endings: [] });
+    return start({ type: 'prepare', branch: offer.branch, commit, keeps_files: false });
+  }
+  return merge(road, delivery, now);
+}
+
+function merge(road: Road, delivery: Delivery, now: Instant): Step {
+  const { ask, offer, ticket, tickets, news } = road;
+  if (!offer || (ask?.kind === 'merge_refused' && (ask.news ?? news) === news)) return undefined;
+  if (!road.merge_order && !delivery.auto_merge) {
+    const detail = `Commit ${offer.commit} is ready for a maintainer: merge it, or request changes. It is on ${offer.url ?? offer.branch}`;
+    return ask ? undefined : [onRoad({ ask: { kind: 'merge', detail, since: now }, ticket: undefined })];
+  }
+  if (ask) return [onRoad({ ask: undefined })];
+  if (!road.merge_order && !havePassed(road, delivery)) return undefined;
+  if (!ticket) return [onRoad({ ticket: { number: tickets + 1 }, tickets: tickets + 1 })];
+  const { number, branch, commit } = offer;
+  return ticket.granted_at === undefined ? undefined : start({ type: 'land', number, branch, commit, news });
+}

@@ -1,0 +1,65 @@
+/** What workers tell an issue of its way to a merge. */
+import { z } from 'zod';
+import { Time } from '../fields.schema';
+import { Worktree } from '../run/order.schema';
+import { Changes } from './account.schema';
+import { Happening, Status } from './forge.schema';
+
+/** Something outside stands in the way. The work is tried again until it has passed. */
+export const Fault = z.strictObject({
+  detail: z.string(),
+  needs_person: z.boolean(),
+  /** It is about this one request, and not the whole forge. */
+  is_particular: z.boolean().optional(),
+  retry_at: Time.optional(),
+});
+export type Fault = z.infer<typeof Fault>;
+
+const of = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.strictObject({ type: z.literal(type), ...shape });
+
+/** What the repository shows of an offer. */
+export const Sighting = z.union([
+  of('open', { statuses: z.array(Status), required: z.array(z.string()) }),
+  of('merged', { commit: z.string(), by: z.string().optional(), changes: Changes }),
+  of('pushed', { head: z.string(), by: z.string().optional() }),
+  // Its pull request was closed, or its branch deleted.
+  of('withdrawn', { detail: z.string() }),
+]);
+export type Sighting = z.infer<typeof Sighting>;
+
+export const ChoreResult = z.union([
+  of('prepared', { worktree: Worktree }),
+  of('setup_failed', { detail: z.string() }),
+  of('saved', { commit: z.string(), is_empty: z.boolean(), conflicts: z.array(z.string()) }),
+  of('checked', { worktree: Worktree, failure: z.string().optional() }),
+  of('offered', { branch: z.string(), pr: z.int().optional(), url: z.string().optional() }),
+  of('absent', { detail: z.string() }),
+  of('updated', { commit: z.string(), base: z.string() }),
+  of('conflict', { base: z.string(), base_commit: z.string(), files: z.array(z.string()) }),
+  of('empty', { base: z.string() }),
+  of('refused', { detail: z.string() }),
+  of('sighted', { sighting: Sighting }),
+  of('tidied', {}),
+  // It was called off, or its worker died.
+  of('cut', {}),
+  // The worker that has the worktree is gone.
+  of('lost', {}),
+  of('fault', { fault: Fault }),
+]);
+export type ChoreResult = z.infer<typeof ChoreResult>;
+
+/** How far the happenings of one forge issue or pull request have been read. */
+export const Heard = z.strictObject({ since: Time.optional(), keys: z.array(z.string()) });
+export type Heard = z.infer<typeof Heard>;
+
+export const SyncResult = z.strictObject({
+  forge: z.strictObject({ number: z.int(), url: z.string() }).optional(),
+  /** By number. */
+  heard: z.record(z.string(), Heard),
+  happenings: z.array(Happening),
+  sighting: Sighting.optional(),
+  /** False where there were happenings, which the issue has to weigh first. */
+  is_written: z.boolean(),
+});
+export type SyncResult = z.infer<typeof SyncResult>;

@@ -1,0 +1,157 @@
+/** What follows from a chore's result. Facts always count; a verdict only where the issue has not moved meanwhile. */
+import { SLUICE } from '../actor';
+import { clip } from '../text';
+import { LIMITS } from '../limits';
+import type { Instant } from '../time';
+import type { Chore } from './chores';
+import type { Delivery } from './policy.schema';
+import type { ChoreResult } from './reports.schema';
+import { inMirror, isSluices, onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
+import { blocked, sendBack } from './setbacks';
+import { afterSighting } from './sightings';
+import { troubleAfter } from './trouble';
+
+interface Scene {
+  issue: Delivered;
+  road: Road;
+  chore: Chore;
+  isCurrent: boolean;
+  delivery: Delivery;
+  now: Instant;
+}
+
+type Of<Type extends ChoreResult['type']> = Extract<ChoreResult, { type: Type }>;
+
+/** Whatever the forge showed while Sluice itself was pushing was set aside. */
+const LOOK_AGAIN = inMirror({ hinted: 'pull' });
+
+export function afterChore(scene: Scene, result: ChoreResult): DeliveryEvent[] {
+  const { road, now } = scene;
+  if (result.type !== 'fault')
+    return [
+      onRoad({ job: undefined, trouble: undefined }),
+      ...factsIn(scene, result),
+      ...(scene.isCurrent ? verdictOn(scene, result) : []),
+    ];
+  const trouble = troubleAfter(road.trouble, result.fault, now);
+  // Other issues may get through where this one does not.
+  return [onRoad({ job: undefined, trouble, ticket: trouble.needs_person ? undefined : road.ticket })];
+}
+
+function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result: ChoreResult): DeliveryEvent[] {
+  switch (result.type) {
+    case 'prepared':
+      return [onRoad({ worktree: result.worktree, is_prepared: isCurrent })];
+    case 'checked':
+      return [onRoad({ worktree: result.worktree })];
+    case 'saved': {
+      const { commit, is_empty, conflicts } = result;
+      return [onRoad({ saved: { commit, is_empty }, conflicts, has_loose_files: false, merge_in: undefined })];
+    }
+    case 'lost':
+      return [onRoad({ worktree: undefined, sequel: undefined })];
+    case 'offered':
+      return chore.type === 'offer' ? [onRoad({ offer: offerOf(issue, road, result, chore.commit, now) })] : [];
+    case 'sighted':
+      return isCurrent || result.sighting.type === 'merged'
+        ? afterSighting(issue, road, result.sighting, delivery, now)
+        : [];
+    case 'tidied': {
+      const worktree = { worktree: undefined, has_loose_files: false };
+      if (chore.type !== 'tidy' || !(chore.merged ?? chore.dropped)) return [onRoad(worktree)];
+      const afresh = chore.merged && {
+        merges: road.merges + 1,
+        saved: undefined,
+        merge_in: undefined,
+        conflicts: [],
+        legacies: {},
+      };
+      return [onRoad({ ...worktree, ...afresh, offer: undefined })];
+    }
+    default:
+      return [];
+  }
+}
+
+function offerOf(
+  { state }: Delivered,
+  { offer }: Road,
+  { branch, pr, url }: Of<'offered'>,
+  commit: string,
+  now: Instant,
+): Offer {
+  const first_at = offer && offer.number === pr && offer.branch === branch ? offer.first_at : now;
+  return { number: pr, branch, url, commit, at: now, first_at, fate: state === 'closed' ? 'dropped' : undefined };
+}
+
+function verdictOn(scene: Scene, result: ChoreResult): DeliveryEvent[] {
+  const { issue, road, chore, now } = scene;
+  switch (result.type) {
+    case 'setup_failed':
+      return [blocked(result.detail)];
+    case 'checked':
+      if (result.failure !== undefined) return sendBack(issue, road, result.failure);
+      return chore.type === 'check' ? passed(scene, chore.commit) : [];
+    case 'offered':
+      return chore.type === 'offer' ? offered(scene, result, chore.commit) : [];
+    case 'absent':
+      return sendBack(issue, road, result.detail);
+    case 'updated':
+      return updated(scene, result);
+    case 'conflict': {
+      const { base, base_commit, files } = result;
+      const where = `The branch conflicts with ${base} in ${files.join(', ')}.`;
+      if (!isSluices(issue)) return sendBack(issue, road, `${where} Merge ${base} into it, and submit again.`);
+      const how = `Sluice has merged ${base} into your files. Resolve each conflict marker there, and keep what both sides meant.`;
+      return [onRoad({ merge_in: base_commit, conflicts: files }), ...sendBack(issue, road, `${where} ${how}`)];
+    }
+    case 'empty':
+      return [
+        blocked(`The branch changes nothing that ${result.base} does not have already. Close the issue, or reopen it.`),
+      ];
+    case 'refused': {
+      const news = chore.type === 'land' ? chore.news : road.news;
+      const detail = `The merge was refused: ${result.detail}`;
+      return [onRoad({ ticket: undefined, ask: { kind: 'merge_refused', detail, since: now, news } }), LOOK_AGAIN];
+    }
+    default:
+      return [];
+  }
+}
+
+function passed({ delivery: { checks } }: Scene, commit: string): DeliveryEvent[] {
+  const evidence = { kind: 'checks', ref: commit, verified_by: SLUICE.name } as const;
+  const reason = clip(`The checks passed on ${commit}: ${checks.join('; ')}`, LIMITS.textChars);
+  return [onRoad({ checked: { commit, checks } }), { type: 'noted', reason, evidence }];
+}
+
+function offered({ issue, delivery }: Scene, { branch, pr }: Of<'offered'>, commit: string): DeliveryEvent[] {
+  const evidence = {
+    kind: pr === undefined ? 'branch' : 'pr',
+    ref: pr?.toString() ?? branch,
+    verified_by: SLUICE.name,
+  } as const;
+  const verified = [onRoad({ is_verified: true }), ...(delivery.kind === 'git' ? [] : [LOOK_AGAIN])];
+  if (issue.state === 'in_review') {
+    return [{ type: 'verified', reason: `${commit} is the head of ${branch}`, pr, branch, evidence }, ...verified];
+  }
+  const actor = { name: issue.delegate ?? SLUICE.name, role: SLUICE.role };
+  const submission = { by: actor.name, commit, pr, branch };
+  return [{ type: 'submitted', reason: `Submitted ${commit}`, submission, evidence, actor }, ...verified];
+}
+
+/** Only the default branch was merged in, so a review, an approval and the order to merge all stand. The checks do not. */
+function updated({ issue, road, delivery, now }: Scene, { commit, base }: Of<'updated'>): DeliveryEvent[] {
+  const { offer, is_reviewed, merge_order, ticket } = road;
+  if (!issue.submission || !offer) return [];
+  const saved = isSluices(issue) ? { commit, is_empty: false } : road.saved;
+  return [
+    {
+      type: 'submitted',
+      reason: `Brought up to date with ${base}, as ${commit}`,
+      submission: { ...issue.submission, commit },
+    },
+    onRoad({ is_verified: true, is_reviewed, merge_order, ticket, saved, offer: { ...offer, commit, at: now } }),
+    ...(delivery.kind === 'git' ? [] : [LOOK_AGAIN]),
+  ];
+}

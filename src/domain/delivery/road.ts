@@ -1,0 +1,155 @@
+/** An issue's way from a claim to a merge. The road holds facts, and `next` starts whatever they show to be missing. */
+import type { Actor } from '../actor';
+import { digest } from '../digest';
+import type { Issue, IssueEvent } from '../issue/issue';
+import type { Ending, Legacy } from '../run/ending.schema';
+import type { Worktree } from '../run/order.schema';
+import type { Sequel } from '../run/rounds';
+import type { Instant } from '../time';
+import type { Chore, PullRef } from './chores';
+import type { Objection } from './effect';
+import type { Happening, Status } from './forge.schema';
+import type { Heard } from './reports.schema';
+import type { Trouble } from './trouble';
+
+/** The runs of one round. */
+export interface Crew {
+  type: 'builder' | 'reviewer';
+  agents: string[];
+  endings: Ending[];
+  /** Absent until it is known. They wait where a budget has paused the demand. */
+  start?: 'started' | 'waits';
+}
+
+/** There is one at a time, and the next starts only once it has reported. So no two are ever in the worktree. */
+export interface Job {
+  number: number;
+  epoch: number;
+  work: Chore | Crew;
+  is_called_off?: true;
+}
+
+/** A pull request, or on plain git a branch. */
+export interface Offer extends PullRef {
+  url?: string;
+  /** When `commit` became its head, and when it was first made. */
+  at: Instant;
+  first_at: Instant;
+  /** It is to be cleared away. */
+  fate?: 'merged' | 'dropped';
+}
+
+export interface Road {
+  /** Rises whenever the issue moves, so that a result for where it was before is known as such. */
+  epoch: number;
+  jobs: number;
+  job?: Job;
+  trouble?: Trouble;
+  /** How often the issue has merged before. Each time has a branch of its own. */
+  merges: number;
+
+  round: number;
+  /** The rounds that do not count: those before a person's word. */
+  forgiven: number;
+  /** The builders' setting, known once they have run. */
+  rounds?: number;
+  setback?: string;
+  /** By agent. */
+  legacies: Record<string, Pick<Legacy, 'resume_notes' | 'answers'>>;
+
+  worktree?: Worktree;
+  /** The worktree has just been made ready for a crew. */
+  is_prepared?: boolean;
+  /** Builders have been there since the last push. */
+  has_loose_files?: boolean;
+  /** How the last round ended, until that has been acted on. */
+  sequel?: Sequel;
+  saved?: { commit: string; is_empty: boolean };
+  /** The commit of the default branch that the builders have to merge in, and the files where that conflicts. */
+  merge_in?: string;
+  conflicts: string[];
+
+  /** The commit that the builders have completed, until it is submitted. */
+  candidate?: string;
+  checked?: { commit: string; checks: string[] };
+  offer?: Offer;
+  /** These three are of the present submission. */
+  is_verified?: boolean;
+  is_reviewed?: boolean;
+  review_round: number;
+  seen?: { statuses: Status[]; required: string[]; at: Instant };
+  /** Rises when a review or a status changes. */
+  news: number;
+
+  /** The maintainer who said to merge. */
+  merge_order?: Actor;
+  /** Its place in the repository's merge queue. */
+  ticket?: { number: number; granted_at?: Instant };
+  tickets: number;
+  /** The digest of what the repository was last told. */
+  told?: string;
+  /** What a person is asked. A merge that was refused is tried again on later `news`. */
+  ask?: { kind: 'merge' | 'merge_refused' | 'blocked'; detail: string; since: Instant; news?: number };
+}
+
+/** The issue's forge issue, and what has been read of the forge. */
+export interface Mirror {
+  forge?: { number: number; url: string };
+  /** A person opened it there. */
+  is_adopted?: true;
+  /** The `decision_count` that the forge shows. */
+  written: number;
+  hinted?: 'issue' | 'pull';
+  /** What the sync under way was started with. */
+  syncing?: { decisions: number; objections: number; look?: { commit: string; jobs: number } };
+  heard: Record<string, Heard>;
+  /** Read, and not yet weighed. */
+  inbound: Happening[];
+  /** Comments to make, on moves that were refused. */
+  objections: Objection[];
+  trouble?: Trouble;
+}
+
+export interface Delivered extends Issue {
+  road?: Road;
+  mirror?: Mirror;
+}
+
+export type DeliveryEvent =
+  | (IssueEvent & { actor?: Actor })
+  | { type: 'road_changed'; changes: Partial<Road> }
+  | { type: 'job_started'; work: Job['work'] }
+  | { type: 'job_called_off' }
+  | { type: 'slot_freed' }
+  | { type: 'mirror_changed'; changes: Partial<Mirror> }
+  | { type: 'sync_started' };
+
+export const NEW_ROAD: Road = {
+  epoch: 0,
+  jobs: 0,
+  merges: 0,
+  round: 1,
+  forgiven: 0,
+  legacies: {},
+  conflicts: [],
+  review_round: 1,
+  news: 0,
+  tickets: 0,
+};
+export const NEW_MIRROR: Mirror = { written: 0, heard: {}, inbound: [], objections: [] };
+
+export const onRoad = (changes: Partial<Road>): DeliveryEvent => ({ type: 'road_changed', changes });
+export const inMirror = (changes: Partial<Mirror>): DeliveryEvent => ({ type: 'mirror_changed', changes });
+
+export const isCrew = (work: Job['work']): work is Crew => work.type === 'builder' || work.type === 'reviewer';
+
+/** Whether Sluice's own builders made the last claim. */
+export const isSluices = ({ claimant_role, documents_of }: Issue): boolean =>
+  claimant_role === 'system' && documents_of === undefined;
+
+/** For its branch and its folder. An id may hold what git refuses in a name, or differ from another only in its case. */
+export const issueName = (id: string): string =>
+  `issue-${/^[a-z0-9_-]+$/.test(id) ? id : `${id.toLowerCase().replaceAll('.', '-')}-${digest(id).slice(0, 6)}`}`;
+
+export const branchOf = ({ id }: Issue, { merges }: Road): string =>
+  `sluice/${issueName(id)}${merges > 0 ? `.${merges + 1}` : ''}`;

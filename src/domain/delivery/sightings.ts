@@ -1,0 +1,92 @@
+/** What an issue makes of what the repository shows of its offer. */
+import { SLUICE, type Actor } from '../actor';
+import type { Instant } from '../time';
+import type { Delivery } from './policy.schema';
+import type { Sighting } from './reports.schema';
+import { onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
+import { blocked } from './setbacks';
+import { digestOfStatuses } from './statuses';
+
+export function personOf({ people }: Delivery, login = ''): Actor | undefined {
+  const key = login.toLowerCase();
+  return Object.hasOwn(people, key) ? people[key] : undefined;
+}
+
+/** A merge that has happened is always recorded, whoever made it and whatever the issue's state. */
+export function merged(
+  issue: Delivered,
+  road: Road,
+  sighting: Extract<Sighting, { type: 'merged' }>,
+  delivery: Delivery,
+): DeliveryEvent[] {
+  if (issue.merge_commit !== undefined) return [];
+  const { commit, by, changes } = sighting;
+  const evidence = { kind: 'commit', ref: commit, verified_by: SLUICE.name } as const;
+  const reason = `Merged as ${commit}${by === undefined ? '' : `, by ${by} on the forge`}`;
+  const actor = personOf(delivery, by) ?? road.merge_order ?? SLUICE;
+  const account = {
+    ...changes,
+    checks: road.checked?.commit === road.offer?.commit ? (road.checked?.checks ?? []) : [],
+  };
+  const fate = onRoad({ offer: road.offer && { ...road.offer, fate: 'merged' } });
+  return [
+    fate,
+    issue.state === 'closed'
+      ? { type: 'noted', reason, evidence }
+      : { type: 'merged', reason, commit, account, evidence, actor },
+  ];
+}
+
+export function afterSighting(
+  issue: Delivered,
+  road: Road,
+  sighting: Sighting,
+  delivery: Delivery,
+  now: Instant,
+): DeliveryEvent[] {
+  if (sighting.type === 'merged') return merged(issue, road, sighting, delivery);
+  const { offer, seen, news } = road;
+  if (issue.state !== 'in_review' || !road.is_verified || !offer) return [];
+  switch (sighting.type) {
+    case 'open': {
+      const { statuses, required } = sighting;
+      const isNews = digestOfStatuses(statuses) !== digestOfStatuses(seen?.statuses ?? []);
+      // The branch is back where it was.
+      const ask = road.ask?.kind === 'merge_refused' && road.ask.news === undefined ? undefined : road.ask;
+      return [onRoad({ seen: { statuses, required, at: now }, news: isNews ? news + 1 : news, ask })];
+    }
+    case 'withdrawn':
+      return [blocked(`${sighting.detail} Unblock the issue with resume to offer ${offer.commit} again, or close it.`)];
+    case 'pushed':
+      return afterPush(issue, road, offer, sighting, delivery, now);
+  }
+}
+
+/** Plain git names nobody, and whoever can push a branch there can push the default one too. */
+function afterPush(
+  issue: Delivered,
+  road: Road,
+  offer: Offer,
+  { head, by }: Extract<Sighting, { type: 'pushed' }>,
+  delivery: Delivery,
+  now: Instant,
+): DeliveryEvent[] {
+  const person = personOf(delivery, by);
+  if (!person && delivery.kind !== 'git') {
+    const who = by === undefined ? 'Someone' : `${by}, who is not among the repository's people,`;
+    const detail = `${who} pushed ${head} to ${offer.branch}. Sluice will not merge that: request changes to go on from it, or merge on the forge.`;
+    return [
+      onRoad({
+        ticket: undefined,
+        ask: { kind: 'merge_refused', detail, since: road.ask?.detail === detail ? road.ask.since : now },
+      }),
+    ];
+  }
+  const submission = {
+    by: person?.name ?? issue.submission?.by ?? SLUICE.name,
+    commit: head,
+    pr: offer.number,
+    branch: offer.branch,
+  };
+  return [{ type: 'submitted', reason: `${head} was pushed to ${offer.branch}`, submission, actor: person ?? SLUICE }];
+}

@@ -1,0 +1,25 @@
+import { z } from 'zod';
+import { Fault } from '../delivery/reports.schema';
+import { Id, type CommandOf } from '../fields.schema';
+
+/** An offer that is open. `statuses` is the digest of those that its issue has seen. */
+const Watch = z.strictObject({
+  number: z.int().optional(),
+  branch: z.string(),
+  commit: z.string(),
+  statuses: z.string(),
+  is_settled: z.boolean(),
+});
+export type Watch = z.infer<typeof Watch>;
+
+/** All that an issue wants of the repository. Each replaces the one before. */
+const Standing = z.strictObject({ issue: Id, watch: Watch.optional(), ticket: z.int().optional() });
+export type Standing = z.infer<typeof Standing>;
+
+export const repositoryCommands = {
+  report_issue: Standing,
+  report_poll: z.strictObject({ cursor: z.string().optional(), fault: Fault.optional() }),
+  /** From a webhook. The forge is read again, and nothing else is believed. */
+  hint: z.strictObject({ commit: z.string().max(64).optional(), number: z.int().optional() }),
+};
+export type RepositoryCommand = CommandOf<typeof repositoryCommands>;

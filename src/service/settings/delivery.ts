@@ -1,0 +1,90 @@
+/** From a project's `repository` and `execution` to what its workflows and its workers need. */
+import os from 'node:os';
+import path from 'node:path';
+import type { FieldError } from '../../domain/decision';
+import type { ForgeKind } from '../../domain/delivery/forge.schema';
+import type { Delivery } from '../../domain/delivery/policy.schema';
+import { either } from '../../domain/text';
+import { faultOfVariable } from './agents';
+import type { RepositorySettings } from './delivery.schema';
+import type { ProjectSettings, Settings } from './settings.schema';
+
+/** `url` is an address or a full path. */
+export interface RepositoryPlace extends Pick<
+  RepositorySettings,
+  'url' | 'token_env' | 'webhook_secret_env' | 'merge_method'
+> {
+  kind: ForgeKind;
+  /** The variables for the set-up and the checks. */
+  env: string[];
+}
+
+const kindOf = ({ kind, url, token_env }: RepositorySettings): ForgeKind =>
+  kind ?? (token_env !== undefined && url.startsWith('https://github.com/') ? 'github' : 'git');
+
+export function faultsOfDelivery(
+  name: string,
+  { repository, execution }: ProjectSettings,
+  settings: Settings,
+): FieldError[] {
+  const agents = Object.keys(settings.agents);
+  const notAgent = (agent?: string): string | false =>
+    agent !== undefined &&
+    !agents.includes(agent) &&
+    (agents.length > 0 ? `must be ${either(agents)}` : 'must be one of agents, and there are none');
+  const isForge = repository !== undefined && kindOf(repository) !== 'git';
+  type Fault = [key: string, message: string | false | undefined];
+  const faults: Fault[] = [
+    [
+      'repository.url',
+      isForge &&
+        !/^https?:\/\/[^/]+(\/[^/]+){2,}\/?$/i.test(repository.url) &&
+        "must be the repository's address on the forge, such as https://git.example.com/acme/shop",
+    ],
+    ['repository.token_env', isForge && repository.token_env === undefined && 'is required by a forge'],
+    [
+      'execution.statuses',
+      repository &&
+        !isForge &&
+        execution.statuses.length > 0 &&
+        'would never come on plain git; leave them out, or set repository.kind',
+    ],
+    ['execution.reviewer', notAgent(execution.reviewer)],
+    ...execution.builders.map((agent, index): Fault => [
+      `execution.builders.${index}`,
+      execution.builders.indexOf(agent) < index ? 'is named twice' : notAgent(agent),
+    ]),
+    ...execution.env.map((variable, index): Fault => [`execution.env.${index}`, faultOfVariable(variable, settings)]),
+  ];
+  return faults.flatMap(([key, message]) => (message ? [{ path: `projects.${name}.${key}`, message }] : []));
+}
+
+export function deliveryOf({ repository, execution }: ProjectSettings): Delivery | undefined {
+  if (!repository) return undefined;
+  const { builders, reviewer, setup, checks, statuses, concurrency } = execution;
+  return {
+    kind: kindOf(repository),
+    poll_ms: repository.poll,
+    people: Object.fromEntries(
+      Object.entries(repository.people).map(([login, person]) => [login.toLowerCase(), person]),
+    ),
+    builders,
+    reviewer,
+    setup,
+    checks,
+    timeout_ms: execution.timeout,
+    statuses,
+    status_wait_ms: execution.status_wait,
+    auto_merge: execution.merge === 'auto',
+    concurrency,
+  };
+}
+
+/** As git reads it, an address is a path unless a colon comes before its first slash. */
+export function placeOf(repository: RepositorySettings, env: string[], folder: string): RepositoryPlace {
+  const { url, token_env, webhook_secret_env, merge_method } = repository;
+  const address = /^[^/]+:/.test(url)
+    ? url.replace(/\/$/, '')
+    : path.resolve(folder, url.replace(/^~(?=\/)/, os.homedir()));
+  return { kind: kindOf(repository), url: address, token_env, webhook_secret_env, merge_method, env };
+}
