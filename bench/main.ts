@@ -3,19 +3,23 @@ import os from 'node:os';
 import type { Client } from '@temporalio/client';
 import { measureBoardRate, measureBoardSize } from './board';
 import { measureCommands } from './commands';
+import { deliverySettings, measureIssue, measurePlans } from './delivery';
 import { Rig, type Layout } from './rig';
 import { agentSettings, measureRuns, measureTranscripts } from './runs';
 
 /** `npm run bench -- rate size` runs only those. */
-const PARTS: Record<string, [Layout, (rig: Rig, temporal: Client) => Promise<void>, settings?: object]> = {
+const PARTS: Record<string, [Layout, (rig: Rig, temporal: Client) => Promise<void>, settings?: () => object]> = {
   commands: ['embedded', measureCommands],
   rate: ['embedded', measureBoardRate],
   size: ['embedded', measureBoardSize],
   stock: ['stock', measureBoardRate],
   several: ['stock, two APIs', measureBoardRate],
   runs: ['embedded', measureRuns, agentSettings('on')],
-  unconfined: ['embedded', measureRuns, agentSettings('off')],
+  'runs-unconfined': ['embedded', measureRuns, agentSettings('off')],
   transcripts: ['embedded', measureTranscripts, agentSettings('on')],
+  issue: ['embedded', measureIssue, deliverySettings('on')],
+  'issue-unconfined': ['embedded', measureIssue, deliverySettings('off')],
+  plans: ['embedded', measurePlans, deliverySettings('off')],
 };
 
 async function main(names: string[]): Promise<void> {
@@ -26,7 +30,7 @@ async function main(names: string[]): Promise<void> {
     console.log(`\n${name}: ${layout}`);
     const rig = new Rig();
     try {
-      await measure(rig, await rig.start(layout, settings));
+      await measure(rig, await rig.start(layout, settings?.()));
     } finally {
       await rig.stop();
     }

@@ -17,10 +17,10 @@ const SCRIPTS = {
   large: flood(500),
 };
 
-export function agentSettings(sandbox: 'on' | 'off'): object {
+export function agentSettings(sandbox: 'on' | 'off'): () => object {
   const each = (valueOf: (name: string, script: string) => object): object =>
     Object.fromEntries(Object.entries(SCRIPTS).map(([name, script]) => [name, valueOf(name, script)]));
-  return {
+  return () => ({
     sandbox,
     agents: each((_name, script) => ({
       runner: 'command',
@@ -29,7 +29,7 @@ export function agentSettings(sandbox: 'on' | 'off'): object {
       rounds: 1,
     })),
     projects: each((agent) => ({ planning: { agent } })),
-  };
+  });
 }
 
 async function oneRun({ call }: Rig, agent: keyof typeof SCRIPTS): Promise<RunSummary> {
