@@ -4,7 +4,7 @@ import path from 'node:path';
 import { getText } from '../../adapters/blobs/content';
 import { TranscriptWriter } from '../../adapters/blobs/transcript';
 import { headMove } from '../../adapters/git/worktree';
-import { killAll } from '../../adapters/process/descendants';
+import { sweep } from '../../adapters/process/leftovers';
 import { runners } from '../../adapters/runners';
 import { isUnanswered } from '../../adapters/temporal/workflows';
 import type { Assignment } from '../../documents/prompt/facts';
@@ -41,7 +41,7 @@ export async function runAgent(site: Site, input: Shift): Promise<Progress & { e
   let exit: Exit = { cause: 'lost' };
   try {
     // An earlier shift's agent is still alive only if its keeper was killed along with the worker.
-    if (shift > 1) await killAll(Array.from({ length: shift - 1 }, (_, index) => premises.markOf(index + 1)));
+    if (shift > 1) await sweep(Array.from({ length: shift - 1 }, (_, index) => premises.markOf(index + 1)));
     const [briefing] = await Promise.all([line.briefing(), lease.renew(progress())]);
     if (briefing?.control.shift === shift && lease.until > Date.now()) {
       overseer = new Overseer(shift, briefing, premises, lease, line);

@@ -4,12 +4,14 @@
  */
 import { spawn, type ChildProcess } from 'node:child_process';
 import { kill, killAll } from './descendants';
+import { newSocketFolder, removeFolder } from './leftovers';
 import type { Farewell, Job, ToKeeper } from './messages';
 
 let mark: number | undefined;
 let child: ChildProcess | undefined;
 let lease: NodeJS.Timeout | undefined;
 let tidy: (() => Promise<void>) | undefined;
+let sockets: string | undefined;
 let isEnding = false;
 
 async function end(farewell: Farewell): Promise<void> {
@@ -18,12 +20,15 @@ async function end(farewell: Farewell): Promise<void> {
   await killAll(mark === undefined ? [] : [mark], process.pid);
   if (child?.pid !== undefined) kill(-child.pid);
   await tidy?.().catch(() => undefined);
+  if (sockets !== undefined) await removeFolder(sockets);
   process.send?.(farewell, () => process.exit());
 }
 
 async function start(job: Job): Promise<void> {
   const { folder: cwd, sandbox } = job;
+  if (isEnding) return undefined;
   mark = job.mark;
+  if (sandbox) process.env.TMPDIR = sockets = newSocketFolder(mark);
   const confined = sandbox && (await (await import('../sandbox/confine.js')).confine(job.command, sandbox));
   if (confined && 'missing' in confined) return end({ type: 'no_sandbox', detail: confined.missing });
   if (isEnding) return undefined;

@@ -7,7 +7,8 @@ import net from 'node:net';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
-import { killAll, marked } from './descendants';
+import { marked } from './descendants';
+import { sweep } from './leftovers';
 import type { Farewell, Job, ToKeeper } from './messages';
 
 /** How long output is waited for once every process is dead. Only one that escaped could hold a pipe open. */
@@ -37,7 +38,7 @@ export class KeptProcess {
     keeper.on('message', (message: Farewell) => (farewell = message));
     this.ended = once(keeper, 'close').then(async () => {
       // The keeper itself may have been killed.
-      if (farewell.type === 'lapsed') await killAll([mark]);
+      if (farewell.type === 'lapsed') await sweep([mark]);
       for (const pipe of [stdout, stderr]) setTimeout(() => pipe.push(null), DRAIN_MS).unref();
       return farewell;
     });
