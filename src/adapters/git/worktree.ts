@@ -1,4 +1,6 @@
 /** What a run reads from its worktree. Once an agent has been there, git is told the folders that it had before. */
+import { mkdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import type { Worktree } from '../../domain/run/order.schema';
 import { git } from './git';
 
@@ -36,6 +38,20 @@ export async function headMove(
   );
 }
 
+/**
+ * Git moves a branch by a rename, so a sandbox that lets an agent commit opens the branch's whole folder. This makes that
+ * folder, which a packed branch lacks, or else says why it must stay shut.
+ */
+export async function readyBranch({ common_dir, head: { ref } }: Worktree): Promise<string | undefined> {
+  if (ref === 'HEAD') return undefined;
+  const refs = await git('--git-dir', common_dir, 'for-each-ref', '--count=2', '--format=%(refname)', dirname(ref));
+  const neighbor = linesOf(refs).find((other) => other !== ref);
+  if (neighbor)
+    return `A commit to ${ref} cannot be granted without opening ${neighbor} too. Give the branch a folder of its own.`;
+  for (const name of [ref, `logs/${ref}`]) await mkdir(join(common_dir, dirname(name)), { recursive: true });
+  return undefined;
+}
+
 /** From the default branch, so that one round cannot write the next one's instructions. A link to the other file is passed over. */
 export async function guidanceOf({
   git_dir,
@@ -47,7 +63,8 @@ export async function guidanceOf({
     'ls-tree',
     '--full-tree',
     '--end-of-options',
-    default_branch,
+    // In full, since a tag of the same name would win.
+    `refs/heads/${default_branch}`,
     ...GUIDANCE_FILES,
   );
   const [, blob, file] = /^100\d+ blob (\w+)\t(.+)$/m.exec(tree) ?? [];

@@ -1,5 +1,5 @@
 /** The library holds one set of rules and one proxy for its whole process, so this is called in a keeper. */
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { ENTRY_VARIABLE, isLoopback, type Confinement, type Entry } from './confinement';
 
@@ -14,8 +14,18 @@ export interface Confined {
 
 const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
+/** On Linux the library mounts the readable over the writable, so a folder that holds something writable is given in parts. */
+function around(writable: string[], folder: string): string[] {
+  if (!writable.some((inner) => inner.startsWith(`${folder}/`))) return [folder];
+  return readdirSync(folder).flatMap((name) => around(writable, path.join(folder, name)));
+}
+
 export async function confine(command: string[], confinement: Confinement): Promise<Confined | { missing: string }> {
   const { hidden, readable, writable, readOnly, hosts, closed, temporary } = confinement;
+  // The library would take it for a pattern, and hide nothing.
+  const pattern = [...hidden, ...readable, ...writable, ...readOnly].find((file) => /[*?[\]]/.test(file));
+  if (pattern !== undefined) return { missing: `it cannot hold a path with * ? [ or ], so rename ${pattern}` };
+  const parts = process.platform === 'linux' ? readable.flatMap((folder) => around(writable, folder)) : readable;
   const { SandboxManager } = await import('@anthropic-ai/sandbox-runtime');
   if (!SandboxManager.isSupportedPlatform()) return { missing: `there is none for ${process.platform}` };
   const { errors } = SandboxManager.checkDependencies();
@@ -25,7 +35,7 @@ export async function confine(command: string[], confinement: Confinement): Prom
       network: { allowedDomains: hosts, deniedDomains: closed },
       filesystem: {
         denyRead: hidden,
-        allowRead: [...readable, ...writable],
+        allowRead: [...parts, ...writable],
         allowWrite: writable,
         denyWrite: [...readOnly, ...(existsSync(SHARED_TEMPORARY) ? [SHARED_TEMPORARY] : [])],
       },
