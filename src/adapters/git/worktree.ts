@@ -63,8 +63,7 @@ export async function guidanceOf({
     'ls-tree',
     '--full-tree',
     '--end-of-options',
-    // In full, since a tag of the same name would win.
-    `refs/heads/${default_branch}`,
+    default_branch,
     ...GUIDANCE_FILES,
   );
   const [, blob, file] = /^100\d+ blob (\w+)\t(.+)$/m.exec(tree) ?? [];
