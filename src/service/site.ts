@@ -44,14 +44,13 @@ export async function siteOf(
   apiUrl: string,
 ): Promise<Site> {
   const key = createSecretKey(Buffer.from(secrets.secret));
-  const isSandboxed = settings.sandbox && settings.agents.size + settings.repositories.size > 0;
-  // The name is the folder's, so a worker that starts again finds its worktrees.
-  const worker = await new FolderStore(environment.dataFolder).putIfAbsent(
-    'worker-name',
-    randomBytes(6).toString('hex'),
-  );
+  const hasWork = settings.agents.size + settings.repositories.size > 0;
+  // The name is the folder's, so a worker that starts again finds its worktrees. One with no use for the folder makes none.
+  const fresh = randomBytes(6).toString('hex');
+  const worker = hasWork ? await new FolderStore(environment.dataFolder).putIfAbsent('worker-name', fresh) : fresh;
   // A sandbox mounts folders where they really are.
-  const dataFolder = realpathSync(environment.dataFolder);
+  const dataFolder = hasWork ? realpathSync(environment.dataFolder) : environment.dataFolder;
+  const isSandboxed = settings.sandbox && hasWork;
   const repositories = [...settings.repositories].map(
     ([project, place]) => [project, openRepository(project, place, dataFolder)] as const,
   );

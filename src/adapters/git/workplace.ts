@@ -32,7 +32,8 @@ export class Workplace {
   ) {
     const name = path.basename(folder);
     this.#gitDir = path.join(clone.folder, 'worktrees', name);
-    this.#ref = `refs/heads/sluice/${name}`;
+    // In a folder of its own, which is what a sandbox opens for a granted commit.
+    this.#ref = `refs/heads/sluice/${name}/work`;
     this.#notes = path.join(clone.folder, 'sluice', name);
   }
 
