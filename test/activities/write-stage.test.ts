@@ -21,7 +21,14 @@ const RUN = { id: 'r1', agent: 'writer', at: at(0), round: 1 };
 async function write(more = {}, comments?) {
   const signal = jest.fn(async (_target, _message) => undefined);
   const agents = new Map([['writer', { limits: { rounds: 3 } }]]);
-  const site = { blobs, agents, reader: new Reader(), masking: new Masking([]), workflows: { signal } };
+  const site = {
+    blobs,
+    agents,
+    repositories: new Map(),
+    reader: new Reader(),
+    masking: new Masking([]),
+    workflows: { signal },
+  };
   const effect = { job: 3, stage: 'prd', demand: DEMAND, documents: {}, progress: [], ...more };
   const { report } = await writeStage(site, effect, { id: 'e', policy: { language: 'en' } }, comments);
   return { report, order: signal.mock.calls[0]?.[1].argument };

@@ -90,9 +90,43 @@ test.each([
   await expect(load(text)).rejects.toThrow(message);
 });
 
-test('a reserved key is named in a warning', async () => {
-  const { warnings } = await load('projects: { shop: { execution: { checks: [npm test] } } }');
-  expect(warnings).toEqual([expect.stringMatching(/^projects\.shop\.execution\.checks is reserved/)]);
+test.each([
+  ['webhooks: []', 'projects.shop.webhooks is reserved'],
+  ['execution: { checks: [npm test] }', 'the project has no repository'],
+])('a key with no effect is named in a warning: %s', async (setting, warning) => {
+  expect((await load(`projects: { shop: { ${setting} } }`)).warnings).toEqual([expect.stringContaining(warning)]);
+});
+
+describe('a repository', () => {
+  const shop = (settings) => load(`{ agents: { ada: { runner: claude } }, projects: { shop: { ${settings} } } }`);
+
+  test('is plain git, merged by hand, unless the settings say more', async () => {
+    const { policies, repositories } = await shop('repository: { url: ../shop.git }');
+    expect(policies.get('shop').delivery).toMatchObject({
+      kind: 'git',
+      poll_ms: 60_000,
+      builders: [],
+      auto_merge: false,
+      concurrency: 4,
+      status_wait_ms: 60_000,
+    });
+    expect(repositories.get('shop').url).toMatch(/^\/.*\/shop\.git$/);
+  });
+
+  test.each([
+    ['repository: { url: "https://ana:secret@example.test/a/b" }', 'repository.url must hold no login'],
+    ['repository: { url: --upload-pack=x }', 'repository.url must be a clone address'],
+    [
+      'repository: { kind: gitea, url: "git@example.test:a/b", token_env: T }',
+      "repository.url must be the repository's address",
+    ],
+    ['repository: { kind: github, url: "https://github.com/a/b" }', 'repository.token_env is required'],
+    ['repository: { url: /a }, execution: { statuses: [ci] }', 'execution.statuses would never come'],
+    ['execution: { builders: [bob] }', 'execution.builders.0 must be ada'],
+    ['execution: { builders: [ada, ada] }', 'execution.builders.1 is named twice'],
+    ['execution: { reviewer: bob }', 'execution.reviewer must be ada'],
+    ['repository: { url: /a, token_env: T }, execution: { env: [T] }', "execution.env.0 is T, which is Sluice's own"],
+  ])('%s is refused', (settings, why) => expect(shop(settings)).rejects.toThrow(why));
 });
 
 describe('an agent', () => {

@@ -1,6 +1,65 @@
-const findClis = require('./find-clis');
-const findTemporal = require('./find-temporal');
+/** Gets the real parts that the suites need. */
+const { writeFile } = require('node:fs/promises');
+const path = require('node:path');
+const { CONDA_FORGE, findTemporal, installTemporal } = require('../../dist/service/embedded/program');
+const { cached, provide, run } = require('./cache');
+
+const CLAUDE = '2.1.358';
+const CODEX = '0.177.3';
+const GITEA = '1.25.5';
+const GITHUB_API = '24.0.0';
+
+/** The SDK's download is never tried. */
+const temporal = async () =>
+  findTemporal(process.env.SLUICE_TEMPORAL_BIN || undefined) ?? installTemporal([CONDA_FORGE], console.log);
+
+const programsIn = (folder) => path.join(folder, 'node_modules', '.bin');
+
+/** Those on the PATH are somebody's own, and are never used. */
+const clis = () =>
+  cached(`claude-${CLAUDE}-codex-${CODEX}`, async (folder) => {
+    const dependencies = { '@anthropic-ai/claude-code': CLAUDE, '@openai/codex': CODEX };
+    await writeFile(path.join(folder, 'package.json'), JSON.stringify({ private: true, dependencies }));
+    const flags = ['--prefix', folder, '--include=optional', '--ignore-scripts', '--no-audit', '--no-fund'];
+    await run('npm', ['install', ...flags], { cwd: folder });
+    // The one install script that is needed: it puts this platform's binary in place.
+    const bare = { cwd: folder, env: { PATH: process.env.PATH, HOME: folder } };
+    await run(process.execPath, ['node_modules/@anthropic-ai/claude-code/install.cjs'], bare);
+    for (const name of ['claude', 'codex']) await run(path.join(programsIn(folder), name), ['--version'], bare);
+    return folder;
+  }).then(programsIn);
+
+const gitea = () =>
+  cached(`gitea-${GITEA}`, async (folder) => {
+    const prefix = path.join(folder, 'env');
+    const channel = ['--override-channels', '--channel', 'conda-forge'];
+    await run('micromamba', [
+      'create',
+      '--yes',
+      '--quiet',
+      '--no-deps',
+      '--prefix',
+      prefix,
+      ...channel,
+      `gitea=${GITEA}`,
+    ]);
+    return path.join(prefix, 'bin', 'gitea');
+  });
+
+/** The package takes 400 MB, and the one file that is needed 13. */
+const githubApi = () =>
+  cached(`github-api-${GITHUB_API}.json`, async (folder) => {
+    const file = 'package/generated/api.github.com.json';
+    const { stdout } = await run('npm', ['pack', '--silent', `@octokit/openapi@${GITHUB_API}`], { cwd: folder });
+    await run('tar', ['-xzf', stdout.trim(), file], { cwd: folder });
+    return path.join(folder, file);
+  });
 
 module.exports = async () => {
-  await Promise.all([findTemporal(), findClis()]);
+  await Promise.all([
+    // The two share micromamba's own cache, and so take turns.
+    provide('TEST_TEMPORAL_BIN', 'TEMPORAL', temporal).then(() => provide('TEST_GITEA_BIN', 'GITEA', gitea)),
+    provide('TEST_CLIS', 'CLAUDE CODE OR CODEX', clis),
+    provide('TEST_GITHUB_API', "GITHUB'S API DESCRIPTION", githubApi),
+  ]);
 };

@@ -75,12 +75,9 @@ async function listen(
   const latest = all.at(-1)?.at;
   if (latest === undefined) return { fresh: [], heard };
   const since = [after(latest, -OVERLAP_MS), heard.since ?? ''].toSorted().at(-1) ?? '';
-  // What became of a pull request itself is seen from its state.
-  const counts = ({ key, type }: Happening): boolean =>
-    !heard.keys.includes(key) && !(isPull && (type === 'closed' || type === 'reopened'));
   return {
     fresh: all
-      .filter(counts)
+      .filter(({ key }) => !heard.keys.includes(key))
       .map((happening) => ({ ...happening, text: happening.text && clip(happening.text, LIMITS.textChars) })),
     heard: { since, keys: all.filter(({ at }) => Date.parse(at) >= Date.parse(since) - 1000).map(({ key }) => key) },
   };

@@ -108,7 +108,7 @@ export interface Tracker {
    */
   changes(cursor?: string): Promise<{ changed: Changed[]; cursor: string }>;
   /**
-   * Comments, closings and reopenings, and on a pull request the submitted reviews too, from `since` on by the forge's clock,
+   * Comments, and the closings and reopenings of an issue or the submitted reviews of a pull request, from `since` on by the forge's clock,
    * oldest first. A review that decides nothing is `commented`. Those of the token's own user are left out.
    */
   happenings(number: number, isPull: boolean, since?: Instant): Promise<Happening[]>;

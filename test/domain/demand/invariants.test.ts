@@ -146,7 +146,7 @@ describe('over random commands, actors and policies', () => {
   });
 
   test('nothing starts while a demand is paused, unless it is stepped', () => {
-    const startsNothing = ({ type, name }) => type === 'remind' || name === 'stop';
+    const startsNothing = ({ type, name, body }) => type === 'remind' || name === 'stop' || body?.is_paused;
     const staysStill = ({ after }) =>
       after.record.status !== 'paused' || after.state.stepping || after.effects.every(startsNothing);
     expect(counterexample(staysStill)).toBeUndefined();

@@ -73,7 +73,7 @@ describe('pause', () => {
       .thenRecord({ status: 'paused' })
       .when(rui, 'resume')
       .thenRecord(demand[status].record)
-      .thenEffects();
+      .thenEffects(...(status === 'executing' ? [{ name: 'report_demand', body: { is_paused: false } }] : []));
   });
 
   test('lets the stage under way be recorded, and starts no other', () => {

@@ -12,7 +12,7 @@ describe('who may give a command, where ana is the assignee and bot the delegate
     ['start_grooming', 'any but a service', issue.open, ALL_BUT_A_SERVICE],
     ['groom', 'any but a service', issue.open, ALL_BUT_A_SERVICE],
     ['assign', 'maintainers', issue.groomed, [root, ana, max]],
-    ['claim', 'any but a service', issue.assigned, ALL_BUT_A_SERVICE],
+    ['claim', 'any but a service, and Sluice for its builders', issue.assigned, [...ALL_BUT_A_SERVICE, sluice]],
     ['release', 'the delegate, leads and maintainers', issue.in_progress, [bot, lia, root, ana, max]],
     ['submit', 'the delegate', issue.in_progress, [bot]],
     ['approve', 'people', issue.in_review, PEOPLE],

@@ -1,0 +1,58 @@
+/** Gitea's own ways, as of 1.25. Forgejo has the same API. */
+import type { Happening } from '../../../domain/delivery/forge.schema';
+import type { Client, Query } from '../shared/client';
+import { instantOf, loginOf, type Dialect, type ForgeComment, type Listing } from '../shared/shapes';
+
+interface TimelineEntry extends ForgeComment {
+  type: string;
+}
+
+const STATE_CHANGES: Partial<Record<string, Happening['type']>> = { close: 'closed', reopen: 'reopened' };
+
+export function giteaDialect(client: Client): Dialect {
+  let pageSize: number | undefined;
+
+  /** Not every list has a `Link`, and a larger `limit` than the server's is cut silently. So a short page is the last. */
+  async function list<Item, Page = Item[]>(
+    path: string,
+    query?: Query,
+    pick = (page: Page) => page as Item[],
+  ): Promise<Listing<Item>> {
+    const limit = (pageSize ??= (await client.get<{ max_response_items: number }>('/settings/api')).max_response_items);
+    const listing: Listing<Item> = { items: [], at: 0 };
+    for (let page = 1; ; page++) {
+      const { data, headers } = await client.call<Page | null>('GET', path, { query: { ...query, page, limit } });
+      const items = data === null ? [] : pick(data);
+      listing.at ||= Date.parse(String(headers.date)) || Date.now();
+      listing.items.push(...items);
+      if (items.length < limit) return listing;
+    }
+  }
+
+  const timeline = async (number: number, since?: string): Promise<TimelineEntry[]> =>
+    (await list<TimelineEntry>(`${client.repo}/issues/${number}/timeline`, { since })).items;
+
+  return {
+    list,
+    // These two lists have no pages.
+    comments: (number, since) => client.get(`${client.repo}/issues/${number}/comments`, { since }),
+    async inlineComments(pull, review) {
+      const inline = await client.get<{ path: string; body: string; position: number }[]>(
+        `${client.repo}/pulls/${pull}/reviews/${review}/comments`,
+      );
+      return inline.map(({ path, body, position }) => ({ path, body, line: position }));
+    },
+    keyOf: ({ id }) => id,
+    lagMs: 2000,
+    async closingsAndReopenings(number, since) {
+      return (await timeline(number, since)).flatMap(({ id, type: entry, user, created_at }) => {
+        const type = STATE_CHANGES[entry];
+        return type ? [{ key: `event-${id}`, type, by: loginOf(user), at: instantOf(created_at) }] : [];
+      });
+    },
+    // A push's entry has the commits in its body, as JSON.
+    pusherOf: async ({ number, commit }) =>
+      (await timeline(number)).findLast(({ type, body }) => type === 'pull_push' && body?.includes(commit))?.user
+        ?.login,
+  };
+}

@@ -1,0 +1,115 @@
+/** Gitea and Forgejo. */
+import type { MergeMethod, Status } from '../../../domain/delivery/forge.schema';
+import { ForgeError, type Forge, type ForgeSettings, type Merging, type PullRef, type Wording } from '../forge';
+import { addressOf, Client, messageOf, TIMEOUT_MS, type Transport } from '../shared/client';
+import { pulls, type ForgePull } from '../shared/pulls';
+import { RestTracker } from '../shared/tracker';
+import { giteaDialect } from './dialect';
+
+interface CommitStatus {
+  context: string;
+  status: string;
+  description: string;
+  target_url: string;
+}
+
+interface MergeSettings {
+  default_merge_style: string;
+  allow_merge_commits: boolean;
+  allow_squash_merge: boolean;
+  allow_rebase: boolean;
+}
+
+function transportTo({ url, token }: ForgeSettings): Transport {
+  const headers = { authorization: `token ${token}`, accept: 'application/json', 'content-type': 'application/json' };
+  return async (method, path, body) => {
+    const request = {
+      method,
+      headers,
+      body: JSON.stringify(body),
+      redirect: 'manual',
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    } as const;
+    const response = await fetch(`${addressOf(url).site}/api/v1${path}`, request);
+    const text = await response.text();
+    const isJson = text !== '' && response.headers.get('content-type')?.includes('json');
+    return {
+      status: response.status,
+      headers: Object.fromEntries(response.headers),
+      data: isJson ? (JSON.parse(text) as unknown) : text,
+    };
+  };
+}
+
+async function methodOf(client: Client): Promise<MergeMethod> {
+  const { default_merge_style, allow_merge_commits, allow_squash_merge, allow_rebase } =
+    await client.get<MergeSettings>(client.repo);
+  const allowed = (['merge', 'squash', 'rebase'] as const).filter(
+    (_method, index) => [allow_merge_commits, allow_squash_merge, allow_rebase][index],
+  );
+  return allowed.find((method) => method === default_merge_style) ?? allowed[0] ?? 'merge';
+}
+
+async function merge(client: Client, pull: Forge['pull'], ref: PullRef, { title, body }: Wording): Promise<Merging> {
+  const Do = client.settings.merge_method ?? (await methodOf(client));
+  const order = {
+    Do,
+    head_commit_id: ref.commit,
+    MergeTitleField: `${title} (#${ref.number})`,
+    MergeMessageField: body,
+  };
+  const reply = await client.call('POST', `${client.repo}/pulls/${ref.number}/merge`, {
+    body: order,
+    expected: [403, 405, 409],
+  });
+  // A success has no body, and "merged already" is a 405 whose words differ in Forgejo. So the pull request is read again.
+  const merged = (await pull(ref))?.merge_commit;
+  if (merged !== undefined) return { merged };
+  const said = messageOf(reply);
+  if (reply.status === 409 && /out of date/i.test(said)) return { moved: true };
+  // It says "later" for about 2 s after the base has moved.
+  if (reply.status < 300 || reply.status === 409 || /try again later/i.test(said)) {
+    throw new ForgeError('down', `The forge cannot merge pull request ${ref.number} yet: ${said}`);
+  }
+  return { refused: said || `the forge answered ${reply.status}` };
+}
+
+function statusOf({ context, status, description, target_url }: CommitStatus): Status {
+  const state = status === 'pending' ? 'pending' : status === 'success' || status === 'skipped' ? 'success' : 'failure';
+  return { name: context, state, detail: [description, target_url].filter(Boolean).join(' ') || undefined };
+}
+
+export function giteaForge(settings: ForgeSettings): Forge {
+  const client = new Client(settings, transportTo(settings));
+  const dialect = giteaDialect(client);
+  const ofPulls = pulls(client, {
+    // The look-up by branches may give a closed one in place of the open one.
+    candidates: async () => (await dialect.list<ForgePull>(`${client.repo}/pulls`, { state: 'open' })).items,
+    // Once the branch is deleted, `ref` is the pull request's own.
+    branchOf: ({ head }) => head.label,
+  });
+  return {
+    ...ofPulls,
+    check: () => client.check(),
+    merge: (ref, message) => merge(client, ofPulls.pull, ref, message),
+    async statuses(commit) {
+      const path = `${client.repo}/commits/${commit}/status`;
+      const { items } = await dialect.list<CommitStatus, { statuses: CommitStatus[] | null }>(
+        path,
+        {},
+        ({ statuses }) => statuses ?? [],
+      );
+      return items.map(statusOf);
+    },
+    // The protection rules themselves are for admins, and a branch tells what holds for it.
+    async requiredStatuses(branch) {
+      const path = `${client.repo}/branches/${branch.split('/').map(encodeURIComponent).join('/')}`;
+      const { enable_status_check, status_check_contexts } = await client.get<{
+        enable_status_check: boolean;
+        status_check_contexts: string[] | null;
+      }>(path);
+      return enable_status_check ? (status_check_contexts ?? []) : [];
+    },
+    tracker: new RestTracker(client, dialect),
+  };
+}

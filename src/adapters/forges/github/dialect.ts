@@ -1,0 +1,71 @@
+/** GitHub's own ways, as of its API version 2022-11-28. */
+import type { Client, Query, Reply } from '../shared/client';
+import { instantOf, loginOf, type Dialect, type ForgeComment, type Listing, type User } from '../shared/shapes';
+
+const PAGE_SIZE = 100;
+
+interface IssueEvent {
+  id: number;
+  event: string;
+  actor: User;
+  created_at: string;
+}
+
+interface ReviewComment {
+  pull_request_review_id: number | null;
+  path: string;
+  body: string;
+  line?: number | null;
+  original_line?: number;
+}
+
+export function githubDialect(client: Client): Dialect {
+  /** Some lists go by page and some by cursor, so the next page's query is taken from `Link`. Its host never is. */
+  async function list<Item, Page = Item[]>(
+    path: string,
+    query?: Query,
+    pick = (page: Page) => page as Item[],
+  ): Promise<Listing<Item>> {
+    const listing: Listing<Item> = { items: [], at: 0 };
+    for (let next: Query | undefined = { ...query, per_page: PAGE_SIZE }; next;) {
+      const { data, headers }: Reply<Page> = await client.call<Page>('GET', path, {
+        query: next,
+      });
+      listing.at ||= Date.parse(String(headers.date)) || Date.now();
+      listing.items.push(...pick(data));
+      const link: string | undefined = /<([^>]+)>; rel="next"/.exec(String(headers.link ?? ''))?.[1];
+      next = link === undefined ? undefined : Object.fromEntries(new URL(link).searchParams);
+    }
+    return listing;
+  }
+
+  return {
+    list,
+    comments: async (number, since) =>
+      (await list<ForgeComment>(`${client.repo}/issues/${number}/comments`, { since })).items,
+    // A review's own list gives a place in the diff, and only the pull request's gives the line.
+    async inlineComments(pull, review) {
+      const { items } = await list<ReviewComment>(`${client.repo}/pulls/${pull}/comments`);
+      return items.flatMap(({ pull_request_review_id, path, body, line, original_line }) =>
+        pull_request_review_id === review ? [{ path, body, line: line ?? original_line }] : [],
+      );
+    },
+    keyOf: ({ name }) => name,
+    lagMs: 10_000,
+    async closingsAndReopenings(number) {
+      const { items } = await list<IssueEvent>(`${client.repo}/issues/${number}/events`);
+      return items.flatMap(({ id, event: type, actor, created_at }) =>
+        type === 'closed' || type === 'reopened'
+          ? [{ key: `event-${id}`, type, by: loginOf(actor), at: instantOf(created_at) }]
+          : [],
+      );
+    },
+    // A commit's author is whoever it says. Only the repository's activity tells who pushed.
+    async pusherOf({ branch, commit }) {
+      const pushes = await client.get<{ after: string; actor: User }[]>(`${client.repo}/activity`, {
+        ref: `refs/heads/${branch}`,
+      });
+      return pushes.find(({ after }) => after === commit)?.actor?.login;
+    },
+  };
+}

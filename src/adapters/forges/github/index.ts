@@ -1,0 +1,56 @@
+import type { MergeMethod } from '../../../domain/delivery/forge.schema';
+import { ForgeError, type Forge, type ForgeSettings, type Merging, type PullRef, type Wording } from '../forge';
+import { Client, messageOf } from '../shared/client';
+import { pulls, type ForgePull } from '../shared/pulls';
+import { RestTracker } from '../shared/tracker';
+import { githubDialect } from './dialect';
+import { requiredStatuses, statuses } from './statuses';
+import { transportTo } from './transport';
+
+async function methodOf(client: Client): Promise<MergeMethod> {
+  const { allow_merge_commit = true, allow_squash_merge } = await client.get<{
+    allow_merge_commit?: boolean;
+    allow_squash_merge?: boolean;
+  }>(client.repo);
+  return allow_merge_commit ? 'merge' : allow_squash_merge ? 'squash' : 'rebase';
+}
+
+async function merge(client: Client, pull: Forge['pull'], ref: PullRef, { title, body }: Wording): Promise<Merging> {
+  const merge_method = client.settings.merge_method ?? (await methodOf(client));
+  const order = { merge_method, sha: ref.commit, commit_title: `${title} (#${ref.number})`, commit_message: body };
+  const reply = await client.call<{ sha: string }>('PUT', `${client.repo}/pulls/${ref.number}/merge`, {
+    body: order,
+    expected: [403, 405, 409, 422],
+  });
+  const merged = reply.status < 300 ? reply.data.sha : (await pull(ref))?.merge_commit;
+  if (merged !== undefined) return { merged };
+  if (reply.status === 409) return { moved: true };
+  const said = messageOf(reply);
+  // It works out whether a pull request can merge some seconds after each push.
+  if (/base branch was modified|is not mergeable/i.test(said))
+    throw new ForgeError('down', `GitHub cannot merge pull request ${ref.number} yet: ${said}`);
+  return { refused: said || `GitHub answered ${reply.status}` };
+}
+
+export function githubForge(settings: ForgeSettings): Forge {
+  const client = new Client(settings, transportTo(settings));
+  const dialect = githubDialect(client);
+  const ofPulls = pulls(client, {
+    candidates: async (branch) =>
+      (
+        await dialect.list<ForgePull>(`${client.repo}/pulls`, {
+          state: 'open',
+          head: `${client.address.owner}:${branch}`,
+        })
+      ).items,
+    branchOf: ({ head }) => head.ref,
+  });
+  return {
+    ...ofPulls,
+    check: () => client.check(),
+    merge: (ref, message) => merge(client, ofPulls.pull, ref, message),
+    statuses: (commit) => statuses(client, dialect, commit),
+    requiredStatuses: (branch) => requiredStatuses(client, dialect, branch),
+    tracker: new RestTracker(client, dialect),
+  };
+}

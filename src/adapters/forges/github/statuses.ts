@@ -1,0 +1,76 @@
+/** GitHub has two kinds of status, and two ways to require one. */
+import type { Status } from '../../../domain/delivery/forge.schema';
+import { ForgeError } from '../forge';
+import type { Client } from '../shared/client';
+import type { Dialect } from '../shared/shapes';
+
+interface CommitStatus {
+  context: string;
+  state: string;
+  description: string | null;
+  target_url: string | null;
+}
+
+interface CheckRun {
+  name: string;
+  status: string;
+  conclusion: string | null;
+  html_url: string | null;
+  output: { title: string | null; summary: string | null };
+}
+
+interface Rule {
+  type: string;
+  parameters?: { required_status_checks?: { context: string }[] };
+}
+
+const PASSING = ['success', 'neutral', 'skipped'];
+
+const detailOf = (...parts: (string | null)[]): string | undefined => parts.filter(Boolean).join(' ') || undefined;
+
+const stateOf = (word: string | null): Status['state'] =>
+  word === null || word === 'pending' ? 'pending' : PASSING.includes(word) ? 'success' : 'failure';
+
+export async function statuses({ repo }: Client, dialect: Dialect, commit: string): Promise<Status[]> {
+  const [posted, runs] = await Promise.all([
+    dialect.list<CommitStatus, { statuses: CommitStatus[] }>(
+      `${repo}/commits/${commit}/status`,
+      {},
+      (page) => page.statuses,
+    ),
+    dialect.list<CheckRun, { check_runs: CheckRun[] }>(
+      `${repo}/commits/${commit}/check-runs`,
+      { filter: 'latest' },
+      (page) => page.check_runs,
+    ),
+  ]);
+  return [
+    ...posted.items.map(({ context, state, description, target_url }) => ({
+      name: context,
+      state: stateOf(state),
+      detail: detailOf(description, target_url),
+    })),
+    ...runs.items.map(({ name, status, conclusion, html_url, output }) => ({
+      name,
+      state: stateOf(status === 'completed' ? conclusion : null),
+      detail: detailOf(output.title, output.summary, html_url),
+    })),
+  ];
+}
+
+/** Both can be read without being an admin. */
+export async function requiredStatuses(client: Client, dialect: Dialect, branch: string): Promise<string[]> {
+  const name = encodeURIComponent(branch);
+  const { protection } = await client.get<{ protection?: { required_status_checks?: { contexts: string[] } } }>(
+    `${client.repo}/branches/${name}`,
+  );
+  const { items: rules } = await dialect.list<Rule>(`${client.repo}/rules/branches/${name}`).catch((error: unknown) => {
+    // A plan or a server without rulesets refuses the question. The merge itself is still held to every rule.
+    if (error instanceof ForgeError && (error.kind === 'refused' || error.kind === 'missing')) return { items: [] };
+    throw error;
+  });
+  const byRules = rules.flatMap(
+    ({ parameters }) => parameters?.required_status_checks?.map(({ context }) => context) ?? [],
+  );
+  return [...new Set([...(protection?.required_status_checks?.contexts ?? []), ...byRules])];
+}

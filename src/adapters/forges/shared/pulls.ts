@@ -1,0 +1,77 @@
+/** Pull requests, as far as GitHub and Gitea keep them alike. */
+import { ForgeError, type Forge, type Pull } from '../forge';
+import type { Client } from './client';
+import type { User } from './shapes';
+
+interface Side {
+  ref: string;
+  label: string;
+  sha: string;
+  repo: { id: number } | null;
+}
+
+export interface ForgePull {
+  number: number;
+  html_url: string;
+  state: string;
+  merged_at: string | null;
+  merge_commit_sha: string | null;
+  merged_by?: User;
+  head: Side;
+  base: Side;
+}
+
+export interface PullDialect {
+  /** The open ones that may be of this branch. */
+  candidates(branch: string): Promise<ForgePull[]>;
+  branchOf(pull: ForgePull): string;
+}
+
+export function pulls(client: Client, dialect: PullDialect): Pick<Forge, 'ensurePull' | 'pull' | 'closePull'> {
+  const path = `${client.repo}/pulls`;
+
+  function pullOf(pull: ForgePull): Pull {
+    const { number, html_url, state, merged_at, merge_commit_sha, merged_by, head, base } = pull;
+    // An open one has a `merge_commit_sha` too on GitHub: that of a trial merge.
+    const merge = merged_at ? { merge_commit: merge_commit_sha ?? undefined, merged_by: merged_by?.login } : undefined;
+    return {
+      number,
+      url: html_url,
+      branch: dialect.branchOf(pull),
+      base: base.ref,
+      head: head.sha,
+      state: merge ? 'merged' : state === 'open' ? 'open' : 'closed',
+      is_from_fork: head.repo?.id !== base.repo?.id,
+      ...merge,
+    };
+  }
+
+  const openFor = async (branch: string): Promise<Pull[]> =>
+    (await dialect.candidates(branch)).map(pullOf).filter((open) => open.branch === branch && !open.is_from_fork);
+
+  const pull: Forge['pull'] = async ({ number, branch }) => {
+    if (number === undefined) return branch === undefined ? undefined : (await openFor(branch))[0];
+    const found = await client.find<ForgePull>(`${path}/${number}`);
+    return found && pullOf(found);
+  };
+
+  return {
+    pull,
+    async ensurePull({ branch, base, title, body }) {
+      const open = (await openFor(branch)).find((other) => other.base === base);
+      if (open) return open;
+      const { status, data } = await client.call<ForgePull>('POST', path, {
+        body: { head: branch, base, title, body },
+        expected: [404, 409],
+      });
+      // Gitea 1.25 knows a branch only a moment after its push (404), and someone may have been quicker (409).
+      if (status >= 400)
+        throw new ForgeError('down', `The forge could not open a pull request for ${branch} yet (${status}).`);
+      return pullOf(data);
+    },
+    async closePull(ref) {
+      const found = await pull(ref);
+      if (found?.state === 'open') await client.call('PATCH', `${path}/${found.number}`, { body: { state: 'closed' } });
+    },
+  };
+}

@@ -1,0 +1,137 @@
+/** Issues and comments, which GitHub and Gitea keep alike but for their dialects. */
+import type { Happening } from '../../../domain/delivery/forge.schema';
+import type { Instant } from '../../../domain/time';
+import type { Changed, Mirror, PullRef, Tracker } from '../forge';
+import type { Client } from './client';
+import { comments, reviews } from './happenings';
+import { Labels } from './labels';
+import { inSeconds, loginOf, type Dialect, type ForgeIssue } from './shapes';
+
+/** How far Sluice's clock may be ahead of the forge's. */
+const SKEW_MS = 60 * 60_000;
+
+/** Forges trim a text, and a browser sends it back with other line ends. */
+const isSame = (a: string | null | undefined, b: string): boolean =>
+  (a ?? '').replaceAll('\r', '').trim() === b.replaceAll('\r', '').trim();
+
+export class RestTracker implements Tracker {
+  readonly #labels: Labels;
+  /** The issues of the token's own user by their first line, as far as they were changed between these two times. */
+  readonly #marked = new Map<string, number>();
+  #scanned = { from: Infinity, until: 0 };
+  #lastCreation: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly client: Client,
+    private readonly dialect: Dialect,
+  ) {
+    this.#labels = new Labels(client, dialect);
+  }
+
+  async ensureIssue(mirror: Mirror): Promise<{ number: number; url: string }> {
+    const { client } = this;
+    const { title, body, ownsText, labels, isClosed } = mirror;
+    // One that has been deleted is made again.
+    const issue = (await this.#issue(mirror.number)) ?? (await this.#findOrCreate(mirror));
+    await this.#labels.putOn(issue, labels);
+    const state = isClosed ? 'closed' : 'open';
+    const changes = {
+      ...(ownsText && !(isSame(issue.title, title) && isSame(issue.body, body)) && { title, body }),
+      ...(issue.state !== state && { state }),
+    };
+    if (Object.keys(changes).length > 0)
+      await client.call('PATCH', `${client.repo}/issues/${issue.number}`, { body: changes });
+    return { number: issue.number, url: issue.html_url };
+  }
+
+  async ensureComment(number: number, marker: string, body: string): Promise<void> {
+    const { client } = this;
+    const login = await client.login();
+    const comment = (await this.dialect.comments(number)).find(
+      ({ user, body: text }) => loginOf(user) === login && text?.startsWith(marker),
+    );
+    if (!comment) await client.call('POST', `${client.repo}/issues/${number}/comments`, { body: { body } });
+    else if (!isSame(comment.body, body))
+      await client.call('PATCH', `${client.repo}/issues/comments/${comment.id}`, { body: { body } });
+  }
+
+  async changes(cursor?: string): Promise<{ changed: Changed[]; cursor: string }> {
+    const login = await this.client.login();
+    const query = cursor === undefined ? { state: 'open' } : { state: 'all', since: cursor };
+    const { items, at } = await this.dialect.list<ForgeIssue>(`${this.client.repo}/issues`, query);
+    const changed = items.map(({ number, html_url, title, body, state, labels, user, pull_request }) => ({
+      number,
+      url: html_url,
+      title,
+      body: body ?? '',
+      isPull: Boolean(pull_request),
+      isOpen: state === 'open',
+      labels: labels?.map(({ name }) => name) ?? [],
+      author: loginOf(user),
+      isOurs: loginOf(user) === login,
+    }));
+    return { changed, cursor: inSeconds(at - this.dialect.lagMs) };
+  }
+
+  async happenings(number: number, isPull: boolean, since?: Instant): Promise<Happening[]> {
+    const { client, dialect } = this;
+    const from = since && inSeconds(since);
+    const login = await client.login();
+    const lists = await Promise.all([
+      comments(dialect, number, from),
+      isPull ? reviews(client, dialect, number, from) : dialect.closingsAndReopenings(number, from),
+    ]).catch(async (error: Error & { kind?: string }) => {
+      const isDeleted = error.kind !== 'down' && error.kind !== 'auth' && !(await this.#issue(number));
+      if (!isDeleted) throw error;
+      return [];
+    });
+    // An old comment that was edited is listed again.
+    const isNew = ({ by, at }: Happening): boolean =>
+      by !== login && (from === undefined || Date.parse(at) >= Date.parse(from));
+    return lists
+      .flat()
+      .filter(isNew)
+      .toSorted((a, b) => a.at.localeCompare(b.at));
+  }
+
+  pusherOf(ref: Required<PullRef>): Promise<string | undefined> {
+    return this.dialect.pusherOf(ref);
+  }
+
+  async #issue(number: number | undefined): Promise<ForgeIssue | undefined> {
+    return number === undefined ? undefined : this.client.find(`${this.client.repo}/issues/${number}`);
+  }
+
+  /** One at a time, so that each search need only read what is new since the last. */
+  #findOrCreate({ marker, since, title, body, labels }: Mirror): Promise<ForgeIssue> {
+    const { client } = this;
+    const issue = this.#lastCreation.then(async () => {
+      await this.#scan(Date.parse(since) - SKEW_MS);
+      const found = await this.#issue(this.#marked.get(marker));
+      if (found) return found;
+      const { data } = await client.call<ForgeIssue>('POST', `${client.repo}/issues`, {
+        body: { title, body, labels: await this.#labels.keysOf(labels) },
+      });
+      this.#marked.set(marker, data.number);
+      return data;
+    });
+    this.#lastCreation = issue.catch(() => undefined);
+    return issue;
+  }
+
+  /** Not by the forge's search, whose index lags. */
+  async #scan(from: number): Promise<void> {
+    const login = await this.client.login();
+    const isCovered = this.#scanned.from <= from;
+    // Issues come a little out of order, so a first scan reaches further back than it has to.
+    const since = isCovered ? this.#scanned.until : from - SKEW_MS;
+    const { items, at } = await this.dialect.list<ForgeIssue>(`${this.client.repo}/issues`, {
+      state: 'all',
+      since: inSeconds(since),
+    });
+    for (const { number, body, user, pull_request } of items) {
+      if (loginOf(user) === login && !pull_request) this.#marked.set(body?.split('\n', 1)[0]?.trim() ?? '', number);
+    }
+    this.#scanned = { from: Math.min(this.#scanned.from, since), until: at - this.dialect.lagMs };
+  }
+}

@@ -1,0 +1,50 @@
+import { apiOf } from '../../src/adapters/forges/github/transport';
+import { describeOnGithub, useGithub } from '../support/github/server';
+import { pullContract, serverContract, useForges } from './contract';
+
+test.each([
+  ['https://github.com/acme/shop.git', 'https://api.github.com'],
+  ['https://acme.ghe.com/acme/shop', 'https://api.acme.ghe.com'],
+  ['https://git.example.test:8443/acme/shop/', 'https://git.example.test:8443/api/v3'],
+])('the API of %s is at %s', (url, api) => expect(apiOf(url)).toBe(api));
+
+describeOnGithub('GitHub, on a stand-in', () => {
+  const github = useGithub();
+  const forges = useForges(() => github.repository());
+  pullContract(forges);
+  serverContract(forges);
+
+  test('check runs are statuses, and a ruleset can require one', async () => {
+    const { repository, forge } = await forges.fresh();
+    const head_sha = 'a'.repeat(40);
+    repository.checkRuns.push(
+      { head_sha, name: 'lint', status: 'completed', conclusion: 'skipped' },
+      { head_sha, name: 'test', status: 'completed', conclusion: 'timed_out', output: { title: 'Too slow' } },
+      { head_sha, name: 'build', status: 'queued' },
+    );
+    const parameters = { strict_required_status_checks_policy: true, required_status_checks: [{ context: 'test' }] };
+    repository.rules = [{ type: 'required_status_checks', parameters }];
+    expect(await forge.statuses(head_sha)).toEqual([
+      { name: 'lint', state: 'success' },
+      { name: 'test', state: 'failure', detail: 'Too slow' },
+      { name: 'build', state: 'pending' },
+    ]);
+    expect(await forge.requiredStatuses('trunk')).toEqual(['test']);
+  });
+
+  test('a spent primary rate limit lasts until its reset', async () => {
+    const { repository, forge } = await forges.fresh();
+    repository.proxy.refuses = () => [403, { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '4102444800' }];
+    await expect(forge.check()).rejects.toMatchObject({ kind: 'down', retryAt: '2100-01-01T00:00:00.000Z' });
+  });
+
+  test("the description refuses Gitea's words, and a reply of the wrong shape", () => {
+    const { description } = github;
+    const merge = 'PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge';
+    expect(description.faultsOfRequest(merge, { limit: '1' }, { Do: 'merge', merge_method: 'octopus' })).toHaveLength(
+      3,
+    );
+    expect(description.faultsOfReply(merge, 200, { sha: 1 })).toHaveLength(1);
+    expect(description.faultsOfReply(merge, 204, undefined)).toHaveLength(1);
+  });
+});

@@ -1,0 +1,39 @@
+const { execFile } = require('node:child_process');
+const { existsSync } = require('node:fs');
+const { mkdir, mkdtemp, rename, rm } = require('node:fs/promises');
+const os = require('node:os');
+const path = require('node:path');
+const { promisify } = require('node:util');
+
+const cache = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'sluice');
+
+exports.run = (program, args, options) => promisify(execFile)(program, args, { timeout: 10 * 60_000, ...options });
+
+/** Gives the path of a thing in the user's cache. `fetch` puts it somewhere in a scratch folder, so it enters whole or not at all. */
+exports.cached = async (name, fetch) => {
+  const installed = path.join(cache, name);
+  if (existsSync(installed)) return installed;
+  console.log(`\nGetting ${installed}, for the tests alone`);
+  await mkdir(cache, { recursive: true });
+  const folder = await mkdtemp(path.join(cache, 'download-'));
+  try {
+    await rename(await fetch(folder), installed);
+  } catch (error) {
+    // Another test run may have been quicker.
+    if (!existsSync(installed)) throw error;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+  return installed;
+};
+
+/** Names a real part in a variable. Where it cannot be had, its suites are skipped, which in CI is a failure. */
+exports.provide = async (variable, what, find) => {
+  try {
+    process.env[variable] = await find();
+  } catch (error) {
+    if (process.env.CI === 'true') throw error;
+    const rule = '!'.repeat(100);
+    console.warn(`\n${rule}\nEVERY TEST THAT NEEDS ${what} IS SKIPPED: ${error.message}\n${rule}\n`);
+  }
+};
