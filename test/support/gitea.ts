@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, chownSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import path from 'node:path';
 import { ForgeProxy } from './forge-proxy';
 import { newFolder, unusedPort } from './processes';
@@ -10,6 +11,8 @@ import { waitFor } from './wait';
 export const describeOnGitea = process.env.TEST_GITEA_BIN && process.env.TEST_TEMPORAL_BIN ? describe : describe.skip;
 
 const NOBODY = 65_534;
+const IS_ROOT = process.getuid() === 0;
+const ACCOUNT = IS_ROOT ? 'nobody' : userInfo().username;
 /** `acme` owns the repositories. `bot` is Sluice's account, and `ana` and `eve` are people; all three may only write. */
 const SCOPES = { acme: 'all', bot: 'write:repository,write:issue,read:user', ana: 'all', eve: 'all' };
 
@@ -27,13 +30,13 @@ class Gitea {
     const port = await unusedPort();
     this.url = `http://127.0.0.1:${port}`;
     // It refuses to run as root, and nobody else can read root's cache.
-    const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+    const user = IS_ROOT ? { uid: NOBODY, gid: NOBODY } : {};
     const program = path.join(folder, 'gitea');
     copyFileSync(process.env.TEST_GITEA_BIN, program);
     chmodSync(program, 0o755);
     writeFileSync(path.join(folder, 'app.ini'), settingsFor(folder, port));
     if (user.uid) for (const file of [folder, path.join(folder, 'app.ini')]) chownSync(file, NOBODY, NOBODY);
-    const options = { cwd: folder, env: { PATH: '/usr/local/bin:/usr/bin:/bin', HOME: folder, USER: 'git' }, ...user };
+    const options = { cwd: folder, env: { PATH: '/usr/local/bin:/usr/bin:/bin', HOME: folder, USER: ACCOUNT }, ...user };
     const config = ['--config', path.join(folder, 'app.ini')];
     const run = (...args) => execFileSync(program, [...config, ...args], { ...options, encoding: 'utf8' });
     run('migrate');
@@ -81,7 +84,7 @@ class Gitea {
 }
 
 const settingsFor = (folder, port) => `
-RUN_USER = git
+RUN_USER = ${ACCOUNT}
 WORK_PATH = ${folder}
 [server]
 HTTP_ADDR = 127.0.0.1
