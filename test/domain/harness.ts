@@ -93,6 +93,11 @@ class Scenario {
     return this.when(actor, name, body).thenAccepted();
   }
 
+  /** Each move is a function from one scenario to the next. */
+  through(...moves) {
+    return moves.reduce((scenario, move) => move(scenario), this);
+  }
+
   /** Moves the clock, and lets the entity take the step that is then due. */
   later(ms) {
     const context = { ...this.context, now: after(this.context.now, ms) };
@@ -118,6 +123,12 @@ class Scenario {
 
   thenEffects(...effects) {
     expect(this.thenAccepted().effects).toMatchObject(effects);
+    return this;
+  }
+
+  /** As `thenEffects`, for those of one type. */
+  thenEffectsOf(type, ...effects) {
+    expect(this.thenAccepted().effects.filter((effect) => effect.type === type)).toMatchObject(effects);
     return this;
   }
 

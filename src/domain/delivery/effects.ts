@@ -90,7 +90,7 @@ function sync(issue: Delivered, { forge, is_adopted, heard, objections, syncing 
 }
 
 function standingOf({ id, road }: Delivered): Standing {
-  const { offer, seen, ticket } = road ?? {};
+  const { offer, seen, ticket, tickets, job } = road ?? {};
   const isSettled =
     seen !== undefined && seen.statuses.length > 0 && seen.statuses.every(({ state }) => state !== 'pending');
   const watch =
@@ -103,7 +103,8 @@ function standingOf({ id, road }: Delivered): Standing {
           is_settled: isSettled,
         }
       : undefined;
-  return { issue: id, watch, ticket: ticket?.number };
+  // A merge is let finish though the issue has moved, and the next must not start before.
+  return { issue: id, watch, ticket: job?.work.type === 'land' ? tickets : ticket?.number };
 }
 
 /** What the repository was last told is kept, so that a step which takes a ticket away and gives it back says nothing. */

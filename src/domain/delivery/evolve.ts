@@ -21,8 +21,10 @@ export function evolve(issue: Delivered | undefined, event: Stamped<DeliveryEven
       return { ...issue, holds_slot: undefined, slots_freed: (issue.slots_freed ?? 0) + 1 };
     case 'mirror_changed':
       return { ...issue, mirror: { ...mirror, ...event.changes } };
-    case 'sync_started':
-      return { ...issue, mirror: { ...mirror, hinted: undefined, syncing: syncOf(issue, road, mirror) } };
+    case 'sync_started': {
+      const looked_at = mirror.hinted === 'pull' ? event.at : mirror.looked_at;
+      return { ...issue, mirror: { ...mirror, hinted: undefined, looked_at, syncing: syncOf(issue, road, mirror) } };
+    }
     default: {
       const moved: Delivered = evolveIssue(issue, event);
       const hasMoved = moved.state !== issue.state || event.type === 'submitted';
@@ -56,6 +58,7 @@ function afterMove(road: Road, event: Stamped<IssueEvent>): Road {
     merge_order: undefined,
     ticket: undefined,
     ask: undefined,
+    absence: undefined,
     ...reaction(road, event),
   };
 }

@@ -50,8 +50,8 @@ export function afterSync(
     ? { written: syncing.decisions, objections: mirror.objections.slice(syncing.objections) }
     : { hinted: mirror.hinted ?? ('issue' as const) };
   const synced = inMirror({ syncing: undefined, trouble: undefined, forge, heard, inbound: happenings, ...written });
-  if (!sighting || !syncing.look) return [synced];
-  if (sighting.type !== 'merged' && !isStillTrue(road, syncing.look)) {
+  if (!syncing.look) return [synced];
+  if (sighting?.type !== 'merged' && !isStillTrue(road, syncing.look)) {
     // A chore that is under way ends with a look of its own.
     return [synced, ...(road.job && PUSHING.includes(road.job.work.type) ? [] : [inMirror({ hinted: 'pull' })])];
   }

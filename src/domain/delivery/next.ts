@@ -19,6 +19,8 @@ export function nextOnRoad(issue: Delivered, road: Road, delivery: Delivery, now
     (isBuilt ? build(issue, road, delivery) : undefined) ??
     (issue.state === 'in_review' && issue.submission ? review(issue, road, delivery, now) : undefined);
   if (step) return step;
+  // The step that failed is no longer wanted.
+  if (road.trouble && !road.ticket) return [onRoad({ trouble: undefined })];
   // Only a person or the forge is waited for, so the builders may take another issue.
   return issue.holds_slot && !road.ticket ? [{ type: 'slot_freed' }] : undefined;
 }
@@ -79,9 +81,11 @@ function checkOf({ checked }: Road, { checks }: Delivery, branch: string, commit
 function review(issue: Delivered, road: Road, delivery: Delivery, now: Instant): Step {
   const { offer } = road;
   const { commit = '', pr: number, branch } = issue.submission ?? {};
+  if (road.absence !== undefined) return undefined;
   if (!road.is_verified || !offer) {
     // A submission that was good once has lost its branch or its pull request since, and a person wants it back.
-    const restores = offer?.commit === commit;
+    const isSamePlace = branch === undefined ? offer?.number === number : offer?.branch === branch;
+    const restores = offer?.commit === commit && isSamePlace;
     return start({
       type: 'offer',
       number: restores ? undefined : number,

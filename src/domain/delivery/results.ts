@@ -40,10 +40,13 @@ export function afterChore(scene: Scene, result: ChoreResult): DeliveryEvent[] {
 
 function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result: ChoreResult): DeliveryEvent[] {
   switch (result.type) {
-    case 'prepared':
-      return [onRoad({ worktree: result.worktree, is_prepared: isCurrent })];
+    // Files that went with a worker are gone once the worktree is made anew. What is there then is no builder's.
+    case 'prepared': {
+      const has_loose_files = chore.type === 'prepare' && chore.keeps_files;
+      return [onRoad({ worktree: result.worktree, is_prepared: isCurrent, has_loose_files })];
+    }
     case 'checked':
-      return [onRoad({ worktree: result.worktree })];
+      return [onRoad({ worktree: result.worktree, has_loose_files: false })];
     case 'saved': {
       const { commit, is_empty, conflicts } = result;
       return [onRoad({ saved: { commit, is_empty }, conflicts, has_loose_files: false, merge_in: undefined })];
@@ -51,7 +54,9 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
     case 'lost':
       return [onRoad({ worktree: undefined, sequel: undefined })];
     case 'offered':
-      return chore.type === 'offer' ? [onRoad({ offer: offerOf(issue, road, result, chore.commit, now) })] : [];
+      // One that has merged meanwhile is still to be cleared away.
+      if (chore.type !== 'offer' || road.offer?.fate === 'merged') return [];
+      return [onRoad({ offer: offerOf(issue, road, result, chore.commit, now) })];
     case 'sighted':
       return isCurrent || result.sighting.type === 'merged'
         ? afterSighting(issue, road, result.sighting, delivery, now)
@@ -95,6 +100,9 @@ function verdictOn(scene: Scene, result: ChoreResult): DeliveryEvent[] {
     case 'offered':
       return chore.type === 'offer' ? offered(scene, result, chore.commit) : [];
     case 'absent':
+      // While the issue was blocked, a person may have pushed a fix, or merged.
+      if (issue.state === 'in_review' && chore.type === 'offer' && chore.restores)
+        return [onRoad({ absence: result.detail }), LOOK_AGAIN];
       return sendBack(issue, road, result.detail);
     case 'updated':
       return updated(scene, result);

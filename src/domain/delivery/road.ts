@@ -47,6 +47,8 @@ export interface Road {
   trouble?: Trouble;
   /** How often the issue has merged before. Each time has a branch of its own. */
   merges: number;
+  /** The last merge commit, which a look that was under way may show once more. */
+  merged_as?: string;
 
   round: number;
   /** The rounds that do not count: those before a person's word. */
@@ -73,6 +75,8 @@ export interface Road {
   candidate?: string;
   checked?: { commit: string; checks: string[] };
   offer?: Offer;
+  /** Why an offer that was good once could not be made again, until a look has shown what became of it. */
+  absence?: string;
   /** These three are of the present submission. */
   is_verified?: boolean;
   is_reviewed?: boolean;
@@ -100,6 +104,8 @@ export interface Mirror {
   /** The `decision_count` that the forge shows. */
   written: number;
   hinted?: 'issue' | 'pull';
+  /** When the last look at the offer was started. */
+  looked_at?: Instant;
   /** What the sync under way was started with. */
   syncing?: { decisions: number; objections: number; look?: { commit: string; jobs: number } };
   heard: Record<string, Heard>;

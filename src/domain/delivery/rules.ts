@@ -50,6 +50,7 @@ function timersOf({ state, road, mirror }: Delivered, delivery: Delivery): (Due 
   const isIdle = state === 'in_review' && road && !road.job;
   const statusWait =
     isIdle && delivery.auto_merge && !mirror?.syncing && !mirror?.hinted ? endOfStatusWait(road, delivery) : undefined;
+  const wantsLastLook = statusWait !== undefined && statusWait > (mirror?.looked_at ?? '');
   const granted = isIdle ? road.ticket?.granted_at : undefined;
   return [
     retry !== undefined &&
@@ -57,7 +58,7 @@ function timersOf({ state, road, mirror }: Delivered, delivery: Delivery): (Due 
     syncRetry !== undefined &&
       mirror?.trouble && { at: syncRetry, event: inMirror({ trouble: { ...mirror.trouble, retry_at: undefined } }) },
     // A last look, as a status may have come since the last poll.
-    statusWait !== undefined && { at: statusWait, event: inMirror({ hinted: 'pull' }) },
+    wantsLastLook && { at: statusWait, event: inMirror({ hinted: 'pull' }) },
     // A status that never comes is not to hold up the queue for good.
     granted !== undefined && { at: after(granted, delivery.timeout_ms), event: onRoad({ ticket: undefined }) },
   ];

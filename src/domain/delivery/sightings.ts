@@ -4,7 +4,7 @@ import type { Instant } from '../time';
 import type { Delivery } from './policy.schema';
 import type { Sighting } from './reports.schema';
 import { onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
-import { blocked } from './setbacks';
+import { blocked, sendBack } from './setbacks';
 import { digestOfStatuses } from './statuses';
 
 export function personOf({ people }: Delivery, login = ''): Actor | undefined {
@@ -19,8 +19,8 @@ export function merged(
   sighting: Extract<Sighting, { type: 'merged' }>,
   delivery: Delivery,
 ): DeliveryEvent[] {
-  if (issue.merge_commit !== undefined) return [];
   const { commit, by, changes } = sighting;
+  if (issue.merge_commit !== undefined || road.merged_as === commit) return [];
   const evidence = { kind: 'commit', ref: commit, verified_by: SLUICE.name } as const;
   const reason = `Merged as ${commit}${by === undefined ? '' : `, by ${by} on the forge`}`;
   const actor = personOf(delivery, by) ?? road.merge_order ?? SLUICE;
@@ -28,7 +28,7 @@ export function merged(
     ...changes,
     checks: road.checked?.commit === road.offer?.commit ? (road.checked?.checks ?? []) : [],
   };
-  const fate = onRoad({ offer: road.offer && { ...road.offer, fate: 'merged' } });
+  const fate = onRoad({ merged_as: commit, offer: road.offer && { ...road.offer, fate: 'merged' } });
   return [
     fate,
     issue.state === 'closed'
@@ -40,13 +40,19 @@ export function merged(
 export function afterSighting(
   issue: Delivered,
   road: Road,
-  sighting: Sighting,
+  sighting: Sighting | undefined,
   delivery: Delivery,
   now: Instant,
 ): DeliveryEvent[] {
-  if (sighting.type === 'merged') return merged(issue, road, sighting, delivery);
-  const { offer, seen, news } = road;
-  if (issue.state !== 'in_review' || !road.is_verified || !offer) return [];
+  if (sighting?.type === 'merged') return merged(issue, road, sighting, delivery);
+  const { offer, seen, news, absence } = road;
+  if (issue.state !== 'in_review' || !offer) return [];
+  if (absence !== undefined) {
+    return sighting?.type === 'pushed' && mayPush(delivery, sighting.by)
+      ? afterPush(issue, road, offer, sighting, delivery, now)
+      : sendBack(issue, road, absence);
+  }
+  if (!sighting || !road.is_verified) return [];
   switch (sighting.type) {
     case 'open': {
       const { statuses, required } = sighting;
@@ -63,6 +69,9 @@ export function afterSighting(
 }
 
 /** Plain git names nobody, and whoever can push a branch there can push the default one too. */
+const mayPush = (delivery: Delivery, login?: string): boolean =>
+  delivery.kind === 'git' || personOf(delivery, login) !== undefined;
+
 function afterPush(
   issue: Delivered,
   road: Road,
@@ -72,7 +81,7 @@ function afterPush(
   now: Instant,
 ): DeliveryEvent[] {
   const person = personOf(delivery, by);
-  if (!person && delivery.kind !== 'git') {
+  if (!mayPush(delivery, by)) {
     const who = by === undefined ? 'Someone' : `${by}, who is not among the repository's people,`;
     const detail = `${who} pushed ${head} to ${offer.branch}. Sluice will not merge that: request changes to go on from it, or merge on the forge.`;
     return [

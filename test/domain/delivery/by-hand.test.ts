@@ -1,0 +1,129 @@
+/** Work that is not that of Sluice's builders. */
+import { ana, bot, given, saying, sluice } from '../harness';
+import { CRITERIA } from '../issue/scenarios';
+import {
+  assigned,
+  BRANCH,
+  building,
+  by,
+  byHand,
+  checked,
+  expectChore,
+  expectQueued,
+  expectStep,
+  getsTurn,
+  HEAD,
+  judges,
+  landed,
+  MERGE_COMMIT,
+  noIssue,
+  offered,
+  OTHER_HEAD,
+  reports,
+  resume,
+  synced,
+  tidied,
+} from './scenarios';
+
+describe('by hand', () => {
+  const submitted = byHand({ reviewer: 'critic' }).after(bot, 'submit');
+
+  test('a claim starts no builders', () => {
+    byHand().through(expectStep()).thenRecord({ state: 'in_progress', delivery: undefined });
+  });
+
+  test('a submission is accepted at once, but is evidence only when Sluice has verified it', () => {
+    submitted
+      .thenRecord({ state: 'in_review', evidence: [] })
+      .through(expectChore({ type: 'offer', number: 7, commit: HEAD, restores: false }), offered)
+      .thenRecord({ evidence: [{ kind: 'pr', verified_by: 'sluice' }], submission: { branch: BRANCH } })
+      .through(checked(), judges('approved'))
+      .thenWaits({ kind: 'merge' });
+  });
+
+  test.each([
+    ['a commit that is not there', [reports('offer', 'absent', { detail: 'Because' })]],
+    ['a failed check', [offered, checked('Because')]],
+    ['a rejection', [offered, checked(), judges('rejected', 'Because')]],
+  ])('%s returns it to in_progress, with the reason', (_, moves) => {
+    submitted
+      .through(...moves)
+      .thenLogged({ to: 'in_progress', reason: saying('Because') })
+      .thenWaits();
+  });
+
+  test('the same commit may be submitted again from another place', () => {
+    const sentBack = submitted.through(offered, checked('red'), tidied);
+    sentBack.after(bot, 'submit', { pr: 9 }).through(expectChore({ type: 'offer', number: 9, restores: false }));
+    sentBack.after(bot, 'submit', { pr: undefined, branch: 'other' }).through(expectChore({ branch: 'other' }));
+  });
+
+  test('merge is accepted at once, and waits for the checks but not for the reviewer', () => {
+    submitted
+      .after(ana, 'merge')
+      .thenRecord({ state: 'in_review', delivery: { merge_ordered_by: 'ana' } })
+      .through(offered, expectQueued(false), checked(), getsTurn, landed)
+      .thenLogged({ to: 'merged', actor: 'ana', evidence: { ref: MERGE_COMMIT, verified_by: 'sluice' } });
+  });
+
+  test("nobody submits in the name of Sluice's builders", () => {
+    given(building())
+      .when({ name: 'mason', role: 'worker' }, 'submit')
+      .thenRefused('forbidden', { detail: saying('release') });
+  });
+
+  test('an issue that was submitted before its project had a repository is verified then', () => {
+    const { policy } = assigned().context;
+    noIssue()
+      .under({ delivery: undefined })
+      .through(
+        by(ana, 'create', { acceptance_criteria: CRITERIA }),
+        by(ana, 'assign'),
+        by(bot, 'claim'),
+        by(bot, 'submit'),
+      )
+      .under(policy)
+      .later(0)
+      .through(expectChore({ type: 'offer', commit: HEAD }));
+  });
+});
+
+describe("a demand's documents", () => {
+  const offer = { demand: 'd1', title: 'Documents', by: ana, branch: 'sluice/docs/export', commit: HEAD };
+  const documents = noIssue({ reviewer: 'critic' }).after(sluice, 'offer_documents', offer);
+
+  test('are checked and merged like any other work, with no reviewer, and their issue then closes', () => {
+    documents
+      .through(offered, checked())
+      .thenWaits({ kind: 'merge' })
+      .through(by(ana, 'merge'), getsTurn, landed)
+      .later(0)
+      .thenRecord({ state: 'closed', documents_of: 'd1' });
+  });
+
+  test('have no row and no forge issue, and are offered once', () => {
+    documents.thenEffects({ type: 'start_chore' }).after(sluice, 'offer_documents', offer).thenEffects();
+  });
+
+  test('are blocked by a failed check, as nobody builds them', () => {
+    documents.through(offered, checked('red')).thenWaits({ kind: 'blocked', detail: 'red' });
+  });
+
+  const resumed = documents.through(
+    offered,
+    synced(),
+    checked('red'),
+    resume,
+    reports('offer', 'absent', { detail: 'Not the head' }),
+  );
+  const pushedBy = (login) => synced({ sighting: { type: 'pushed', head: OTHER_HEAD, by: login } });
+
+  test('go on, once they are resumed, from a fix that a person has pushed', () => {
+    resumed.through(pushedBy('ana-forge'), offered, expectChore({ type: 'check', commit: OTHER_HEAD }));
+  });
+
+  test('are blocked again where a stranger pushed it, or the look shows nothing', () => {
+    for (const look of [pushedBy('eve'), synced()])
+      resumed.through(look).thenWaits({ kind: 'blocked', detail: 'Not the head' });
+  });
+});

@@ -1,0 +1,217 @@
+/** People who move an issue in mid-step, reports that come late or twice, and faults. */
+import { ana, at, bot, DAY, given, HOUR, MINUTE, rui, saying, SECOND, sluice } from '../harness';
+import {
+  BRANCH,
+  building,
+  builds,
+  by,
+  checked,
+  checking,
+  claimed,
+  expectChore,
+  expectQueued,
+  expectRound,
+  expectStep,
+  faults,
+  getsTurn,
+  HEAD,
+  inReview,
+  jobOf,
+  landed,
+  landing,
+  mason,
+  MERGE_COMMIT,
+  MERGED,
+  offered,
+  OTHER_HEAD,
+  prepared,
+  reports,
+  resume,
+  saved,
+  sees,
+  signs,
+  tidied,
+  wait,
+} from './scenarios';
+
+const stopped = signs('failed', { reason: 'stopped', needs_person: true });
+const toRepository = ({ effects }) => effects.filter(({ workflow_id }) => workflow_id === 'repository/shop');
+
+describe('in mid-round', () => {
+  test.each([
+    [ana, 'block'],
+    [ana, 'release'],
+    [sluice, 'close'],
+  ])('%j gives %s: the runs are stopped, and their work is pushed once they have ended', (actor, name) => {
+    const issue = building().after(actor, name).thenEffectsOf('start_chore');
+    expect(issue.effects).toContainEqual(expect.objectContaining({ name: 'stop' }));
+    issue.through(stopped, expectChore({ type: 'save', branch: BRANCH }), saved()).thenWaits();
+  });
+
+  test('a block costs no round, and one that is lifted at once still waits for the stopped runs', () => {
+    building().through(
+      by(ana, 'block'),
+      resume,
+      expectStep('builder'),
+      stopped,
+      saved(),
+      expectRound(1, saying('Made one')),
+    );
+  });
+
+  test("a closed issue's worktree goes only when its work is pushed", () => {
+    building()
+      .through(by(sluice, 'close'), stopped, faults('save'), expectStep(), wait(SECOND))
+      .through(saved(), expectChore({ type: 'tidy' }), tidied, expectStep());
+  });
+
+  test('claimed again, a released issue starts at round 1 from what was pushed', () => {
+    checking()
+      .through(checked('red'), prepared, by(ana, 'release'), by(mason, 'claim'), stopped, saved(OTHER_HEAD))
+      .through(expectChore({ type: 'prepare', saved: OTHER_HEAD }), expectRound(1, undefined));
+  });
+
+  test('runs that a budget holds back are not waited for', () => {
+    const issue = building();
+    issue.through(by(sluice, 'report_crew', { job: jobOf(issue), waits: true }), by(ana, 'block'), expectStep('save'));
+  });
+});
+
+describe('in another step', () => {
+  test('a check is called off, and its verdict does not count', () => {
+    checking()
+      .after(ana, 'block')
+      .thenEffectsOf('cancel_chore', { job: jobOf(checking()) })
+      .through(resume, checked('killed'), expectChore({ type: 'check', commit: HEAD }))
+      .thenRecord({ delivery: { round: 1 } });
+  });
+
+  test('a worktree that is ready too late gets no builders', () => {
+    claimed().through(by(ana, 'block'), prepared, expectStep());
+  });
+
+  test('a pull request that is opened for a closed issue is closed again', () => {
+    checking()
+      .through(checked(), by(sluice, 'close'), offered)
+      .thenRecord({ state: 'closed' })
+      .through(expectChore({ type: 'tidy', dropped: { number: 7 } }));
+  });
+
+  test('a merged pull request is cleared away, though it was being offered again', () => {
+    inReview()
+      .through(by(rui, 'request_changes'), builds(OTHER_HEAD), checked(), sees(MERGED), offered)
+      .through(expectChore({ type: 'tidy', merged: { number: 7, commit: HEAD } }));
+  });
+
+  test('a merge is let finish, and is recorded', () => {
+    landing().after(ana, 'block').thenEffectsOf('cancel_chore').through(landed).thenRecord({ state: 'merged' });
+    landing()
+      .through(by(sluice, 'close'), landed)
+      .thenLogged({ to: 'closed', evidence: { ref: MERGE_COMMIT } });
+  });
+
+  test('a merge keeps its turn until it has finished', () => {
+    const blocked = landing().after(ana, 'block');
+    expect(toRepository(blocked)).toEqual([]);
+    expect(toRepository(blocked.through(reports('land', 'cut')))).toMatchObject([{ body: { ticket: undefined } }]);
+  });
+
+  test('a block gives up a place in the queue, and the order to merge', () => {
+    inReview()
+      .through(by(ana, 'merge'), by(ana, 'block'), expectQueued(false), resume, offered)
+      .thenWaits({ kind: 'merge' });
+  });
+
+  test('closed and reopened at once, it still has its pull request closed before new work', () => {
+    inReview()
+      .through(by(sluice, 'close'), by(ana, 'reopen'), by(ana, 'assign'), by(mason, 'claim'))
+      .through(tidied, expectChore({ type: 'prepare', branch: BRANCH, saved: HEAD }));
+  });
+});
+
+describe('a report', () => {
+  test('of an earlier job changes nothing', () => {
+    const { state } = checking();
+    const job = jobOf(checking()) - 1;
+    for (const move of [
+      by(sluice, 'report_chore', { job, result: { type: 'setup_failed', detail: 'Late' } }),
+      by(sluice, 'report_crew', { job, error: 'Late' }),
+      by(sluice, 'report_resumed', { job }),
+    ])
+      expect(checking().through(move).thenEffects().state).toEqual(state);
+  });
+
+  test('of a turn counts only for the present ticket', () => {
+    const queuedAgain = inReview().through(by(ana, 'merge'), by(ana, 'block'), resume, offered, by(ana, 'merge'));
+    queuedAgain.through(by(sluice, 'report_turn', { ticket: 1 }), expectStep(), getsTurn, expectStep('land'));
+  });
+
+  test('of a turn that comes twice lands once', () => {
+    landing().through(getsTurn).thenEffects();
+  });
+
+  test('is taken only from Sluice', () => {
+    const body = { job: jobOf(landing()), result: { type: 'sighted', sighting: MERGED } };
+    for (const actor of [ana, bot]) given(landing()).when(actor, 'report_chore', body).thenRefused('forbidden');
+  });
+
+  test('that a step was cut has it done again at once', () => {
+    checking().through(reports('check', 'cut'), expectChore({ type: 'check', commit: HEAD }));
+  });
+});
+
+describe('a fault', () => {
+  const offering = checking().through(checked());
+  const failsAndWaits = (ms) => (issue) =>
+    issue.through(faults('offer'), wait(ms - 1), expectStep(), wait(1), expectStep('offer'));
+
+  test('is waited out ever longer, up to a minute, and costs no round', () => {
+    offering
+      .through(...[500, 1000, 2000, 4000, 8000, 16_000, 32_000, MINUTE, MINUTE].map(failsAndWaits))
+      .thenRecord({ delivery: { round: 1, held_up: 'The forge is down' } })
+      .through(offered)
+      .thenRecord({ delivery: { held_up: undefined } });
+  });
+
+  test('goes to the inbox once it has lasted, and leaves it when it has passed', () => {
+    offering
+      .through(...[500, 1000, 2000, 4000, 8000].map(failsAndWaits))
+      .thenWaits()
+      .through(failsAndWaits(16_000))
+      .thenWaits({ kind: 'repository', since: at(0) })
+      .through(offered)
+      .thenWaits({ kind: 'merge' });
+  });
+
+  test('is not tried again before Retry-After, whatever is said meanwhile', () => {
+    offering.through(
+      faults('offer', { retry_at: at(HOUR) }),
+      by(ana, 'comment'),
+      wait(HOUR - 1),
+      expectStep(),
+      wait(1),
+      expectStep('offer'),
+    );
+  });
+
+  test('that needs a person goes to the inbox at once, and once', () => {
+    offering
+      .through(faults('offer', { needs_person: true, retry_at: at(2 * DAY) }))
+      .thenWaits({ kind: 'repository' })
+      .later(DAY)
+      .thenWaits({ kind: 'repository', reminded_at: at(DAY) });
+  });
+
+  test('in a merge keeps the turn, unless it needs a person', () => {
+    landing().through(faults('land'), wait(SECOND), expectStep('land'));
+    landing()
+      .through(faults('land', { needs_person: true }), expectQueued(false), wait(SECOND), expectQueued(true))
+      .thenWaits({ kind: 'repository' });
+  });
+
+  test('in a step that is no longer wanted does not stay in the inbox', () => {
+    offering
+      .through(by(ana, 'release'), faults('offer', { needs_person: true }), wait(SECOND), expectStep())
+      .thenWaits();
+  });
+});

@@ -1,0 +1,229 @@
+import { ana, bot, DAY, given, HOUR, MINUTE, rui, saying, SECOND } from '../harness';
+import {
+  BASE,
+  BRANCH,
+  builds,
+  by,
+  byHand,
+  checked,
+  expectChore,
+  expectQueued,
+  expectRound,
+  expectStep,
+  getsTurn,
+  HEAD,
+  hears,
+  hinted,
+  inReview,
+  inStep,
+  judges,
+  landed,
+  landing,
+  MERGE_COMMIT,
+  offered,
+  open,
+  OTHER_HEAD,
+  reports,
+  sees,
+  synced,
+  wait,
+} from './scenarios';
+
+const auto = (settings = {}) => inReview({ auto_merge: true, ...settings });
+const green = sees(open({ ci: 'success' }));
+const updated = reports('land', 'updated', { commit: OTHER_HEAD, base: 'trunk' });
+
+describe('a manual merge', () => {
+  test('waits in the inbox, whatever has passed', () => {
+    inReview()
+      .through(green, wait(HOUR), expectQueued(false))
+      .thenWaits({ kind: 'merge', detail: saying('pulls/7') });
+  });
+
+  test('waits for its turn, names the head that it expects, and is merged only when the repository shows it', () => {
+    inReview()
+      .after(ana, 'merge', { commit: BASE })
+      .thenWaits()
+      .through(expectStep(), getsTurn, expectChore({ type: 'land', number: 7, commit: HEAD }))
+      .thenRecord({ state: 'in_review' })
+      .through(landed, expectQueued(false))
+      .thenLogged({ to: 'merged', actor: 'ana', evidence: { ref: MERGE_COMMIT } });
+  });
+
+  test('is refused for another head, and to a reviewer', () => {
+    given(inReview()).when(ana, 'merge', { head: OTHER_HEAD }).thenRefused('stale');
+    given(inReview()).when(rui, 'merge').thenRefused('forbidden');
+  });
+
+  test('does not hold for a commit that is pushed after it', () => {
+    landing()
+      .through(reports('land', 'sighted', { sighting: { type: 'pushed', head: OTHER_HEAD, by: 'rui-forge' } }))
+      .through(offered, checked(), expectQueued(false))
+      .thenWaits({ kind: 'merge', detail: saying(OTHER_HEAD) });
+  });
+});
+
+describe('an automatic merge', () => {
+  test('waits for the reviewer as well as the statuses', () => {
+    auto({ reviewer: 'critic' })
+      .through(green, expectQueued(false), judges('approved'), getsTurn, landed)
+      .thenLogged({ to: 'merged', actor: 'sluice' });
+  });
+
+  test('waits for no status on plain git', () => {
+    auto({ kind: 'git' }).through(expectQueued(true));
+  });
+
+  test('does not go by the time alone, where the forge has not been read', () => {
+    auto().through(wait(HOUR), expectQueued(false));
+  });
+
+  test('takes no status yet for no pass, until status_wait is over and a last look shows none', () => {
+    auto()
+      .through(sees(open()), wait(MINUTE - 1), expectQueued(false))
+      .thenEffects()
+      .through(wait(1), expectQueued(false))
+      .thenEffects({ type: 'sync_issue', look: { commit: HEAD } })
+      .through(synced({ sighting: open() }), expectQueued(true));
+  });
+
+  test('waits for a status that the last look finds', () => {
+    auto().through(
+      sees(open()),
+      wait(MINUTE),
+      synced({ sighting: open({ ci: 'pending' }) }),
+      wait(HOUR),
+      expectQueued(false),
+    );
+  });
+
+  test.each([
+    ["a stranger's push", { type: 'pushed', head: OTHER_HEAD, by: 'eve' }],
+    ['nothing', undefined],
+  ])('takes that last look once, even where it shows %s', (_, sighting) => {
+    auto().through(sees(open()), wait(MINUTE), synced({ sighting }), wait(SECOND), expectQueued(false)).thenEffects();
+  });
+
+  test.each([
+    ['one that is pending', [], open({ ci: 'success', lint: 'pending' }), open({ ci: 'success', lint: 'success' })],
+    ['one that the branch requires', [], open({ lint: 'success' }, ['ci']), open({ ci: 'success' }, ['ci'])],
+    ['one that the settings name', ['ci'], open(), open({ ci: 'success' })],
+    ['a pattern', [], open({ ci: 'success' }, ['ci (*)']), open({ 'ci (push)': 'success' }, ['ci (*)'])],
+  ])('waits without end for %s', (_, statuses, before, after) => {
+    auto({ statuses }).through(wait(HOUR), sees(before), expectQueued(false), sees(after), expectQueued(true));
+  });
+
+  test('reaches the inbox as stalled where a status never comes', () => {
+    auto({ statuses: ['ci'] })
+      .through(sees(open()), wait(DAY))
+      .thenWaits({ kind: 'stalled' });
+  });
+
+  test('does not count the statuses of an earlier commit, even those that are read late', () => {
+    auto()
+      .through(green, inStep, hinted, by(rui, 'request_changes'), builds(OTHER_HEAD), checked(), offered)
+      .through(expectQueued(false), synced({ sighting: open({ ci: 'success' }) }), expectQueued(false))
+      .thenEffectsOf('sync_issue', { look: { commit: OTHER_HEAD } });
+  });
+
+  test('does not land where a status is pending again by its turn', () => {
+    auto().through(green, sees(open({ ci: 'pending' })), getsTurn, expectStep());
+  });
+});
+
+test.each([true, false])("a failed status is the builder's next input (auto: %s)", (auto_merge) => {
+  const statuses = [{ name: 'ci', state: 'failure', detail: '2 tests failed' }];
+  inReview({ auto_merge }).through(sees({ ...open(), statuses }), expectRound(2, saying('ci: 2 tests failed')));
+});
+
+describe('a merge that branch protection refuses', () => {
+  const refuses = reports('land', 'refused', { detail: 'Needs one approval' });
+  const refused = auto().through(green, getsTurn, refuses);
+
+  test('stays in review, gives up its turn, and goes to the inbox with the reason', () => {
+    refused
+      .thenRecord({ state: 'in_review', delivery: { round: 1, held_up: saying('Needs one approval') } })
+      .thenWaits({ kind: 'merge_refused', detail: saying('Needs one approval') })
+      .through(expectQueued(false));
+  });
+
+  test('is not tried again while nothing changes', () => {
+    refused.through(green, wait(HOUR), hears('commented', 'rui-forge', { text: 'Soon' }), expectQueued(false));
+  });
+
+  test.each([
+    ['a review', hears('approved', 'rui-forge', { commit: HEAD })],
+    ["a stranger's review, which the forge may count", hears('approved', 'eve', { commit: HEAD })],
+    ['a changed status', sees(open({ ci: 'success', audit: 'success' }))],
+    ['another merge', by(ana, 'merge')],
+  ])('is tried again on %s', (_, change) => {
+    refused
+      .through(change)
+      .thenWaits()
+      .through(getsTurn, expectChore({ type: 'land', commit: HEAD }));
+  });
+
+  test('is tried again on a review that came while it was being refused', () => {
+    landing().through(hears('approved', 'rui-forge', { commit: HEAD }), refuses, expectQueued(true));
+  });
+});
+
+describe('a branch that has fallen behind', () => {
+  test("is checked again, and keeps its turn, its review and the maintainer's word, at no round's cost", () => {
+    inReview({ reviewer: 'critic' })
+      .through(
+        judges('approved'),
+        by(ana, 'merge'),
+        getsTurn,
+        updated,
+        expectChore({ type: 'check', commit: OTHER_HEAD }),
+      )
+      .thenRecord({ submission: { commit: OTHER_HEAD, approved_by: 'critic' }, delivery: { round: 1 } })
+      .through(checked(), expectChore({ type: 'land', commit: OTHER_HEAD }));
+  });
+
+  test('goes back to the builder where the checks then fail, and gives up its turn', () => {
+    landing().through(updated, checked('red'), expectQueued(false), expectRound(2, saying('red')));
+  });
+
+  test("needs its new commit's statuses, and holds up the queue for the timeout at most", () => {
+    const waiting = auto().through(green, getsTurn, updated, checked(), sees(open({ ci: 'pending' })), expectStep());
+    waiting.through(green, expectChore({ type: 'land', commit: OTHER_HEAD }));
+    waiting.through(wait(15 * MINUTE), expectQueued(false), green, expectQueued(true));
+  });
+
+  test('is blocked where nothing is left of its change', () => {
+    landing()
+      .through(reports('land', 'empty', { base: 'trunk' }))
+      .thenWaits({ kind: 'blocked', detail: saying('changes nothing') });
+  });
+});
+
+describe('a conflict', () => {
+  const conflicts = reports('land', 'conflict', { base: 'trunk', base_commit: BASE, files: ['total.ts'] });
+
+  test('goes back to the builder with the default branch merged in, and costs a round', () => {
+    landing().through(
+      conflicts,
+      expectQueued(false),
+      expectChore({ type: 'prepare', branch: BRANCH, merge_in: BASE }),
+      expectRound(2, saying('total.ts')),
+    );
+  });
+
+  test('costs another where markers are left', () => {
+    landing()
+      .through(conflicts, builds(OTHER_HEAD, { conflicts: ['total.ts'] }), expectChore({ merge_in: undefined }))
+      .through(expectRound(3, saying('conflict markers: total.ts')));
+  });
+
+  test("needs a maintainer's word again once it is resolved", () => {
+    landing().through(conflicts, builds(OTHER_HEAD), checked(), offered).thenWaits({ kind: 'merge' });
+  });
+
+  test('goes back to whoever submitted by hand', () => {
+    byHand()
+      .through(by(bot, 'submit'), offered, checked(), by(ana, 'merge'), getsTurn, conflicts)
+      .thenLogged({ to: 'in_progress', reason: saying('Merge trunk into it') });
+  });
+});

@@ -1,0 +1,132 @@
+/** An issue at each place on its road, and the moves that workers and the forge make on it. */
+import { deliveryCommands } from '../../../src/domain/delivery/commands.schema';
+import { deliveryRules } from '../../../src/domain/delivery/rules';
+import { issueCommands } from '../../../src/domain/issue/commands.schema';
+import { ending } from '../demand/scenarios';
+import { ana, bot, MINUTE, nothingYet, rui, sluice } from '../harness';
+import { CRITERIA, HEAD, MERGE_COMMIT, USUAL_BODIES } from '../issue/scenarios';
+
+export { HEAD, MERGE_COMMIT, OTHER_HEAD } from '../issue/scenarios';
+
+export const BRANCH = 'sluice/issue-i1';
+export const BASE = 'd'.repeat(40);
+
+export const DELIVERY = {
+  kind: 'gitea',
+  poll_ms: MINUTE,
+  people: { 'ana-forge': ana, 'rui-forge': rui },
+  builders: ['mason'],
+  setup: [],
+  checks: ['npm test'],
+  timeout_ms: 15 * MINUTE,
+  statuses: [],
+  status_wait_ms: MINUTE,
+  auto_merge: false,
+  concurrency: 2,
+};
+
+export const WORKTREE = {
+  path: '/shop/work',
+  git_dir: '/shop/clone/worktrees/work',
+  common_dir: '/shop/clone',
+  default_branch: 'refs/heads/trunk',
+  head: { ref: 'HEAD', commit: BASE },
+};
+
+export const mason = { name: 'mason', role: 'system' };
+export const MERGED = { type: 'merged', commit: MERGE_COMMIT, changes: { files: ['total.ts'], count: 1 } };
+export const FORGE_ISSUE = { number: 3, url: 'https://forge.test/shop/issues/3' };
+
+const KIND = { rules: deliveryRules, schemas: { ...issueCommands, ...deliveryCommands }, usual: USUAL_BODIES };
+
+export const noIssue = (settings = {}, id = 'i1') =>
+  nothingYet(KIND, id).under({ delivery: { ...DELIVERY, ...settings } });
+
+export const jobOf = ({ state }) => state.road.job?.number;
+
+export const by = (actor, name, body?) => (issue) => issue.after(actor, name, body);
+export const wait = (ms) => (issue) => issue.later(ms);
+export const resume = by(ana, 'unblock', { resume: true });
+
+/** The step that is under way reports. */
+export const reports =
+  (step, type, more = {}) =>
+  (issue) =>
+    issue.through(expectStep(step)).after(sluice, 'report_chore', { job: jobOf(issue), result: { type, ...more } });
+
+export const prepared = reports('prepare', 'prepared', { worktree: WORKTREE });
+export const saved = (commit = HEAD, more = {}) =>
+  reports('save', 'saved', { commit, is_empty: false, conflicts: [], ...more });
+export const checked = (failure?) => reports('check', 'checked', { worktree: WORKTREE, failure });
+export const offered = reports('offer', 'offered', { branch: BRANCH, pr: 7, url: 'https://forge.test/shop/pulls/7' });
+export const landed = reports('land', 'sighted', { sighting: MERGED });
+export const tidied = reports('tidy', 'tidied');
+export const faults = (step, more = {}) =>
+  reports(step, 'fault', { fault: { detail: 'The forge is down', needs_person: false, ...more } });
+
+export const signs =
+  (outcome, more = {}) =>
+  (issue) =>
+    issue.after(sluice, 'report_run', { job: jobOf(issue), ending: ending(outcome, { agent: 'mason', ...more }) });
+
+/** A whole round, up to its push. */
+export const builds =
+  (commit = HEAD, more = {}) =>
+  (issue) =>
+    issue.through(prepared, signs('completed'), saved(commit, more));
+
+export const judges = (verdict, detail?) => (issue) =>
+  issue.through(prepared, expectStep('reviewer'), signs('completed', { agent: 'critic', verdict, detail }));
+
+export const getsTurn = (issue) => issue.after(sluice, 'report_turn', { ticket: issue.state.road.ticket.number });
+
+/** The sync that is under way reports. */
+export const synced = (more = {}) =>
+  by(sluice, 'report_sync', { result: { forge: FORGE_ISSUE, heard: {}, happenings: [], is_written: true, ...more } });
+
+export const inStep = (issue) => (issue.state.mirror?.syncing ? inStep(issue.through(synced())) : issue);
+export const hinted = by(sluice, 'hint', { is_of_pull: true });
+
+export const sees = (sighting) => (issue) => issue.through(inStep, hinted, synced({ sighting }));
+
+export const open = (states = {}, required = []) => ({
+  type: 'open',
+  statuses: Object.entries(states).map(([name, state]) => ({ name, state })),
+  required,
+});
+
+export const hears =
+  (type, login, more = {}) =>
+  (issue) => {
+    const happening = { key: `${type}-1`, type, by: login, at: issue.context.now, ...more };
+    return issue.through(inStep, hinted, synced({ happenings: [happening], is_written: false }));
+  };
+
+/** With no step, nothing is under way. */
+export const expectStep = (step?) => (issue) => {
+  expect(issue.state.road?.job?.work.type).toBe(step);
+  return issue;
+};
+
+export const expectChore = (chore) => (issue) => issue.thenEffectsOf('start_chore', { chore });
+
+/** The builders' next round expectChore, and they are told this. */
+export const expectRound = (round, setback) => (issue) =>
+  issue
+    .thenRecord({ state: 'in_progress' })
+    .through(prepared)
+    .thenEffectsOf('start_crew', { role: 'builder', round, runs: [{ legacy: { setback } }] });
+
+export const expectQueued = (isWanted) => (issue) => {
+  expect(issue.state.road.ticket !== undefined).toBe(isWanted);
+  return issue;
+};
+
+export const assigned = (settings?) =>
+  noIssue(settings).after(ana, 'create', { acceptance_criteria: CRITERIA }).after(ana, 'assign');
+export const claimed = (settings?) => assigned(settings).after(mason, 'claim');
+export const building = (settings?) => claimed(settings).through(prepared);
+export const checking = (settings?) => claimed(settings).through(builds());
+export const inReview = (settings?) => checking(settings).through(checked(), offered);
+export const landing = (settings?) => inReview(settings).through(by(ana, 'merge'), getsTurn);
+export const byHand = (settings?) => assigned(settings).after(bot, 'claim');
