@@ -8,7 +8,7 @@ import { clip } from '../domain/text';
 const TITLE_CHARS = 200;
 const PROMPT_CHARS = 25_000;
 const CRITERIA_CHARS = 15_000;
-const REASON_CHARS = 250;
+const REASON_CHARS = 200;
 
 const ZERO_WIDTH = '\u200b';
 
@@ -20,11 +20,12 @@ export const inert = (text: string): string =>
   text
     .replaceAll('\0', '')
     .replace(
-      /@(?=[\w\\&*<])|[#!](?=[\d\\&x])|&(?=[#a-z]+\d*;)|<(?=!--)|\bGH-(?=\d)|\/(?:issues|pulls?)\/(?=\d)/gi,
+      /@(?=[\w\\&*<])|[#!](?=[\d\\&x])|&(?=[#a-z]+\d*;)|<(?=!--)|\bGH(?=[\\&])|\bGH-(?=[\d\\&])|\/(?:issues|pulls?)(?:\\?\/(?=[\d\\&])|(?=&))/gi,
       `$&${ZERO_WIDTH}`,
     );
 
-const oneLine = (text: string, chars: number): string => inert(clip(text.replace(/\s+/g, ' ').trim(), chars));
+const oneLine = (text: string, chars: number): string =>
+  clip(inert(clip(text.replace(/\s+/g, ' ').trim(), chars)), chars);
 
 const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
 
@@ -75,7 +76,7 @@ export function statusComment(issue: Address, state: string, log: IssueLogEntry[
 type About = StartChore['issue'];
 
 const origin = ({ id, demand }: About): string =>
-  `Sluice's issue ${id}${demand === undefined ? '' : `, of demand ${demand}`}.`;
+  inert(`Sluice's issue ${id}${demand === undefined ? '' : `, of demand ${demand}`}.`);
 
 /** It refers to the forge issue with no closing word, as only the issue's own rules close that. */
 export function pullWording(issue: About): Wording {
@@ -96,11 +97,11 @@ export const mergeWording = (issue: About): Wording => ({
 });
 
 export const roundMessage = (issue: About, round: number, builders: string[]): string =>
-  paragraphs(oneLine(issue.title, TITLE_CHARS), `${origin(issue)} Round ${round}, by ${builders.join(', ')}.`);
+  paragraphs(oneLine(issue.title, TITLE_CHARS), `${origin(issue)} Round ${round}, by ${inert(builders.join(', '))}.`);
 
 export const updateMessage = (from: string, branch: string): string => inert(`Merge ${from} into ${branch}`);
 
 export const documentsTitle = (title: string): string => clip(`Documents: ${title}`, TITLE_CHARS);
 
 export const documentsMessage = (title: string, demand: string): string =>
-  paragraphs(oneLine(documentsTitle(title), TITLE_CHARS), `Sluice's demand ${demand}.`);
+  paragraphs(oneLine(documentsTitle(title), TITLE_CHARS), inert(`Sluice's demand ${demand}.`));
