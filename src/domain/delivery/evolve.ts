@@ -13,7 +13,8 @@ export function evolve(issue: Delivered | undefined, event: Stamped<DeliveryEven
     case 'job_started': {
       const job = { number: road.jobs + 1, epoch: road.epoch, work: event.work };
       const has_loose_files = road.has_loose_files || event.work.type === 'builder';
-      return withRoad(issue, road, { jobs: job.number, job, is_prepared: false, has_loose_files });
+      const has_folder = road.has_folder || event.work.type === 'prepare' || event.work.type === 'check';
+      return withRoad(issue, road, { jobs: job.number, job, is_prepared: false, has_loose_files, has_folder });
     }
     case 'job_called_off':
       return withRoad(issue, road, { job: road.job && { ...road.job, is_called_off: true } });

@@ -44,7 +44,9 @@ function clearUp(issue: Delivered, road: Road, { builders }: Delivery, isBuilt: 
     return start({ type: 'tidy', [offer.fate]: { number: offer.number, branch: offer.branch, commit: offer.commit } });
   const needsWorktree =
     isBuilt || issue.state === 'in_review' || issue.state === 'blocked' || issue.state === 'assigned';
-  return worktree && !needsWorktree ? start({ type: 'tidy' }) : undefined;
+  // Files that went with a worker were never pushed, so they stay in case it comes back.
+  const isLeft = worktree !== undefined || (road.has_folder && !road.has_loose_files);
+  return isLeft && !needsWorktree ? start({ type: 'tidy' }) : undefined;
 }
 
 function build(issue: Delivered, road: Road, delivery: Delivery): Step {

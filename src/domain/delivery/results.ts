@@ -62,7 +62,7 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
         ? afterSighting(issue, road, result.sighting, delivery, now)
         : [];
     case 'tidied': {
-      const worktree = { worktree: undefined, has_loose_files: false };
+      const worktree = { worktree: undefined, has_folder: false, has_loose_files: false };
       if (chore.type !== 'tidy' || !(chore.merged ?? chore.dropped)) return [onRoad(worktree)];
       const afresh = chore.merged && {
         merges: road.merges + 1,

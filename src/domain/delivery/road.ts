@@ -60,6 +60,8 @@ export interface Road {
   legacies: Record<string, Pick<Legacy, 'resume_notes' | 'answers'>>;
 
   worktree?: Worktree;
+  /** A worktree was begun. It leaves a folder even where its set-up failed or was cut short. */
+  has_folder?: boolean;
   /** The worktree has just been made ready for a crew. */
   is_prepared?: boolean;
   /** Builders have been there since the last push. */

@@ -216,7 +216,10 @@ export class Shell {
     if (effect.type === 'tell') this.#tell(effect);
     if (effect.type === 'store_rows') this.#store(effect);
     if (effect.type === 'recall_rows') this.#obey(call, { archived: this.#recall(effect) });
-    if (effect.type === 'claim_issue') this.#obey(call, { claim: this.#claimIssue(effect) });
+    if (effect.type !== 'claim_issue') return;
+    // No call waits for a claim that the board makes for the builders.
+    const claim = this.#claimIssue(effect);
+    if (call) this.#obey(call, { claim });
   }
 
   #tell({ workflow_id, name, body }) {

@@ -86,6 +86,11 @@ describe('in another step', () => {
       .thenRecord({ delivery: { round: 1 } });
   });
 
+  test('a worktree whose set-up failed or was cut short is removed when the issue is closed', () => {
+    claimed().through(reports('prepare', 'setup_failed', { detail: 'red' }), by(ana, 'close'), tidied, expectStep());
+    claimed().through(by(sluice, 'close'), reports('prepare', 'cut'), tidied, expectStep());
+  });
+
   test('a worktree that is ready too late gets no builders', () => {
     claimed().through(by(ana, 'block'), prepared, expectStep());
   });

@@ -1,0 +1,145 @@
+/** A small model of a repository, its forge and the workers' files. It answers as the chores do, and knows what may land. */
+import { ending } from '../demand/scenarios';
+import { WORKTREE } from './scenarios';
+
+/** Jest's `expect` is too slow for every step. */
+export function holds(condition, promise) {
+  if (!condition) throw new Error(`broken: ${promise}`);
+}
+
+export class Outside {
+  /** How often the default branch has moved. */
+  trunk = 0;
+  /** By hash: the `trunk` that it has in it, its `status`, and what it has passed. */
+  commits = new Map();
+  /** By name: its `head`, its `pusher` if that is not Sluice, and its `pull` request. */
+  branches = new Map();
+  /** By number, less one. */
+  pulls = [];
+  /** By issue. */
+  worktrees = new Map();
+  /** The issues for which the next poll finds something. */
+  changed = new Set();
+
+  constructor(readonly delivery) {}
+
+  commit(facts = {}) {
+    const hash = (this.commits.size + 1).toString(16).padStart(40, '0');
+    this.commits.set(hash, { trunk: this.trunk, ...facts });
+    return hash;
+  }
+
+  push(issue, branch, head, pusher?) {
+    this.branches.set(branch, { ...this.branches.get(branch), head, pusher });
+    this.changed.add(issue);
+    return head;
+  }
+
+  merge(pull) {
+    this.trunk++;
+    pull.merge_commit = this.commit();
+    this.changed.add(pull.issue);
+  }
+
+  pullOf = ({ number, branch }) => (number ? this.pulls[number - 1] : this.branches.get(branch)?.pull);
+
+  statusesOf(commit) {
+    const { status } = this.commits.get(commit);
+    return status && this.delivery.kind !== 'git' ? [{ name: 'ci', state: status }] : [];
+  }
+
+  sight(ref) {
+    const pull = this.pullOf(ref);
+    if (pull?.merge_commit) return { type: 'merged', commit: pull.merge_commit, changes: { files: [], count: 0 } };
+    const { head, pusher } = this.branches.get(ref.branch) ?? {};
+    if (!head || !pull || pull.is_closed) return { type: 'withdrawn', detail: 'It is gone.' };
+    if (head === ref.commit) return { type: 'open', statuses: this.statusesOf(head), required: [] };
+    return this.commits.get(head).updates === ref.commit
+      ? { type: 'updated', head }
+      : { type: 'pushed', head, by: pusher };
+  }
+
+  /** `isBad` has the work itself fail. */
+  prepare(issue, { branch, commit, saved, merge_in, keeps_files }, isBad) {
+    const before = this.worktrees.get(issue);
+    holds(keeps_files || !before?.is_loose, 'loose files are pushed before a worktree is reset');
+    if (isBad) return { type: 'setup_failed', detail: 'The set-up failed' };
+    const head = commit ?? this.branches.get(branch)?.head ?? saved;
+    const trunk = merge_in === undefined ? (this.commits.get(head)?.trunk ?? this.trunk) : this.trunk;
+    this.worktrees.set(issue, { head, trunk, is_loose: before?.is_loose });
+    return { type: 'prepared', worktree: WORKTREE };
+  }
+
+  save(issue, { branch }) {
+    const worktree = this.worktrees.get(issue);
+    if (!worktree) return { type: 'lost' };
+    holds(!worktree.is_reviewed, "a reviewer's files are never pushed");
+    if (worktree.is_loose || !worktree.head) worktree.head = this.commit({ trunk: worktree.trunk });
+    worktree.is_loose = false;
+    return { type: 'saved', commit: this.push(issue, branch, worktree.head), is_empty: false, conflicts: [] };
+  }
+
+  check(issue, chore, isBad) {
+    this.prepare(issue, chore, false);
+    this.commits.get(chore.commit).is_checked ||= !isBad;
+    return { type: 'checked', worktree: WORKTREE, failure: isBad ? 'A check failed' : undefined };
+  }
+
+  offer(issue, { number, branch: name, commit, restores }) {
+    const named = number && this.pulls[number - 1];
+    if (named && (named.is_closed || named.merge_commit)) return { type: 'absent', detail: 'It is not open' };
+    if (restores && !this.branches.has(name)) this.push(issue, name, commit);
+    const branch = this.branches.get(name);
+    if (branch?.head !== commit) return { type: 'absent', detail: 'It is not the head' };
+    if (!branch.pull || branch.pull.is_closed || (branch.pull.merge_commit && this.delivery.kind !== 'git')) {
+      this.pulls.push((branch.pull = { issue, number: this.pulls.length + 1 }));
+    }
+    return { type: 'offered', branch: name, pr: this.delivery.kind === 'git' ? undefined : branch.pull.number };
+  }
+
+  land(issue, ref, isBad) {
+    const sighting = this.sight(ref);
+    if (sighting.type === 'updated') return { type: 'updated', commit: sighting.head, base: 'trunk' };
+    if (sighting.type !== 'open') return { type: 'sighted', sighting };
+    const { trunk, is_approved, is_ordered } = this.commits.get(ref.commit);
+    if (trunk < this.trunk) {
+      if (isBad) return { type: 'conflict', base: 'trunk', base_commit: this.commit(), files: ['total.ts'] };
+      const commit = this.commit({ updates: ref.commit, is_approved, is_ordered });
+      return { type: 'updated', commit: this.push(issue, ref.branch, commit), base: 'trunk' };
+    }
+    if (isBad) return { type: 'refused', detail: 'It is protected' };
+    this.#mayLand(this.commits.get(ref.commit));
+    this.merge(this.pullOf(ref));
+    return { type: 'sighted', sighting: this.sight(ref) };
+  }
+
+  #mayLand({ is_checked, is_ordered, is_approved, status }) {
+    const { auto_merge, reviewer, kind } = this.delivery;
+    holds(is_checked, 'what lands has passed the checks');
+    if (is_ordered) return;
+    holds(auto_merge, 'a manual merge has been ordered');
+    holds(is_approved || !reviewer, 'what lands by itself has passed the reviewer');
+    holds(status === 'success' || kind === 'git', 'what lands by itself has passed the statuses');
+  }
+
+  tidy(issue, { merged, dropped }) {
+    holds(!this.worktrees.get(issue)?.is_loose, 'loose files are pushed before a worktree is removed');
+    this.worktrees.delete(issue);
+    if (merged && this.branches.get(merged.branch)?.head === merged.commit) this.branches.delete(merged.branch);
+    const pull = dropped && this.pullOf(dropped);
+    if (pull) pull.is_closed = true;
+    return { type: 'tidied' };
+  }
+
+  run(issue, role, agent, isBad) {
+    const worktree = this.worktrees.get(issue);
+    if (!worktree) return ending('failed', { agent, is_lost: true });
+    if (role === 'builder') {
+      worktree.is_loose = true;
+      return ending(isBad ? 'failed' : 'completed', { agent, rounds: 2 });
+    }
+    worktree.is_reviewed = true;
+    this.commits.get(worktree.head).is_approved ||= !isBad;
+    return ending('completed', { agent, verdict: isBad ? 'rejected' : 'approved' });
+  }
+}

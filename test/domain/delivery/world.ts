@@ -1,0 +1,200 @@
+/** Several issues and their repository, with the real rules of both. Their effects wait until a move carries one out. */
+import { deliveryCommands } from '../../../src/domain/delivery/commands.schema';
+import { deliveryRules } from '../../../src/domain/delivery/rules';
+import { digestOfStatuses } from '../../../src/domain/delivery/statuses';
+import { repositoryCommands } from '../../../src/domain/repository/commands.schema';
+import { repositoryRules } from '../../../src/domain/repository/rules';
+import { stepByCommand, stepByItself } from '../../../src/domain/step';
+import { after } from '../../../src/domain/time';
+import { asJson } from '../board/shell';
+import { at, POLICY, sluice } from '../harness';
+import { USUAL_BODIES } from '../issue/scenarios';
+import { holds, Outside } from './outside';
+import { FORGE_ISSUE } from './scenarios';
+
+const MOST_STEPS_AT_ONCE = 50;
+const REPOSITORY = 'shop';
+
+export class World {
+  now = at(0);
+  outside;
+  /** By id, the repository's too. */
+  states = new Map([[REPOSITORY, { project: 'shop', watches: [], queue: [] }]]);
+  /** What is still to happen, each a function of its luck. Those of one lane keep their order. */
+  pending = [];
+  /** By issue, the job whose work may still touch its files. */
+  atWork = new Map();
+  /** The issues that the board counts against `concurrency`. */
+  slots = new Set();
+  /** By issue, what people did on the forge that has not been read. */
+  happenings = new Map();
+  /** The kinds of result that have come. */
+  met = new Set();
+  #recorded = new Set();
+
+  constructor(
+    readonly delivery,
+    readonly rules = deliveryRules,
+    readonly carry = asJson,
+  ) {
+    this.outside = new Outside(delivery);
+  }
+
+  get repository() {
+    return this.states.get(REPOSITORY);
+  }
+
+  /** Says whether it was accepted. */
+  give(id, actor, name, body = {}) {
+    const command = { ...USUAL_BODIES[name], ...body, name, actor };
+    return this.#step(id, (rules, state, context) => stepByCommand(rules, state, command, context));
+  }
+
+  /** Carries out the first of that one's lane. */
+  advance(pick, luck?) {
+    const { lane } = this.pending[pick % this.pending.length];
+    const first = lane ? this.pending.findIndex((other) => other.lane === lane) : pick % this.pending.length;
+    this.pending.splice(first, 1)[0].act(luck);
+  }
+
+  pass(ms) {
+    this.now = after(this.now, ms);
+    for (const id of this.states.keys()) this.#wake(id);
+  }
+
+  #context = (id) => ({ project: 'shop', id, now: this.now, policy: { ...POLICY, delivery: this.delivery } });
+  #rulesOf = (id) => (id === REPOSITORY ? repositoryRules : this.rules);
+  #later = (act, lane?) => this.pending.push({ act, lane });
+
+  #wake(id) {
+    const isDue = () => this.#rulesOf(id).due(this.states.get(id), this.#context(id).policy)?.at <= this.now;
+    for (let steps = 0; isDue(); steps++) {
+      holds(steps < MOST_STEPS_AT_ONCE, 'a timer does not fire for ever');
+      this.#take(id, stepByItself);
+    }
+  }
+
+  #step(id, take) {
+    const isAccepted = this.#take(id, take);
+    if (isAccepted) this.#wake(id);
+    return isAccepted;
+  }
+
+  #take(id, take) {
+    const rules = this.#rulesOf(id);
+    let steps = 0;
+    const next = (state, context) => (holds(steps++ < MOST_STEPS_AT_ONCE, 'next ends'), rules.next(state, context));
+    const step = take({ ...rules, next }, this.states.get(id), this.#context(id));
+    if (step.refusal) return false;
+    this.states.set(id, this.carry(step.state));
+    for (const { log } of step.journal) if (log?.evidence?.kind === 'commit') this.#record(id, log.evidence.ref);
+    const { state, merge_commit } = step.state;
+    holds(state !== 'merged' || this.#recorded.has(merge_commit), 'merged has its evidence');
+    for (const effect of step.effects) this.#perform(id, effect);
+    return true;
+  }
+
+  #record(id, commit) {
+    holds(
+      this.outside.pulls.some((pull) => pull.issue === id && pull.merge_commit === commit),
+      'only a merge that has happened is recorded',
+    );
+    holds(!this.#recorded.has(commit), 'a merge is recorded once');
+    this.#recorded.add(commit);
+  }
+
+  #report(id, name, body) {
+    const schemas = id === REPOSITORY ? repositoryCommands : deliveryCommands;
+    holds(this.give(id, sluice, name, schemas[name].parse(body)), `${name} is accepted`);
+  }
+
+  #reportLate(id, name, body) {
+    this.#later((luck) => {
+      this.#report(id, name, body);
+      if (luck === 'twice') this.#reportLate(id, name, body);
+    });
+  }
+
+  #perform(id, effect) {
+    if (effect.type === 'tell') this.#tell(id, effect);
+    if (effect.type === 'start_chore') this.#startChore(id, effect);
+    if (effect.type === 'start_crew') this.#startCrew(id, effect);
+    if (effect.type === 'sync_issue') this.#later((luck) => this.#sync(id, effect, luck));
+    if (effect.type === 'poll_forge') this.#later((luck) => this.#poll(effect, luck));
+  }
+
+  #tell(from, { workflow_id, name, body }) {
+    const [kind, , id = REPOSITORY] = workflow_id.split('/');
+    if (kind === 'board') this.slots[body.issue.holds_slot ? 'add' : 'delete'](from);
+    if (kind !== 'issue' && kind !== 'repository') return;
+    this.#later((luck) => {
+      this.#report(id, name, body);
+      if (luck === 'twice') this.#report(id, name, body);
+    }, `${from} ${id}`);
+  }
+
+  #begin(id, type) {
+    holds(!this.atWork.has(id), 'an issue has one job at a time');
+    holds(type !== 'land' || ![...this.atWork.values()].includes('land'), 'one issue lands at a time');
+    this.atWork.set(id, type);
+  }
+
+  #startChore(id, { job, chore }) {
+    this.#begin(id, chore.type);
+    this.#later((luck) => {
+      const result = this.#resultOf(id, chore, luck);
+      this.met.add(result.sighting?.type ?? result.type);
+      this.atWork.delete(id);
+      this.#reportLate(id, 'report_chore', { job, result });
+    });
+  }
+
+  #resultOf(id, chore, luck) {
+    if (luck === 'fault' || luck === 'grave')
+      return { type: 'fault', fault: { detail: 'Down', needs_person: luck === 'grave' } };
+    if (luck === 'lost' && chore.type === 'save') this.outside.worktrees.delete(id);
+    const result = this.outside[chore.type](id, chore, luck === 'bad');
+    // The work was done, and its worker died before it could say so.
+    return luck === 'cut' ? { type: 'cut' } : result;
+  }
+
+  #startCrew(id, { job, role, runs }) {
+    this.#begin(id, role);
+    this.#reportLate(id, 'report_crew', { job });
+    let left = runs.length;
+    for (const { agent } of runs) {
+      this.#later((luck) => {
+        if (luck === 'lost') this.outside.worktrees.delete(id);
+        const ending = this.outside.run(id, role, agent, luck === 'bad');
+        if (--left === 0) this.atWork.delete(id);
+        this.#reportLate(id, 'report_run', { job, ending: { ...ending, needs_person: luck === 'grave' } });
+      });
+    }
+  }
+
+  /** An activity's result, which comes late but never twice. */
+  #sync(id, { look }, luck) {
+    const fault = { detail: 'Down', needs_person: luck === 'grave' };
+    if (luck === 'fault' || luck === 'grave') return this.#report(id, 'report_sync', { fault });
+    const seen = look && this.outside.sight(look);
+    const sighting = seen?.type === 'updated' ? undefined : seen;
+    const happenings = this.happenings.get(id)?.splice(0) ?? [];
+    const result = { forge: FORGE_ISSUE, heard: {}, happenings, sighting, is_written: happenings.length === 0 };
+    this.#later(() => this.#report(id, 'report_sync', { result }));
+  }
+
+  #poll({ watches, glanced }, luck) {
+    if (luck === 'fault')
+      return this.#report(REPOSITORY, 'report_poll', { fault: { detail: 'Down', needs_person: false } });
+    const { outside } = this;
+    const isNews = (watch) =>
+      this.delivery.kind === 'git'
+        ? outside.sight(watch).type !== 'open'
+        : glanced.includes(watch.issue) && digestOfStatuses(outside.statusesOf(watch.commit)) !== watch.statuses;
+    const listed = this.delivery.kind === 'git' ? [] : outside.changed;
+    for (const id of new Set([...listed, ...watches.filter(isNews).map(({ issue }) => issue)]))
+      this.#report(id, 'hint', { is_of_pull: true });
+    outside.changed.clear();
+    this.#report(REPOSITORY, 'report_poll', {});
+  }
+}
