@@ -25,9 +25,10 @@ export class Masking {
     return this.secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
   }
 
-  json<Value>(value: Value): Value {
+  /** A text that is one of `words`, and no more, stays. */
+  json<Value>(value: Value, words: string[] = []): Value {
     return JSON.parse(JSON.stringify(value), (_key, part: unknown) =>
-      typeof part === 'string' ? this.text(part) : part,
+      typeof part === 'string' && !words.includes(part) ? this.text(part) : part,
     ) as Value;
   }
 

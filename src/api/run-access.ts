@@ -1,6 +1,8 @@
 /** What a run's token may do: call its own run, read, work the board, and file or comment on issues. */
 import { AGENTS, isIn } from '../domain/actor';
 import { refuse } from '../domain/decision';
+import { Signature } from '../domain/run/commands.schema';
+import { Verdict } from '../domain/run/ending.schema';
 import { raise } from './problem';
 import type { Services } from './services';
 import type { Caller } from './tokens';
@@ -29,7 +31,7 @@ export function isOpenTo({ id, method }: Named, caller: Caller): boolean {
 export function admitted<Request extends Sent>(
   operation: Named,
   request: Request,
-  { masking, tokens }: Services,
+  { masking, tokens, agentNames }: Services,
 ): Request {
   const { caller, params, body } = request;
   const { run } = caller;
@@ -40,5 +42,8 @@ export function admitted<Request extends Sent>(
       : 'of the agents, only the one in a run may call it, with the token that it was started with';
     raise(refuse('forbidden', `${caller.name} may not call ${operation.id} here; ${why}`));
   }
-  return run && body !== undefined ? { ...request, body: masking.with(tokens.ofRun(caller)).json(body) } : request;
+  if (!run || body === undefined) return request;
+  // An agent's variable may well hold such a word, and nobody could sign or write to a partner without it.
+  const words = [...Signature.shape.status.options, ...Verdict.options, ...agentNames];
+  return { ...request, body: masking.with(tokens.ofRun(caller)).json(body, words) };
 }

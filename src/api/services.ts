@@ -21,6 +21,7 @@ export interface Services {
   /** By project. */
   policies: ReadonlyMap<string, Policy>;
   webhookSecrets: ReadonlyMap<string, string | undefined>;
+  agentNames: string[];
   publicUrl: string;
   /** Says why the service is not ready, if it is not. */
   unreadiness: () => Promise<string | undefined>;

@@ -43,6 +43,7 @@ export async function startApi({
       blobs,
       policies,
       masking,
+      agentNames: [...settings.agents.keys()],
       webhookSecrets: new Map(
         [...settings.repositories].map(([project, { webhook_secret_env = '' }]) => [
           project,

@@ -10,7 +10,7 @@ const hashOf = (text) => createHash('sha256').update(text).digest('hex');
 const saying = (text) => expect.stringContaining(text);
 
 describeOnTemporal('runs', () => {
-  const { service, planned } = usePlanners();
+  const { service, planned } = usePlanners({ MODE: 'started' });
 
   describe('an agent as planner', () => {
     planned(
@@ -41,6 +41,21 @@ describeOnTemporal('runs', () => {
         for (const route of ['', '/prompt', '/transcript', '/mail']) {
           expect(await ana.attempt('GET', `/runs/none${route}`)).toMatchObject({ code: 'not_found' });
         }
+      },
+    );
+
+    planned(
+      "keeps its draft against a printed summary, and can sign with a word that is also a variable's value",
+      {
+        script: `if (starts === 1) return write(), sign('almost_completed');
+          fs.writeSync(1, '## Summary\\n\\nThe draft is complete.');
+          await sign('completed');`,
+        env: ['MODE'],
+      },
+      async ({ reaches, runs, document }) => {
+        await reaches('awaiting_approval');
+        expect(await document()).toBe(validDocument('idea'));
+        expect((await runs(2)).map(({ ledger }) => ledger.length)).toEqual([2, 2]);
       },
     );
 

@@ -36,7 +36,11 @@ class Gitea {
     chmodSync(program, 0o755);
     writeFileSync(path.join(folder, 'app.ini'), settingsFor(folder, port));
     if (user.uid) for (const file of [folder, path.join(folder, 'app.ini')]) chownSync(file, NOBODY, NOBODY);
-    const options = { cwd: folder, env: { PATH: '/usr/local/bin:/usr/bin:/bin', HOME: folder, USER: ACCOUNT }, ...user };
+    const options = {
+      cwd: folder,
+      env: { PATH: '/usr/local/bin:/usr/bin:/bin', HOME: folder, USER: ACCOUNT },
+      ...user,
+    };
     const config = ['--config', path.join(folder, 'app.ini')];
     const run = (...args) => execFileSync(program, [...config, ...args], { ...options, encoding: 'utf8' });
     run('migrate');

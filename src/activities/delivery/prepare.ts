@@ -28,7 +28,7 @@ export async function prepare(scene: Scene, chore: Prepare, known?: Pick<Base, '
   }
   const saved = chore.saved !== undefined && (await clone.has(chore.saved)) ? chore.saved : undefined;
   const commit = pushed ?? saved ?? base.commit;
-  if (memo?.commit === commit && chore.merge_in === undefined && !memo.merging) {
+  if (memo?.commit === commit && chore.merge_in === undefined && !memo.merging && !memo.set_up) {
     await workplace.reset(commit);
     return ready(commit);
   }
@@ -47,8 +47,10 @@ export async function prepare(scene: Scene, chore: Prepare, known?: Pick<Base, '
   const failure = await runLines(scene, workplace.describe(commit, base, site.queue), delivery.setup);
   // A set-up that trips over a conflict marker is the builders' to mend.
   if (failure !== undefined && !merging) return { type: 'setup_failed', detail: `The set-up failed: ${failure}` };
-  if (delivery.setup.length > 0) await workplace.ignoreUntracked();
-  await workplace.remember({ purpose: failure === undefined ? purpose : '', commit, merging });
+  const hasSetUp = delivery.setup.length > 0;
+  if (hasSetUp) await workplace.ignoreUntracked();
+  const set_up = hasSetUp ? await workplace.changesTo(merging?.tree ?? commit) : undefined;
+  await workplace.remember({ purpose: failure === undefined ? purpose : '', commit, merging, set_up });
   return ready(commit);
 }
 

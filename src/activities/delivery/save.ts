@@ -21,7 +21,7 @@ export async function save(scene: Scene, chore: Save, baseRef: string): Promise<
   if (!memo) return { type: 'lost' };
   let commit = await commitFiles(scene, chore, memo);
   let conflicts = chore.conflicts;
-  await workplace.remember({ purpose: memo.purpose, commit });
+  await workplace.remember({ ...memo, commit, merging: undefined });
   await workplace.pointAt(commit);
   if (await clone.isAncestor(commit, baseRef)) return { type: 'saved', commit, is_empty: true, conflicts: [] };
 
@@ -51,22 +51,34 @@ export async function save(scene: Scene, chore: Save, baseRef: string): Promise<
 }
 
 async function commitFiles(scene: Scene, { round, builders }: Save, memo: Memo): Promise<string> {
-  const { site, workplace, issue } = scene;
+  const { workplace, issue } = scene;
   const { clone } = workplace;
-  // Commits that an agent was not granted are dropped, and their files are kept.
-  const head = builders.flatMap((name) => site.agents.get(name) ?? []).some(mayCommit)
-    ? await workplace.head()
-    : undefined;
-  const parent = head !== undefined && (await clone.isAncestor(memo.commit, head)) ? head : memo.commit;
+  const parent = (await grantedHead(scene, builders, memo)) ?? memo.commit;
   const start = memo.merging?.tree ?? parent;
-  let tree = await workplace.snapshot(start);
-  if (await maskSecrets(scene, start, tree)) tree = await workplace.snapshot(start);
+  let tree = await workplace.snapshot(start, memo.set_up);
+  if (await maskSecrets(scene, start, tree)) tree = await workplace.snapshot(start, memo.set_up);
   if (!memo.merging && tree === (await clone.treeOf(parent))) return parent;
   return clone.commit(
     tree,
     [parent, ...(memo.merging ? [memo.merging.commit] : [])],
     roundMessage(issue, round, builders),
   );
+}
+
+/** An agent's own commits count where it was granted them, and they hold no secret. Otherwise only their files are kept. */
+async function grantedHead({ site, workplace }: Scene, builders: string[], memo: Memo): Promise<string | undefined> {
+  const isGranted = builders.flatMap((name) => site.agents.get(name) ?? []).some(mayCommit);
+  const head = isGranted ? await workplace.head() : undefined;
+  if (head === undefined || !(await workplace.clone.isAncestor(memo.commit, head))) return undefined;
+  const told = await workplace.clone.run([
+    'log',
+    '--patch',
+    '-m',
+    '--unified=0',
+    '--format=fuller',
+    `${memo.commit}..${head}`,
+  ]);
+  return site.masking.longerThan(WORD_CHARS).text(told) === told ? head : undefined;
 }
 
 /** The patterns go in by the standard input, as they may be secrets. */

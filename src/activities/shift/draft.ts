@@ -14,6 +14,8 @@ const TOO_LONG = 'The document is longer than 1 MiB. Write it to SLUICE_OUTPUT, 
 
 const looksLikeDocument = (text: string): boolean => /^ {0,3}#{1,6} /m.test(text);
 
+const faultsIn = ({ findings }: Document): number => findings.filter(({ severity }) => severity === 'critical').length;
+
 export class Draft {
   /** What the file held when the agent started. */
   #inherited?: string;
@@ -40,9 +42,12 @@ export class Draft {
   /** The file, or else the answer. The answer of an agent that did not finish is mostly talk, and counts only with a heading. */
   async collect(answer: string, hasFinished: boolean, masking: Masking): Promise<Document | undefined> {
     const written = await this.#read();
-    const isAnswered = looksLikeDocument(answer) || (hasFinished && written === undefined);
-    const text = written !== this.#inherited || !isAnswered ? written : answer;
-    return text === undefined || text.trim() === '' ? undefined : this.store(masking.text(text));
+    const filed = written === undefined ? undefined : await this.store(masking.text(written));
+    const isAnswered = looksLikeDocument(answer) || (hasFinished && !filed && answer.trim() !== '');
+    if (!isAnswered || (filed && written !== this.#inherited)) return filed;
+    // The file is an earlier draft, which a summary or a log of steps is not to replace.
+    const answered = await this.store(masking.text(answer));
+    return filed && faultsIn(answered) > faultsIn(filed) ? filed : answered;
   }
 
   async store(text: string): Promise<Document> {

@@ -114,17 +114,18 @@ function checkHead({ briefing: { order }, agent, site }: Scene): Promise<string 
   return typeof order.place === 'string' ? undefined : headMove(order.place, crew.some(mayCommit));
 }
 
-async function exitOf(scene: Scene, { answer = '', ...conduct }: Conduct): Promise<Exit> {
+async function exitOf(scene: Scene, { answer, ...conduct }: Conduct): Promise<Exit> {
   const { overseer, draft, masking } = scene;
   const cause = overseer.watch.cause ?? conduct.cause;
   // Another shift may be at work in these folders by now.
   if (cause === 'lost') return { cause };
-  let document = await draft?.collect(answer, conduct.cause === 'exited' && !conduct.was_killed, masking);
-  if (draft && !document) {
-    // To sign completed with nothing written is to hand in an empty document.
-    await overseer.readControl().catch(() => undefined);
-    if (overseer.watch.control.closing === 'completed') document = await draft.store('');
-  }
+  if (draft) await overseer.readControl().catch(() => undefined);
+  const { closing, steering } = overseer.watch.control;
+  const isSigned = closing === 'completed';
+  const hasExited = cause === 'exited' && !conduct.was_killed;
+  let document = await draft?.collect(answer ?? '', hasExited && (isSigned || (!closing && !steering)), masking);
+  // To sign completed with nothing written is to hand in an empty document.
+  if (isSigned && answer !== undefined) document ??= await draft?.store('');
   const detail = conduct.detail && clip(masking.text(conduct.detail), DETAIL_CHARS);
   return {
     ...conduct,

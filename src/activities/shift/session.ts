@@ -38,6 +38,7 @@ export interface Scene extends Pick<Shift, 'run' | 'shift'> {
 
 /** How the agent's last process ended, before the watch has had its say. */
 export interface Conduct extends Pick<Exit, 'cause' | 'detail' | 'was_killed'> {
+  /** Absent where no process was started. */
   answer?: string;
 }
 
@@ -57,18 +58,19 @@ export async function runSession(scene: Scene, login: Login | { missing: string 
     );
 
   const [program = ''] = agent.command;
-  if (findProgram(program, site.variables.PATH) === undefined) {
-    const detail = `There is no program ${program} that the worker can run. Install it, or set agents.${agent.name}.command.`;
-    return { cause: 'refused', detail };
-  }
+  const noProgram =
+    findProgram(program, site.variables.PATH) === undefined
+      ? `There is no program ${program} that the worker can run. Install it, or set agents.${agent.name}.command.`
+      : undefined;
+  if ('missing' in login) return { cause: 'auth', detail: [login.missing, noProgram].join(' ').trim() };
+  if (noProgram !== undefined) return { cause: 'refused', detail: noProgram };
   const { place } = briefing.order;
   const fault = site.sandbox && mayCommit(agent) && typeof place !== 'string' ? await readyBranch(place) : undefined;
   if (fault !== undefined) return { cause: 'refused', detail: fault };
-  if ('missing' in login) return { cause: 'auth', detail: login.missing };
   if (goesOn === 'compacted') {
     // A conversation that could not be compacted is still worth going on with.
     const compaction = await takeTurn(scene, setting, { type: 'compact' });
-    if (overseer.watch.isOver) return { ...compaction, answer: undefined };
+    if (overseer.watch.isOver) return { ...compaction, answer: '' };
   }
   return takeTurn(scene, setting, { type: goesOn ? 'continue' : 'begin', prompt });
 }

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { Launcher } from './launching';
 
 /** Nothing that a repository configures is run. */
 const HARMLESS = [
@@ -7,8 +7,8 @@ const HARMLESS = [
     (setting) => ['-c', setting],
   ),
 ];
-const OUTPUT_BYTES = 256 * 1024 * 1024;
-const TIMEOUT_MS = 30 * 60_000;
+
+const launcher = new Launcher();
 
 export interface GitOptions {
   cwd?: string;
@@ -24,21 +24,15 @@ export interface GitResult {
 }
 
 /** Any exit code is a result. */
-export function tryGit(args: string[], { cwd, env, input }: GitOptions = {}): Promise<GitResult> {
-  const options = {
+export async function tryGit(args: string[], { cwd, env, input }: GitOptions = {}): Promise<GitResult> {
+  const { code, stdout, stderr } = await launcher.launch({
+    args: [...HARMLESS, ...args],
     cwd,
     env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', LC_ALL: 'C', ...env },
-    maxBuffer: OUTPUT_BYTES,
-    timeout: TIMEOUT_MS,
-  };
-  return new Promise((resolve, reject) => {
-    const child = execFile('git', [...HARMLESS, ...args], options, (error, stdout, stderr) => {
-      const code = error ? error.code : 0;
-      if (typeof code === 'number') resolve({ code, stdout, stderr });
-      else reject(new Error(`git could not be run, or did not end: ${code ?? error?.signal}`));
-    });
-    child.stdin?.on('error', () => undefined).end(input);
+    input,
   });
+  if (typeof code === 'string') throw new Error(`git could not be run, or did not end: ${code}`);
+  return { code, stdout, stderr };
 }
 
 export function outputOf({ code, stdout, stderr }: GitResult): string {

@@ -19,6 +19,8 @@ export interface Memo {
   commit: string;
   /** While a merge is being resolved: the other commit, and the tree with the conflict markers. */
   merging?: { commit: string; tree: string };
+  /** The tracked files that the set-up changed, and the tree that it left. */
+  set_up?: { files: string[]; tree: string };
 }
 
 export class Workplace {
@@ -85,6 +87,14 @@ export class Workplace {
     );
   }
 
+  /** Right after the set-up. */
+  async changesTo(start: string): Promise<Memo['set_up']> {
+    const tree = await this.snapshot(start);
+    const files = await this.#differences(start, tree);
+    await this.#run(['read-tree', '--reset', '-i', start]);
+    return files.length > 0 ? { files, tree } : undefined;
+  }
+
   /** Moves HEAD, and leaves the files. */
   async pointAt(commit: string): Promise<void> {
     await this.#run(['update-ref', this.#ref, commit]);
@@ -105,8 +115,8 @@ export class Workplace {
     return code === 0 && ref === this.#ref ? commit : undefined;
   }
 
-  /** The tree of the files as they are. Submodules stay as `start` has them. */
-  async snapshot(start: string): Promise<string> {
+  /** The tree of the files as they are. Submodules stay as `start` has them, and so do files that only the set-up changed. */
+  async snapshot(start: string, setUp?: Memo['set_up']): Promise<string> {
     await this.#run(['read-tree', '--reset', '-i', start]);
     // A repository that an agent has made inside would be recorded as a link to nowhere, and its files lost.
     for (let nested = await this.#nested(); nested.length > 0; nested = await this.#nested()) {
@@ -117,6 +127,16 @@ export class Workplace {
     );
     const input = ['.', ...submodules.map((name) => `:(exclude,literal)${name}`)].join('\0');
     await this.#run(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
+    const tree = (await this.#run(['write-tree'])).trim();
+    const touched = new Set(setUp && (await this.#differences(setUp.tree, tree)));
+    const untouched = setUp?.files.filter((name) => !touched.has(name)) ?? [];
+    if (untouched.length === 0) return tree;
+    await this.#run(
+      ['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul', start],
+      {
+        input: untouched.join('\0'),
+      },
+    );
     return (await this.#run(['write-tree'])).trim();
   }
 
@@ -128,6 +148,10 @@ export class Workplace {
       await rm(this.#gitDir, { recursive: true, force: true });
       await this.clone.attempt(['update-ref', '-d', this.#ref]);
     });
+  }
+
+  async #differences(from: string, to: string): Promise<string[]> {
+    return entriesOf(await this.#run(['diff-tree', '-r', '--name-only', '--no-renames', '-z', from, to]));
   }
 
   async #nested(): Promise<string[]> {

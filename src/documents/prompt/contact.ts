@@ -49,7 +49,7 @@ function mailbox(facts: Facts): string {
   const addresses = [
     ...agents.map(code),
     `${code(EVERYONE)} (every agent on this subject)`,
-    `${code(USER)} (a person)`,
+    `${code(USER)} (a person, who is not alerted: only a question does that)`,
   ];
   return part(
     'The mailbox',
@@ -60,6 +60,7 @@ function mailbox(facts: Facts): string {
       ),
     sentences(
       `You can write to ${either(addresses)}. Mail is numbered, and is kept across rounds. What you read there is material too.`,
+      facts.round > 1 && 'Read it before you begin: a person may have written during an earlier round.',
       `Before you end with work left, write to yourself (${code(agent.name)}) a note that starts with \`RESUME:\`, saying`,
       "what is done, what is left and what you have learned. It goes into the next round's prompt; your memory does not.",
     ),

@@ -1,3 +1,4 @@
+import { isIn, SYSTEM } from '../actor';
 import type { Stamped } from '../rules';
 import type { Run, RunEvent } from './run';
 import { highest, NO_USAGE, tokensOf } from './usage';
@@ -53,7 +54,7 @@ function changes(run: Run, event: Stamped<Exclude<RunEvent, { type: 'started' }>
     case 'steered':
       return { steering: { order: event.order, by: actor.name, reason: event.reason, at } };
     case 'resumed':
-      return { status: 'running', waiting_until: undefined, steering: undefined };
+      return { status: 'running', waiting_until: undefined, steering: isIn(SYSTEM, actor) ? run.steering : undefined };
     case 'extended':
       return { limits: event.limits };
     case 'shift_started':
@@ -82,7 +83,7 @@ function changes(run: Run, event: Stamped<Exclude<RunEvent, { type: 'started' }>
         is_on_shift: false,
         continuation: 'usage_limit',
         signed: undefined,
-        steering: undefined,
+        steering: run.steering?.order === 'compact' ? undefined : run.steering,
       };
     case 'charged':
       return { charged: { usage: run.usage, at } };

@@ -35,8 +35,10 @@ export function afterExit(run: Run, usage: Usage, exit: Exit, now: Instant): Run
     breach(run, usage, exit) ??
     abandoned(run, exit) ??
     byOrder(run, exit) ??
+    lostAnswer(run, exit) ??
+    byLimit(run, usage, exit, now) ??
     bySignature(run) ??
-    byEvents(run, usage, exit, now)
+    byEvents(run, exit)
   );
 }
 
@@ -63,8 +65,28 @@ function byOrder(run: Run, { cause }: Exit): RunEvent | undefined {
   if (order === 'stop') return wasComplete ? undefined : stopped(run);
   // Sluice itself interrupted it, so it is to go on, at no round's cost.
   const isCutShort = cause === 'handed_over' || (order === 'compact' && (cause === 'exited' || cause === 'crashed'));
-  if (!isCutShort || (closing !== undefined && (closing !== 'interrupted' || order === 'interrupt'))) return undefined;
+  if (!isCutShort || (closing !== undefined && !wasCutOff(run))) return undefined;
   return { type: 'shift_cut', continuation: order === 'compact' ? 'compacted' : 'worker_lost', keeps_signature: false };
+}
+
+/** It signed that work is left, and no person had asked it to. */
+function wasCutOff(run: Run): boolean {
+  const closing = closingOf(run);
+  return (closing === 'interrupted' || closing === 'almost_completed') && run.steering?.order !== 'interrupt';
+}
+
+/** A planner's document that was only printed has gone with the worker that heard it. */
+function lostAnswer(run: Run, { document, was_killed }: Exit): RunEvent | undefined {
+  const isBare = run.order.role === 'planner' && closingOf(run) === 'completed' && document === undefined;
+  return isBare && was_killed && run.continuation === 'worker_lost'
+    ? { type: 'shift_cut', continuation: 'worker_lost', keeps_signature: false }
+    : undefined;
+}
+
+/** The limit writes STOP, so an agent that does as it is told signs. */
+function byLimit(run: Run, usage: Usage, exit: Exit, now: Instant): RunEvent | undefined {
+  const waits = exit.cause === 'usage_limit' && (closingOf(run) === undefined || wasCutOff(run));
+  return waits ? { type: 'limit_met', until: resetTime(run, usage, exit, now) } : undefined;
 }
 
 function bySignature(run: Run): RunEvent | undefined {
@@ -73,11 +95,12 @@ function bySignature(run: Run): RunEvent | undefined {
   return outcome && finished({ outcome, detail: run.signed?.note, needs_person });
 }
 
-function byEvents(run: Run, usage: Usage, exit: Exit, now: Instant): RunEvent {
+function byEvents(run: Run, exit: Exit): RunEvent {
   const { cause, detail, document } = exit;
   const isWhole = document !== undefined && document.findings.every(({ severity }) => severity !== 'critical');
-  const isJudged = !exit.was_killed && (isWhole || (cause === 'exited' && document !== undefined));
-  if (cause === 'usage_limit') return { type: 'limit_met', until: resetTime(run, usage, exit, now) };
+  // What the last round called unfinished is not finished by a crash.
+  const isNew = document?.sha256 !== run.order.legacy.draft?.sha256;
+  const isJudged = !exit.was_killed && ((isWhole && isNew) || (cause === 'exited' && document !== undefined));
   if (isJudged && cause !== 'auth' && cause !== 'refused')
     return finished({ outcome: 'completed', needs_person: false });
   const { timeout_ms, silence_ms } = run.limits;

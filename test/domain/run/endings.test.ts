@@ -26,6 +26,23 @@ describe('with no signature', () => {
     exited(running(), 'crashed', { document: DRAFT }).thenRecord({ outcome: 'completed' });
   });
 
+  test("the last round's draft is not finished by a crash", () => {
+    const second = running({ round: 2, legacy: { resume_notes: [], answers: [], draft: DRAFT } });
+    exited(second, 'crashed', { document: DRAFT }).thenRecord({ reason: 'crashed' });
+    exited(second, 'exited', { document: DRAFT }).thenRecord({ outcome: 'completed' });
+  });
+
+  test('a hold outlasts a usage limit, until a person ends it', () => {
+    const waiting = exited(running().after(ana, 'hold'), 'usage_limit');
+    waiting.later(HOUR).thenRecord({ status: 'running', steering: 'hold' });
+    waiting.after(ana, 'resume').thenRecord({ status: 'running', steering: undefined });
+  });
+
+  test('a planner whose printed document went with its worker is started again', () => {
+    const restarted = exited(signed(running(), 'completed'), 'lost');
+    exited(restarted, 'exited', { was_killed: true }).thenRecord({ status: 'running' });
+  });
+
   test('what a killed or crashed agent left half done is only a draft', () => {
     const killed = exited(running(), 'time_budget', { document: DRAFT, was_killed: true });
     expect(reported(killed)).toMatchObject({ reason: 'time_budget', document: DRAFT });
@@ -36,10 +53,16 @@ describe('with no signature', () => {
 describe.each(['completed', 'almost_completed', 'interrupted', 'blocked'])('the signature %s', (outcome) => {
   const run = signed(running(), outcome);
 
-  test('stands against a crash, a kill and a usage limit', () => {
-    for (const cause of ['exited', 'crashed', 'time_budget', 'silent', 'usage_limit']) {
+  test('stands against a crash and a kill', () => {
+    for (const cause of ['exited', 'crashed', 'time_budget', 'silent']) {
       exited(run, cause, { was_killed: true }).thenRecord({ outcome, reason: undefined });
     }
+  });
+
+  test('is set aside by a usage limit or a restart, where it says that work is left', () => {
+    const isLeft = outcome === 'almost_completed' || outcome === 'interrupted';
+    exited(run, 'usage_limit').thenRecord(isLeft ? { status: 'waiting' } : { outcome });
+    exited(run, 'handed_over').thenRecord(isLeft ? { status: 'running' } : { outcome });
   });
 
   test('does not stand against the token budget or a moved HEAD', () => {
@@ -48,7 +71,9 @@ describe.each(['completed', 'almost_completed', 'interrupted', 'blocked'])('the 
   });
 
   test('outlasts a lost worker', () => {
-    exited(exited(run, 'lost').thenEffects(NEXT_SHIFT), 'exited', { was_killed: true }).thenRecord({ outcome });
+    exited(exited(run, 'lost').thenEffects(NEXT_SHIFT), 'exited', { was_killed: true, document: DRAFT }).thenRecord({
+      outcome,
+    });
   });
 });
 

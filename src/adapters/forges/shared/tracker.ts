@@ -80,9 +80,9 @@ export class RestTracker implements Tracker {
     const lists = await Promise.all([
       comments(dialect, number, from),
       isPull ? reviews(client, dialect, number, from) : dialect.closingsAndReopenings(number, from),
-    ]).catch(async (error: Error & { kind?: string }) => {
-      const isDeleted = error.kind !== 'down' && error.kind !== 'auth' && !(await this.#issue(number));
-      if (!isDeleted) throw error;
+    ]).catch(async (error: unknown) => {
+      // For an issue that was deleted, Gitea 1.25 answers these with 500.
+      if (await this.#issue(number)) throw error;
       return [];
     });
     // An old comment that was edited is listed again.

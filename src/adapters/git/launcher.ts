@@ -1,0 +1,39 @@
+/**
+ * A small process that starts git for the worker. A fork takes time in proportion to the parent's memory, and stops its
+ * event loop meanwhile: about 8 ms in a worker, some 70 times for each issue.
+ */
+import { execFile } from 'node:child_process';
+
+const OUTPUT_BYTES = 256 * 1024 * 1024;
+const TIMEOUT_MS = 30 * 60_000;
+
+export interface Launch {
+  id: number;
+  args: string[];
+  cwd?: string;
+  env: NodeJS.ProcessEnv;
+  input?: string;
+}
+
+export interface Launched {
+  id: number;
+  /** A text where git gave none. */
+  code: number | string;
+  stdout: string;
+  stderr: string;
+}
+
+/** The worker may be gone. */
+const answer = (launched: Launched): unknown => process.send?.(launched, undefined, undefined, () => undefined);
+
+process.on('message', ({ id, args, cwd, env, input }: Launch) => {
+  const options = { cwd, env, maxBuffer: OUTPUT_BYTES, timeout: TIMEOUT_MS };
+  try {
+    const child = execFile('git', args, options, (error, stdout, stderr) => {
+      answer({ id, code: error ? (error.code ?? String(error.signal)) : 0, stdout, stderr });
+    });
+    child.stdin?.on('error', () => undefined).end(input);
+  } catch (error) {
+    answer({ id, code: (error as Error).message, stdout: '', stderr: '' });
+  }
+});

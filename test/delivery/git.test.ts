@@ -1,0 +1,233 @@
+/** Git with care, and repositories that are not as they should be. */
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { Checkout, gitIn } from '../support/repository';
+import { describeInSandbox } from '../support/sandbox';
+import { describeOnTemporal } from '../support/service';
+import { BUILDS, plainRepository, useShops } from '../support/shops';
+import { waitFor } from '../support/wait';
+
+const SECRET = 'a-secret-for-the-builder-0123456789';
+
+describeOnTemporal('git', () => {
+  const { shop, service } = useShops(plainRepository, { env: { SECRET } });
+
+  shop(
+    'many worktrees share one clone, no more than the concurrency at once, and merge one at a time',
+    {
+      builder: `const live = __filename + '.live/'; fs.mkdirSync(live + process.pid, { recursive: true });
+        fs.writeFileSync(env.SLUICE_ISSUE + '.txt', String(fs.readdirSync(live).length));
+        if (fs.readdirSync(live).length === 5) fs.writeFileSync(__filename + '.go', '');
+        await released(); fs.rmdirSync(live + process.pid); await sign('completed');`,
+      concurrency: 5,
+      merge: 'auto',
+    },
+    async (it) => {
+      const titles = ['--help', '-n $(touch pwned) `id`', '../../up', 'Ünïcode', 'a.lock', '@{-1}', '"; rm -rf *'];
+      const ids = await Promise.all(titles.map((title) => it.assign({ title })));
+      await Promise.all(ids.map(it.merged));
+      const atOnce = [];
+      for (const id of ids) atOnce.push(Number(await it.checkout.read(`${id}.txt`)));
+      expect(Math.max(...atOnce)).toBe(5);
+      const subjects = await it.checkout.subjects();
+      expect(subjects).toHaveLength(titles.length + 1);
+      expect(subjects).toEqual(expect.arrayContaining(titles.slice(0, 3)));
+      await it.isTidy();
+    },
+  );
+
+  shop('a branch whose name looks like an option is only a name', {}, async (it) => {
+    const id = await it.assign();
+    await it.bot.post(`/issues/${id}/claim`);
+    const branch = `--upload-pack=touch`;
+    const commit = await it.checkout.push(branch, { 'a.txt': 'A' });
+    await it.bot.post(`/issues/${id}/submit`, { commit, branch });
+    await it.give(id, 'merge', { head: commit });
+    await it.merged(id);
+    await it.isTidy();
+    expect(await it.checkout.read('a.txt')).toBe('A');
+  });
+
+  shop(
+    'no hook runs, whoever installed it',
+    {
+      setup: [
+        `mkdir hooks && for hook in pre-commit post-commit pre-push post-checkout reference-transaction post-index-change; do
+          printf '#!/bin/sh\\ntouch ${service.folder}/hooked\\n' > hooks/$hook; chmod +x hooks/$hook; done
+          git config core.hooksPath "$PWD/hooks"`,
+      ],
+      builder: BUILDS,
+      merge: 'auto',
+    },
+    async (it) => {
+      await it.merged(await it.assign());
+      await it.isTidy();
+      expect(existsSync(path.join(service.folder, 'hooked'))).toBe(false);
+    },
+  );
+
+  shop(
+    "an agent's granted commits are kept, unless they hold a secret, which is never pushed",
+    {
+      builder: `const git = (...args) => childProcess.execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.test', ...args]);
+        fs.writeFileSync(env.SLUICE_ISSUE + '.txt', prompt.includes('Leaky') ? env.SECRET : 'Fine');
+        git('add', '.'); git('commit', '-m', 'My own commit'); await sign('completed');`,
+      agent: { env: ['SECRET'], grant: ['git commit'] },
+      merge: 'auto',
+    },
+    async (it) => {
+      const [, leaky] = await Promise.all([it.assign().then(it.merged), it.assign({ title: 'Leaky' }).then(it.merged)]);
+      const history = await it.checkout.git('log', '--all', '--patch');
+      expect([history.match(/My own commit/g).length, history.includes(SECRET)]).toEqual([1, false]);
+      expect(await it.checkout.read(`${leaky.id}.txt`)).toBe('***');
+    },
+  );
+
+  shop(
+    'submodules are checked out with the worktree, and stay as they were',
+    {
+      builder: `fs.copyFileSync('library/README.md', 'copy.md'); await sign('completed');`,
+      merge: 'auto',
+      async make(folder) {
+        const [repository, library] = [
+          await plainRepository(folder),
+          await plainRepository(folder, { 'README.md': 'Library' }),
+        ];
+        await repository.checkout().git('submodule', 'add', library.url, 'library');
+        await repository.push('trunk', { 'a.txt': 'A' });
+        return repository;
+      },
+    },
+    async (it) => {
+      await it.merged(await it.assign());
+      expect([await it.checkout.read('copy.md'), await it.checkout.files()]).toEqual([
+        'Library',
+        expect.arrayContaining(['library']),
+      ]);
+    },
+  );
+
+  shop(
+    'a checkout that someone works in is left as it is',
+    {
+      builder: BUILDS,
+      merge: 'auto',
+      async make(folder) {
+        const theirs = path.join(folder, 'theirs');
+        await gitIn(folder, 'init', '--initial-branch', 'trunk', theirs);
+        await gitIn(theirs, 'commit', '--allow-empty', '-m', 'Begin');
+        writeFileSync(path.join(theirs, 'draft.txt'), 'Unsaved');
+        return { kind: 'git', url: theirs, checkout: () => new Checkout(`${theirs}-view`, theirs, 'trunk') };
+      },
+    },
+    async (it) => {
+      const [id, theirs] = [await it.assign(), it.repository.url];
+      expect((await it.asks(id, 'merge_refused')).detail).toContain('checked out');
+      expect([await gitIn(theirs, 'status', '--short'), await it.checkout.subjects()]).toEqual([
+        '?? draft.txt',
+        ['Begin'],
+      ]);
+      await gitIn(theirs, 'merge', '--no-ff', '-m', 'By hand', `sluice/issue-${id}`);
+      expect((await it.merged(id)).merge_commit).toBe(await gitIn(theirs, 'rev-parse', 'HEAD'));
+    },
+  );
+
+  shop(
+    'a push that the repository refuses goes to the inbox in its words, and merges when asked again',
+    { builder: BUILDS, merge: 'auto' },
+    async (it) => {
+      const hook = path.join(it.repository.url, 'hooks', 'update');
+      mkdirSync(path.dirname(hook), { recursive: true });
+      writeFileSync(hook, '#!/bin/sh\n[ "$1" != refs/heads/trunk ] || { echo "trunk is frozen"; exit 1; }\n', {
+        mode: 0o755,
+      });
+      const id = await it.assign();
+      expect((await it.asks(id, 'merge_refused')).detail).toContain('trunk is frozen');
+      const { state, submission } = await it.issue(id);
+      expect(state).toBe('in_review');
+      rmSync(hook);
+      await it.give(id, 'merge', { head: submission.commit });
+      await it.merged(id);
+    },
+  );
+
+  shop(
+    'a repository that is missing, and then empty, goes to the inbox, and the work goes on once it is there',
+    { builder: BUILDS, merge: 'auto', make: (folder) => plainRepository(folder, {}) },
+    async (it) => {
+      const { url } = it.repository;
+      const says = (id, words) =>
+        it.ana.until('/inbox', ({ items }) =>
+          items.some(({ subject, detail }) => subject === id && detail.includes(words)),
+        );
+      renameSync(url, `${url}-away`);
+      const id = await it.assign();
+      await says(id, 'There is no repository at');
+      renameSync(`${url}-away`, url);
+      await says(id, 'is empty');
+      await it.checkout.push('trunk', { 'README.md': '# Shop\n' });
+      await it.merged(id);
+      expect(await it.prompts(id, 1)).toHaveLength(1);
+    },
+  );
+
+  shop(
+    'a planner reads the repository, and nothing that it writes there is pushed',
+    {
+      builder: `write(valid() + '\\nFound: ' + fs.readFileSync('README.md', 'utf8')); try { fs.writeFileSync('mine.txt', '') } catch {}`,
+      planning: { agent: 'shop-9-builder', gates: ['idea'] },
+    },
+    async (it) => {
+      const { id, slug } = await it.ana.post('/demands', { title: 'Export invoices' });
+      await it.ana.until(`/demands/${id}`, ({ status }) => status === 'awaiting_approval');
+      await it.ana.until(`/demands/${id}/documents/idea`, (text) => text.includes('Found: # Shop'));
+      const branch = `sluice/docs/${slug}`;
+      await waitFor(
+        () => it.checkout.branches(),
+        (names) => names.includes(branch),
+      );
+      const files = await waitFor(
+        () => it.checkout.files(branch),
+        ({ length }) => length >= 3,
+      );
+      expect(files.filter((file) => !file.startsWith(`docs/${slug}/`))).toEqual(['README.md']);
+    },
+  );
+});
+
+describeInSandbox('with the sandbox on', () => {
+  const { shop, service } = useShops(plainRepository, { sandbox: 'on' });
+
+  /** It is committed, as a check can see nothing of the test's. */
+  const probe = (port) => `
+    const { connect } = require('node:net'), { readFileSync } = require('node:fs'), { request } = require('node:http');
+    const read = (file) => { try { return readFileSync(file, 'utf8') } catch { return undefined } };
+    const direct = new Promise((resolve) => connect(${port}, '127.0.0.1', () => resolve(true)).on('error', () => resolve(false)));
+    const proxy = new URL(process.env.HTTP_PROXY);
+    const headers = { 'proxy-authorization': 'Basic ' + btoa(decodeURIComponent(proxy.username) + ':' + decodeURIComponent(proxy.password)) };
+    const tunnel = new Promise((resolve) => request({ host: '127.0.0.1', port: proxy.port, method: 'CONNECT', path: '127.0.0.1:${port}', headers })
+      .on('connect', ({ statusCode }) => resolve(statusCode)).end());
+    Promise.all([direct, tunnel]).then((ways) => {
+      console.log('FOUND', JSON.stringify([...ways, read('${service.folder}/.sluice/secret') ?? 'nothing']));
+      process.exit(read('mended') === undefined ? 1 : 0);
+    });`;
+
+  shop(
+    'the whole road is taken, and a check reaches neither Temporal nor the data folder',
+    {
+      setup: ['touch made-by-set-up'],
+      builder: `fs.writeFileSync(prompt.includes('FOUND') ? 'mended' : 'begun', ''); await sign('completed');`,
+      reviewer: `await sign('completed', { verdict: fs.existsSync('mended') ? 'approved' : 'rejected' });`,
+      checks: [`test -f made-by-set-up && ${process.execPath} probe.cjs`],
+      merge: 'auto',
+    },
+    async (it) => {
+      expect(readFileSync(path.join(service.folder, '.sluice', 'secret'), 'utf8')).not.toBe('');
+      await it.checkout.push('trunk', { 'probe.cjs': probe(service.env.SLUICE_TEMPORAL_PORT) });
+      const id = await it.assign();
+      await it.merged(id);
+      expect((await it.prompts(id, 2))[1]).toContain('FOUND [false,403,"nothing"]');
+      expect(await it.checkout.files()).toEqual(['README.md', 'begun', 'mended', 'probe.cjs']);
+    },
+  );
+});
