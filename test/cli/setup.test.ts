@@ -78,13 +78,6 @@ describe('init', () => {
     expect(await sluice.json('init')).toMatchObject({ project: path.basename(desk.folder) });
   });
 
-  test('says so where git would take the secrets in', async () => {
-    cloneOf('../shop');
-    expect((await sluice('init')).stderr).toContain('Add .sluice/ to .gitignore');
-    write(desk, '.gitignore', '.sluice/\n');
-    expect((await sluice('init --force')).stderr).toBe('');
-  });
-
   test('replaces a file only with --force', async () => {
     write(desk, 'sluice.yaml', '# mine');
     expect(await sluice('init')).toMatchObject({ code: 1, stderr: expect.stringContaining('--force') });

@@ -1,64 +1,138 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { Command, Option } from 'commander';
+import type { ForgeKind } from '../../domain/delivery/forge.schema';
 import { LIMITS } from '../../domain/limits';
 import { RUNNERS } from '../../domain/run/agent';
 import { either } from '../../domain/text';
 import { Failure, UsageError } from '../errors';
 import { withExamples } from '../help';
+import { Checkout } from '../init/checkout';
+import { KINDS, nameOf, remoteOf, repositoryOf, type Remote } from '../init/remote';
+import { BUILDER, PLANNER, settingsText, type Choices } from '../init/settings-text';
+import { linesFor } from '../init/toolchain';
 import { jsonOption, type Options } from '../options';
-import { onTerminal, printJson, printLines, remark } from '../output';
+import { onTerminal, printJson, printView, remark } from '../output';
+import { facts } from '../views/layout';
 import { nextSection } from '../views/next';
-import { AGENT, settingsText, type Choices } from './settings-text';
 
 const FILE = 'sluice.yaml';
 const RUNNER_CHOICES = ['none', ...RUNNERS] as const;
 
 type InitOptions = Options &
   Partial<Pick<Choices, 'planner' | 'runner'>> &
-  Pick<Choices, 'language'> & { force?: boolean };
+  Pick<Choices, 'language' | 'login'> & { kind?: ForgeKind; force?: boolean };
 
 export function initCommand(): Command {
   const runner = new Option(
     '--runner <name>',
-    'The kind of agent that writes the stages; asked on a terminal, or else none',
+    'The kind of agent that plans and builds; asked on a terminal, or else none',
   );
   const planner = new Option('--planner <name>', 'With no agent: drafts from a template (the default), or a person');
   const language = new Option('--language <code>', 'The language of generated documents');
+  const kind = new Option('--kind <name>', 'What serves the remote; by default git, except on a well-known forge');
   const command = new Command('init')
     .description(`Write a commented ${FILE} for the current repository`)
     .option('--project <name>', "The project's name, by default that of the remote or the folder")
     .addOption(runner.choices(RUNNER_CHOICES))
+    .addOption(kind.choices(KINDS))
+    .option('--login <name>', 'Your own login on the forge, so that your reviews there count')
     .addOption(planner.choices(['template', 'manual']))
     .addOption(language.choices(['en', 'pt']).default('en'))
     .option('--force', `Replace a ${FILE} that is there`)
     .addOption(jsonOption());
-  return withExamples(command, 'init', 'init --runner claude', 'init --planner manual --language pt').action(init);
+  return withExamples(
+    command,
+    'init',
+    'init --runner claude',
+    'init --runner codex --kind gitea --login ana',
+    'init --planner manual --language pt',
+  ).action(init);
 }
 
 async function init(options: InitOptions): Promise<void> {
-  const { language, force } = options;
-  const taken = new Failure(`${FILE} is there already; edit it, or replace it with --force`);
-  if (!force && existsSync(FILE)) throw taken;
-  const runner = await runnerOf(options);
-  const planner = options.planner ?? (runner === 'none' ? 'template' : AGENT);
-  const project = await idOf(options.project ?? repositoryName());
-  const choices = { project, runner, planner, language };
-  await writeFile(FILE, settingsText(choices), { flag: force ? 'w' : 'wx' }).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'EEXIST' ? taken : error;
-  });
+  const checkout = Checkout.around(process.cwd());
+  const root = checkout?.root ?? process.cwd();
+  const file = path.relative('.', path.join(root, FILE));
+  const taken = new Failure(`${file} is there already; edit it, or replace it with --force`);
+  if (!options.force && existsSync(file)) throw taken;
+  const written = checkout?.remoteUrl();
+  const remote = written === undefined ? undefined : remoteOf(written);
+  const choices = await choicesOf(options, checkout, remote);
 
-  const steps = runner === 'none' ? ['serve'] : ['doctor', 'serve'];
-  if (options.json) printJson({ file: FILE, ...choices });
-  else printLines([`Wrote ${FILE}, with the project ${project}.`, ...nextSection(steps, {})]);
-  if (runner === 'command') remark(`Name your program in ${FILE}, at agents.${AGENT}.command.`);
-  if (process.env.SLUICE_CONFIG?.trim()) remark('SLUICE_CONFIG is set, and the service reads the file that it names.');
-  if (git('rev-parse', '--show-toplevel') !== undefined && git('check-ignore', '.sluice/') === undefined) {
-    remark('Add .sluice/ to .gitignore: the service keeps its database and its secrets there.');
+  const isNowIgnored = await checkout?.ignoreDataFolder();
+  await writeFile(file, settingsText(choices), { flag: options.force ? 'w' : 'wx' }).catch(
+    (error: NodeJS.ErrnoException) => {
+      throw error.code === 'EEXIST' ? taken : error;
+    },
+  );
+  if (options.json) printJson({ file, ...choices });
+  else printView({ file, choices }, (shown) => writtenView(shown.file, shown.choices));
+
+  const remarks = [
+    isNowIgnored && 'Added .sluice/ to .gitignore: the service keeps its database and its secrets there.',
+    checkout?.holdsDataFolder() && 'Git tracks files in .sluice/, which holds secrets. Run git rm -r --cached .sluice',
+    file !== FILE && `Run sluice in ${root}, where the file is.`,
+    ...remarksOn(choices, remote),
+    process.env.SLUICE_CONFIG?.trim() && 'SLUICE_CONFIG is set, and the service reads the file that it names.',
+  ];
+  for (const text of remarks) if (text) remark(text);
+}
+
+async function choicesOf(options: InitOptions, checkout?: Checkout, remote?: Remote): Promise<Choices> {
+  const { language, kind, login } = options;
+  if (!checkout && kind !== undefined)
+    throw new UsageError('--kind is for a git repository, and this folder is in none');
+  const project = await idOf(
+    options.project ?? ((remote && nameOf(remote)) || path.basename(checkout?.root ?? process.cwd())),
+  );
+  const repository = checkout && repositoryOf(remote, project, kind);
+  if (login !== undefined && (repository?.kind ?? 'git') === 'git') {
+    throw new UsageError('--login is for a forge; say which one serves the remote, with --kind');
   }
+  const lines = checkout ? linesFor(checkout.root, checkout.topNames()) : { setup: [], checks: [] };
+  const runner = await runnerOf(options);
+  const planner = options.planner ?? (runner === 'none' ? 'template' : PLANNER);
+  return { project, runner, planner, language, repository, login, ...lines };
+}
+
+function writtenView(file: string, { project, runner, repository, setup, checks }: Choices): string[] {
+  return [
+    `Wrote ${file}, with the project ${project}.`,
+    ...facts({
+      repository: repository && `${repository.url} (${repository.kind})`,
+      setup: setup.join('; '),
+      checks: checks.join('; '),
+      runner: runner === 'none' ? undefined : runner,
+    }),
+    ...nextSection(runner === 'none' && !repository ? ['serve'] : ['doctor', 'serve'], {}),
+  ];
+}
+
+/** What is left for the user to do. */
+function remarksOn({ runner, repository, login, checks }: Choices, remote?: Remote): (string | false | undefined)[] {
+  const commands = `agents.${PLANNER}.command${repository ? ` and agents.${BUILDER}.command` : ''}`;
+  const program = runner === 'command' && `Name your program in ${FILE}, at ${commands}.`;
+  if (!repository)
+    return [program, 'This folder is in no git repository, or git is missing, so the project has no repository.'];
+  const { kind, token_env } = repository;
+  return [
+    program,
+    !remote &&
+      'There is no remote, so Sluice adds its branches to this checkout. While the default branch is checked out here, you merge them with git.',
+    remote?.hadLogin &&
+      `The login in the remote's address is left out.${kind === 'git' ? ' Sluice uses your credential helper or SSH key, or the token that repository.token_env names.' : ''}`,
+    token_env && `Put the token of Sluice's own account in ${token_env}.`,
+    kind === 'git' &&
+      remote?.host &&
+      'The remote is taken as plain git. For pull requests on GitHub, Gitea or Forgejo, give --kind.',
+    kind !== 'git' &&
+      login === undefined &&
+      'Add your login to repository.people, so that your reviews on the forge count.',
+    checks.length === 0 && 'No test command was found. Name yours in execution.checks, or nothing is checked.',
+  ];
 }
 
 /** An agent spends the user's money, so it is only ever chosen by them, and never because its program is installed. */
@@ -69,7 +143,7 @@ async function runnerOf({ runner, planner, json }: InitOptions): Promise<Choices
   if (runner !== undefined) return runner;
   if (planner !== undefined || json || !onTerminal() || !process.stdin.isTTY) return 'none';
 
-  remark('An agent can write the stages: claude or codex, with your login, or a command of your own.');
+  remark('An agent can write the plan and the code: claude or codex, with your login, or a command of your own.');
   const prompt = `Which runner: ${either(RUNNER_CHOICES)}? [none] `;
   const lines = createInterface({ input: process.stdin, output: process.stderr, prompt });
   try {
@@ -85,26 +159,6 @@ async function runnerOf({ runner, planner, json }: InitOptions): Promise<Choices
   // Ctrl-C and Ctrl-D leave the cursor on the question's line.
   remark('');
   throw new Failure('no runner was chosen, and nothing is written');
-}
-
-/** Nothing where git is missing, fails or has nothing to say. */
-function git(...args: string[]): string | undefined {
-  const { status, stdout } = spawnSync('git', args, { encoding: 'utf8' });
-  return status === 0 ? stdout.trim() || undefined : undefined;
-}
-
-function repositoryName(): string {
-  const remotes = git('remote')?.split('\n') ?? [];
-  const remote = remotes.includes('origin') ? 'origin' : remotes[0];
-  const url = remote === undefined ? undefined : git('remote', 'get-url', '--', remote);
-  return nameInRemote(url ?? '') || path.basename(git('rev-parse', '--show-toplevel') ?? process.cwd());
-}
-
-/** The last part of the path. A user and a password stand before the last `@`, and a token may follow a `?`. */
-function nameInRemote(url: string): string {
-  const place = url.replace(/^.*@/, '').replace(/[?#].*/, '');
-  const name = path.basename(place.replace(/\/?\.git\/*$|\/+$/, '').replaceAll(':', '/'));
-  return name.replace(/(%[\da-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll('%', ''), 'hex').toString());
 }
 
 async function idOf(name: string): Promise<string> {

@@ -1,0 +1,58 @@
+/** The repository that the user stands in. */
+import { spawnSync } from 'node:child_process';
+import { appendFile, readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { ignoring } from '../../adapters/blobs/folder';
+import { Failure } from '../errors';
+
+const DATA_FOLDER = '.sluice/';
+
+/** Nothing where git is missing, fails or has nothing to say. */
+function git(cwd: string, ...args: string[]): string | undefined {
+  const { status, stdout } = spawnSync('git', args, { cwd, encoding: 'utf8' });
+  return status === 0 ? stdout.replace(/\n$/, '') || undefined : undefined;
+}
+
+export class Checkout {
+  private constructor(readonly root: string) {}
+
+  /** Nothing outside a repository. */
+  static around(folder: string): Checkout | undefined {
+    const root = git(folder, 'rev-parse', '--show-toplevel');
+    return root === undefined ? undefined : new Checkout(root);
+  }
+
+  /** That of `origin`, or else of the first remote. */
+  remoteUrl(): string | undefined {
+    const remotes = git(this.root, 'remote')?.split('\n') ?? [];
+    const remote = remotes.includes('origin') ? 'origin' : remotes[0];
+    return remote === undefined ? undefined : git(this.root, 'remote', 'get-url', '--', remote);
+  }
+
+  /** What is in the top folder. An ignored file is left out, as no worktree would have it. */
+  topNames(): string[] {
+    const list = (...args: string[]): string[] => git(this.root, ...args)?.split('\0') ?? [];
+    const committed = list('ls-tree', '-z', '--name-only', 'HEAD');
+    const names =
+      committed.length > 0 ? committed : list('ls-files', '-z', '--cached', '--others', '--exclude-standard');
+    return [...new Set(names.filter(Boolean).map((name) => name.replace(/\/.*/s, '')))];
+  }
+
+  /** True where it had to be added to `.gitignore`. */
+  async ignoreDataFolder(): Promise<boolean> {
+    if (git(this.root, 'check-ignore', '--no-index', DATA_FOLDER) !== undefined) return false;
+    const file = path.join(this.root, '.gitignore');
+    try {
+      const text = (await readFile(file, 'utf8').catch(ignoring('ENOENT'))) ?? '';
+      await appendFile(file, `${text === '' || text.endsWith('\n') ? '' : '\n'}${DATA_FOLDER}\n`);
+      return true;
+    } catch (error) {
+      const why = `${DATA_FOLDER}, where the service keeps its secrets, cannot be added to ${file}: ${(error as Error).message}`;
+      throw new Failure(`${why}; have git ignore it, and try again`);
+    }
+  }
+
+  holdsDataFolder(): boolean {
+    return git(this.root, 'ls-files', '--', DATA_FOLDER) !== undefined;
+  }
+}

@@ -1,0 +1,91 @@
+/** From a git remote to a project's `repository`. Nothing is asked of the network. */
+import path from 'node:path';
+import type { ForgeKind } from '../../domain/delivery/forge.schema';
+import { UsageError } from '../errors';
+
+export const KINDS: ForgeKind[] = ['git', 'github', 'gitea', 'forgejo'];
+
+const KNOWN_FORGES = new Map<string, ForgeKind>([
+  ['github.com', 'github'],
+  ['gitea.com', 'gitea'],
+  ['codeberg.org', 'forgejo'],
+]);
+
+export interface Remote {
+  /** With no secret in it. An SSH address keeps its user, which is part of it. */
+  url: string;
+  hadLogin: boolean;
+  /** Both absent for a path. */
+  host?: string;
+  /** Where it would be on the web. */
+  page?: string;
+}
+
+const onWeb = (origin: string, route: string): string => `${origin}/${route.replace(/^\/+|(\.git)?\/*$/g, '')}`;
+
+/** GitHub has other names for the web and for SSH on port 443. */
+const usualHost = (host: string): string => host.toLowerCase().replace(/^(www|ssh)\.(?=github\.com$)/, '');
+
+function addressOf(written: string): Remote {
+  // A password with a slash in it spoils the address, and is a password all the same.
+  const bare = URL.canParse(written) ? written : written.replace(/\/\/.*@/s, '//');
+  if (!URL.canParse(bare))
+    throw new UsageError('the address of the remote cannot be read; mend it with git remote set-url');
+  const url = new URL(bare);
+  if (url.protocol === 'file:') return { url: written, hadLogin: false };
+  const isWeb = /^https?:$/.test(url.protocol);
+  const hadLogin = bare !== written || [url.password, url.search, isWeb && url.username].some(Boolean);
+  Object.assign(url, { password: '', search: '', hash: '' }, isWeb && { username: '' });
+  const host = usualHost(url.hostname);
+  const origin = isWeb && host !== 'github.com' ? url.origin : `https://${host}`;
+  return { url: url.href, hadLogin, host, page: onWeb(origin, url.pathname) };
+}
+
+/** As git reads it: an address with a scheme, one as scp's with a colon before any slash, or else a path. */
+export function remoteOf(written: string): Remote {
+  const [, helper, address] = /^([\w+.-]+::)(.*)$/s.exec(written) ?? [];
+  if (helper && address) {
+    const { url, hadLogin } = remoteOf(address);
+    return { url: helper + url, hadLogin };
+  }
+  if (/^[a-z][\w+.-]*:\/\//i.test(written)) return addressOf(written);
+  const [, user = '', password, host, route] =
+    /^(?:([^/:@]+)(:[^/]*)?@)?(\[[^\]]+\]|[^/:@]+):(.*)$/s.exec(written) ?? [];
+  if (host === undefined || route === undefined) return { url: written.replace(/^(?=[-\s])/, './'), hadLogin: false };
+  const url = `${user && `${user}@`}${host}:${route}`;
+  return {
+    url,
+    hadLogin: password !== undefined,
+    host: usualHost(host),
+    page: onWeb(`https://${usualHost(host)}`, route),
+  };
+}
+
+/** The last part of its path. */
+export function nameOf({ url }: Remote): string {
+  const name = path.basename(url.replace(/\/?\.git\/*$|\/+$/, '').replaceAll(':', '/'));
+  return name.replace(/(%[\da-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll('%', ''), 'hex').toString());
+}
+
+export interface RepositoryChoice {
+  kind: ForgeKind;
+  url: string;
+  token_env?: string;
+}
+
+/** With no remote, the repository is the checkout itself. */
+export function repositoryOf(remote: Remote | undefined, project: string, chosen?: ForgeKind): RepositoryChoice {
+  const { url = '.', host = '', page = '' } = remote ?? {};
+  const isPage = /^https?:\/\/[^/]+(\/[^/]+){2,}$/.test(page);
+  const kind = chosen ?? (isPage ? KNOWN_FORGES.get(host) : undefined) ?? 'git';
+  if (kind === 'git') return { kind, url };
+  // Variables that start with SLUICE_ or TEMPORAL_ are the service's own.
+  const token_env = `${project}_FORGE_TOKEN`
+    .toUpperCase()
+    .replace(/\W/g, '_')
+    .replace(/^(\d|SLUICE_|TEMPORAL_).*/, 'FORGE_TOKEN');
+  if (isPage) return { kind, url: page, token_env };
+  throw new UsageError(
+    `--kind ${kind} needs a remote such as https://git.example.com/acme/shop, and ${remote ? `this one is ${url}` : 'there is none'}`,
+  );
+}

@@ -1,0 +1,145 @@
+import type { RunnerName } from '../../domain/run/agent';
+import type { RepositoryChoice } from './remote';
+import type { Lines } from './toolchain';
+
+export const PLANNER = 'planner';
+export const BUILDER = 'builder';
+
+export interface Choices extends Lines {
+  project: string;
+  runner: RunnerName | 'none';
+  planner: 'template' | 'manual' | typeof PLANNER;
+  language: 'en' | 'pt';
+  /** Absent outside a repository. */
+  repository?: RepositoryChoice;
+  /** The user's own, on the forge. */
+  login?: string;
+}
+
+/** Words and web addresses stand as they are. All else is quoted, as YAML reads 1.10, null or a # in its own way. */
+const scalar = (text: string): string =>
+  /^(https?:\/\/|[a-z]+[ -])[\w./ -]*[\w./]$/.test(text) ? text : JSON.stringify(text);
+
+const list = (texts: string[]): string => `[${texts.map(scalar).join(', ')}]`;
+
+const cliKeys = (program: string, variables: string): string => `\
+    # The model; by default the one that ${program} chooses.
+    # model: NAME
+    # With env, the worker passes on ${variables}.
+    # With host, ${program} uses the login that it has stored.
+    login: env`;
+
+const RUNNER_KEYS: Record<RunnerName, string> = {
+  claude: cliKeys('claude', 'ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN'),
+  codex: cliKeys('codex', 'CODEX_API_KEY or OPENAI_API_KEY'),
+  command: `\
+    # The program and its arguments. It gets the prompt on standard input, and its role in SLUICE_ROLE.
+    command: [./agent]
+    # The variables to pass on. Their values are masked in transcripts.
+    # env: [MODEL_API_KEY]`,
+};
+
+const builderText = (runner: RunnerName): string => `
+  # It changes the files of an issue's worktree. It takes the same keys.
+  ${BUILDER}:
+    runner: ${runner}${runner === 'command' ? '\n    command: [./agent]' : ''}
+    timeout: 30m`;
+
+const agentsText = (runner: RunnerName, builds: boolean): string => `\
+agents:
+  ${PLANNER}:
+    # claude, codex, or command for any other program.
+    runner: ${runner}
+${RUNNER_KEYS[runner]}
+    # What one run may take. Tokens are input, cache and output together.
+    timeout: 15m
+    max_tokens: 2000000
+    # How many runs may fail or leave work unfinished before a person is asked.
+    rounds: 3
+    # Further hosts that it may reach from the sandbox.
+    # network: [docs.example.com]${builds ? builderText(runner) : ''}`;
+
+const noAgentsText = (builds: boolean): string => `\
+# To have agents do the work, uncomment this and name them in planning.agent${builds ? ' and execution.builders' : ''}.
+${agentsText('claude', builds).replace(/^/gm, '# ')}`;
+
+const NO_REPOSITORY = `\
+    # With a repository, Sluice runs the checks and makes the merges itself.
+    # repository:
+    #   url: https://git.example.com/acme/shop.git`;
+
+function repositoryText({ kind, url, token_env }: RepositoryChoice, login: string | undefined): string {
+  const token = `
+      # The variable with the token of Sluice's own account.
+      token_env: ${token_env}`;
+  const people = `
+      # Who each login on the forge is in Sluice. A review by anyone else decides nothing.
+      ${login === undefined ? '# ' : ''}people: { ${scalar(login ?? 'your-login')}: { name: admin, role: maintainer } }`;
+  return `\
+    repository:
+      # github, gitea or forgejo for issues and pull requests. With git, a branch stands for the pull request.
+      kind: ${kind}
+      url: ${scalar(url)}${token_env === undefined ? '' : token}${kind === 'git' ? '' : people}`;
+}
+
+const deliveryText = ({ runner, setup, checks }: Choices): string => `
+      # The agents that build issues. With none, people and agents of your own claim them.
+      builders: [${runner === 'none' ? '' : BUILDER}]
+      # Shell lines that make a fresh worktree ready, and those that must pass on a commit before it merges.
+      setup: ${list(setup)}
+      checks: ${list(checks)}
+      # With auto, Sluice merges what has passed. With manual, a maintainer does.
+      merge: manual`;
+
+export function settingsText(choices: Choices): string {
+  const { project, runner, planner, language, repository, login } = choices;
+  const builds = repository !== undefined;
+  return `\
+# Sluice reads this file when it starts, and \`sluice doctor\` checks it.
+# Every key is optional. Durations are written 500ms, 30s, 15m, 4h or 1d.
+
+${runner === 'none' ? noAgentsText(builds) : agentsText(runner, builds)}
+
+# With on, an agent writes only in its own folders, cannot read Sluice's data, and reaches only the hosts that it needs.
+# On Linux that takes bubblewrap, socat and ripgrep. With off, it can do all that Sluice can.
+sandbox: on
+
+projects:
+  ${JSON.stringify(project)}:
+    # The language of generated documents: en or pt.
+    language: ${language}
+
+${repository ? repositoryText(repository, login) : NO_REPOSITORY}
+
+    planning:
+      # Who writes the stages: one of the agents, template or manual. With template, Sluice lays the demand's text out as
+      # drafts for a person to fill in. With manual, a person supplies each document.
+      agent: ${planner}
+      # The stages that wait for a person's approval, out of idea, prd, techspec, tasks and refinement.
+      gates: [prd, techspec, refinement]
+      # Leave a gate to certain people, by the names of their tokens.
+      # approvers: { prd: [ana] }
+
+    # Past either of these no run starts, and the demand is paused until a person resumes it. Days are UTC.
+    # budget:
+    #   demand_tokens: 10000000
+    #   daily_tokens: 50000000
+
+    execution:
+      # With auto, a maintainer's approval of the last gate also turns the plan into issues.
+      start: manual${builds ? deliveryText(choices) : ''}
+
+    issues:
+      # Every issue has at least one of these. \`sluice fix\` uses bug.
+      labels: [bug, feature, improvement, question, blocked]
+      # Whether agents may be assigned issues, and claim them.
+      delegation: true
+      # With true, nobody merges their own submission.
+      four_eyes: false
+      # The assignee of every issue, and the only one who may assign.
+      # assignee: ana
+
+    # How long something waits on a person before a reminder.
+    remind_after: 1d
+`;
+}

@@ -1,0 +1,130 @@
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { remoteOf, repositoryOf } from '../../src/cli/init/remote';
+import { linesFor } from '../../src/cli/init/toolchain';
+import { readEnvironment } from '../../src/service/environment';
+import { loadSettings } from '../../src/service/settings/load';
+import { sluiceProcess } from '../support/processes';
+import { gitIn } from '../support/repository';
+import { sluiceAt, useDesk, write } from './sluice';
+
+const desk = useDesk();
+const sluice = sluiceAt(desk);
+const read = (name) => readFileSync(path.join(desk.folder, name), 'utf8');
+const load = () => loadSettings({ ...readEnvironment(), configFile: path.join(desk.folder, 'sluice.yaml') });
+
+async function checkout(url?, files = {}) {
+  await gitIn(desk.folder, 'init');
+  if (url) await gitIn(desk.folder, 'remote', 'add', '--', 'origin', url);
+  for (const [name, text] of Object.entries(files)) write(desk, name, text);
+}
+
+const manifest = (test, more = {}) => JSON.stringify({ scripts: { test }, ...more });
+
+test.each([
+  ['https://github.com/acme/shop.git', 'github', 'https://github.com/acme/shop'],
+  ['https://hunter2@GitHub.com/acme/shop/', 'github', 'https://github.com/acme/shop'],
+  ['git@github.com:acme/shop.git', 'github', 'https://github.com/acme/shop'],
+  ['ssh://git@ssh.github.com:443/acme/shop.git', 'github', 'https://github.com/acme/shop'],
+  ['git@codeberg.org:acme/shop', 'forgejo', 'https://codeberg.org/acme/shop'],
+  ['https://github.com.git.invalid/acme/shop', 'git', 'https://github.com.git.invalid/acme/shop'],
+  ['https://ana:hunter2@git.invalid/shop.git?token=hunter2', 'git', 'https://git.invalid/shop.git'],
+  ['https://ana:hunter2/x@git.invalid/shop.git', 'git', 'https://git.invalid/shop.git'],
+  ['ssh://ana:hunter2@git.invalid:2222/shop.git', 'git', 'ssh://ana@git.invalid:2222/shop.git'],
+  ['hg::https://ana:hunter2@git.invalid/shop', 'git', 'hg::https://git.invalid/shop'],
+  ['git@git.invalid:acme/shop.git', 'git', 'git@git.invalid:acme/shop.git'],
+  ['../a:b@c/shop.git', 'git', '../a:b@c/shop.git'],
+  ['-shop', 'git', './-shop'],
+])('the remote %s is %s, at %s', (remote, kind, url) => {
+  const token_env = kind === 'git' ? undefined : 'SHOP_FORGE_TOKEN';
+  expect(repositoryOf(remoteOf(remote), 'shop')).toEqual({ kind, url, token_env });
+});
+
+test.each([
+  [{ 'package.json': manifest('jest'), 'package-lock.json': '' }, ['npm ci'], ['npm test']],
+  [{ 'package.json': manifest('echo "Error: no test specified" && exit 1') }, ['npm install'], []],
+  [{ 'package.json': manifest('jest'), 'pnpm-lock.yaml': '' }, ['pnpm install --frozen-lockfile'], ['pnpm test']],
+  [{ 'package.json': manifest('jest'), 'yarn.lock': '' }, ['yarn install --frozen-lockfile'], ['yarn test']],
+  [
+    { 'package.json': manifest('jest', { packageManager: 'yarn@4.1.0' }), 'yarn.lock': '' },
+    ['yarn install --immutable'],
+    ['yarn test'],
+  ],
+  [{ 'package.json': '{}', 'Cargo.toml': '' }, ['cargo fetch'], ['cargo test']],
+  [{ 'package.json': '{', 'go.mod': '' }, ['go mod download'], ['go test ./...']],
+  [{ 'pyproject.toml': '[tool.pytest]', 'uv.lock': '' }, ['uv sync --frozen'], ['uv run --with pytest pytest']],
+  [
+    { 'requirements.txt': '', 'test_shop.py': '' },
+    ['python3 -m venv .venv', '.venv/bin/pip install -r requirements.txt pytest'],
+    ['.venv/bin/python -m pytest'],
+  ],
+  [{ 'package.json': '{}', Makefile: 'test := 1\ncheck: all\n' }, ['npm install'], ['make check']],
+  [{ Makefile: 'all:\n' }, [], []],
+])('the files %j are set up by %j, and checked by %j', (files, setup, checks) => {
+  for (const [name, text] of Object.entries(files)) write(desk, name, text);
+  expect(linesFor(desk.folder, Object.keys(files))).toEqual({ setup, checks });
+});
+
+test('from a subfolder, the settings go to the top, with the forge, the tests and both agents', async () => {
+  const files = { 'package.json': manifest('jest'), 'package-lock.json': '', '.gitignore': 'package-lock.json' };
+  await checkout('http://ana:hunter2@git.invalid:3000/forge/acme/shop.git', files);
+  const cwd = path.join(desk.folder, 'src');
+  mkdirSync(cwd);
+  const { stdout, stderr } = await sluiceProcess('init --runner codex --kind gitea --login Ana'.split(' '), {
+    cwd,
+    env: {},
+  }).exit;
+  expect(stdout + stderr + read('sluice.yaml')).not.toContain('hunter2');
+  expect(existsSync(path.join(cwd, 'sluice.yaml'))).toBe(false);
+
+  const { repositories, policies, agents, warnings } = await load();
+  expect(warnings).toEqual([]);
+  expect(repositories.get('shop')).toMatchObject({
+    kind: 'gitea',
+    url: 'http://git.invalid:3000/forge/acme/shop',
+    token_env: 'SHOP_FORGE_TOKEN',
+  });
+  expect(policies.get('shop')).toMatchObject({
+    planner: 'planner',
+    // No worktree would have the ignored lock file.
+    delivery: {
+      builders: ['builder'],
+      setup: ['npm install'],
+      checks: ['npm test'],
+      people: { ana: { name: 'admin' } },
+    },
+  });
+  expect([...agents.values()].map(({ runner }) => runner)).toEqual(['codex', 'codex']);
+});
+
+test.each([
+  [undefined, '.'],
+  ['../it\'s #1: "a" shop.git', '../it\'s #1: "a" shop.git'],
+])('with the remote %s, the repository is the path %s', async (remote, place) => {
+  await checkout(remote);
+  expect((await sluice('init --project 1.10 --runner command')).stderr).toContain('No test command was found');
+  expect((await load()).repositories.get('1.10')).toMatchObject({ kind: 'git', url: path.resolve(desk.folder, place) });
+});
+
+test('outside a repository there is none in the settings, and no builder', async () => {
+  expect((await sluice('init --runner claude')).stderr).toContain('in no git repository');
+  const { repositories, agents, warnings } = await load();
+  expect([repositories.size, [...agents.keys()], warnings]).toEqual([0, ['planner'], []]);
+});
+
+test('a forge needs a remote that can be one', async () => {
+  await checkout('../shop');
+  expect(await sluice('init --kind github')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('this one is ../shop'),
+  });
+  expect(existsSync(path.join(desk.folder, 'sluice.yaml'))).toBe(false);
+});
+
+test('git is told to ignore the data folder, once', async () => {
+  await checkout('git@github.com:acme/9lives.git', { '.gitignore': 'dist' });
+  await sluice('init');
+  await sluice('init --force');
+  expect(read('.gitignore')).toBe('dist\n.sluice/\n');
+  expect((await load()).repositories.get('9lives').token_env).toBe('FORGE_TOKEN');
+});
