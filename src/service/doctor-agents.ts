@@ -21,8 +21,11 @@ const ALLOW_NAMESPACES =
   'allow user namespaces (see the sysctls user.max_user_namespaces, kernel.unprivileged_userns_clone and ' +
   "kernel.apparmor_restrict_unprivileged_userns, and a container's seccomp and AppArmor profiles)";
 
-export async function examineAgents({ agents, sandbox }: LoadedSettings): Promise<Diagnosis[]> {
-  if (agents.size === 0) return [];
+export async function examineAgents({ agents, policies, sandbox }: LoadedSettings): Promise<Diagnosis[]> {
+  const hasLines = [...policies.values()].some(
+    ({ delivery }) => delivery && delivery.setup.length + delivery.checks.length > 0,
+  );
+  if (agents.size === 0 && !hasLines) return [];
   const diagnoses = await examine('sandbox', async () => [
     sandbox
       ? await checkSandbox()

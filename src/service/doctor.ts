@@ -8,6 +8,7 @@ import { Workflows } from '../adapters/temporal/workflows';
 import type { Actor } from '../domain/actor';
 import { examine, failure, ok, warning, type Diagnosis, type Observation } from './diagnosis';
 import { examineAgents } from './doctor-agents';
+import { examineRepositories } from './doctor-repositories';
 import { findTemporal, TEMPORAL_VERSION } from './embedded/program';
 import { readEnvironment, type Environment } from './environment';
 import { checkInstallation } from './installation';
@@ -44,6 +45,7 @@ export async function diagnose(service: ServiceProbe): Promise<Diagnosis[]> {
     { subject: 'variables', ...ok('all that are set can be used') },
     ...(await examine('settings', () => settings.then(checkSettings))),
     ...(await settings.then(examineAgents, () => [])),
+    ...(await settings.then(examineRepositories, () => [])),
     ...(await examine('data', () => checkDataFolder(environment))),
     ...(await examine('temporal', () => checkTemporal(environment))),
     ...(await examineService(service, environment)),
