@@ -12,6 +12,7 @@ import { exportCommand } from './commands/export';
 import { fixCommand } from './commands/fix';
 import { approveCommand, commentCommand, rejectCommand } from './commands/gates';
 import { initCommand } from './commands/init';
+import { issueApproveCommand, issueWatchCommand, mergeCommand } from './commands/issue';
 import { mcpCommand } from './commands/mcp';
 import { agentCommand, mailCommand, readMailCommand } from './commands/run-agent';
 import { logsCommand, transcriptCommand } from './commands/run-logs';
@@ -31,6 +32,8 @@ const BY_HAND: Partial<Record<string, (operation: Operation) => Command>> = {
   'demand.reject': rejectCommand,
   'demand.comment': commentCommand,
   'demand.edit': editCommand,
+  'issue.approve': issueApproveCommand,
+  'issue.merge': mergeCommand,
   'run.transcript': transcriptCommand,
   'run.mail': mailCommand,
   'run.read_mail': readMailCommand,
@@ -50,7 +53,7 @@ const NOUNS: Partial<Record<string, string>> = {
   demand: 'Post demands, read their documents and decide their gates',
   document: 'Have the service evaluate a document',
   issue: 'File, assign, work and review issues',
-  project: 'List the projects',
+  project: 'List the projects, and see how a repository is answering',
   run: "Follow and steer agents' runs, and answer their questions",
   seat: 'Keep your seat at the board live, and read its mail',
   task: "Add, claim, finish and decide the board's rows",
@@ -76,11 +79,13 @@ export function sluiceProgram(): Command {
     parentOf(operation, program).addCommand(command);
   }
   for (const command of [watchCommand(), diffCommand(), exportCommand()]) find(program, 'demand')?.addCommand(command);
+  find(program, 'issue')?.addCommand(issueWatchCommand());
   find(program, 'run')?.addCommand(logsCommand());
   program.addCommand(fixCommand()).addCommand(checkCommand());
 
   program.commandsGroup('Set up and run:');
-  for (const command of [initCommand(), ...serviceCommands(), doctorCommand()]) program.addCommand(command);
+  for (const command of [initCommand(), ...serviceCommands(), doctorCommand()])
+    program.addCommand(command);
   configure(program);
   return program;
 }

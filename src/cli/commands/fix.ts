@@ -8,8 +8,10 @@ import { UsageError, withAdvice } from '../errors';
 import { shellWord, withExamples } from '../help';
 import { readText, STDIN } from '../input';
 import { jsonOption, keyOption, projectOption, type Options } from '../options';
+import { remark } from '../output';
 import { commandLine } from '../views/next';
 import { present } from '../views/present';
+import { watchIssue } from '../watching/issue';
 
 const TITLE_CHARS = 120;
 
@@ -19,14 +21,15 @@ export function fixCommand(): Command {
     .summary(summary)
     .description(`${summary}. The text is its prompt and its acceptance criterion, and the first line its title.`)
     .argument('<text...>', 'What is to be fixed, or - for stdin')
-    .option('--agent <name>', 'Who does the work; with none, the first to claim it')
+    .option('--agent <name>', 'Who does the work; by default the builders, or the first to claim it')
+    .option('--watch', 'Then show its steps as they advance, until a person is needed')
     .addOption(jsonOption())
     .addOption(projectOption())
     .addOption(keyOption());
-  return withExamples(command, "fix 'The receipt shows the date in UTC' --agent builder").action(fix);
+  return withExamples(command, "fix --watch 'The receipt shows the date in UTC'").action(fix);
 }
 
-async function fix(words: string[], options: Options & { agent?: string }): Promise<void> {
+async function fix(words: string[], options: Options & { agent?: string; watch?: boolean }): Promise<void> {
   const typed = words.join(' ');
   const text = (typed === STDIN ? await readText(STDIN) : typed).trim();
   if (text === '') throw new UsageError('say what is to be fixed');
@@ -42,5 +45,7 @@ async function fix(words: string[], options: Options & { agent?: string }): Prom
       const assign = `issue assign ${id}${agent === undefined ? '' : ` --agent ${shellWord(agent)}`}`;
       throw withAdvice(error, `Issue ${id} is filed all the same. To assign it: ${commandLine(assign, options)}`);
     });
-  await present(operationNamed('issue.assign'), assigned, options);
+  if (!options.watch) return present(operationNamed('issue.assign'), assigned, options);
+  remark(`Filed issue ${id}. Ctrl-C ends only the watch.`);
+  return watchIssue(client, id, options, true);
 }

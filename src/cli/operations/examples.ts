@@ -29,7 +29,6 @@ const MORE: Partial<Record<string, string>> = {
   'demand.list': '--status awaiting_approval',
   'issue.assign': '--agent builder',
   'issue.list': '--state in_review',
-  'issue.merge': '--commit "$(git rev-parse main)"',
   'issue.submit': '--pr 12',
   'token.create': '--expires-in 30d',
 };

@@ -3,6 +3,7 @@ import type { Options } from '../options';
 import { onTerminal, paint } from '../output';
 import { columns, facts, oneLine, section, toned, when, type Cell } from './layout';
 import { issueSteps, nextSection } from './next';
+import { roadLines } from './road';
 
 export const ISSUE_HEADINGS = ['id', 'state', 'delegate', 'labels', 'title'];
 
@@ -14,14 +15,14 @@ export const issueRow = ({ id, state, delegate, labels, title }: IssueSummary): 
   title,
 ];
 
-const next = (issue: IssueRecord, options: Options): string[] =>
-  nextSection(issueSteps(issue, issue.acceptance_criteria.length > 0), options);
+const next = (issue: IssueRecord, options: Options): string[] => nextSection(issueSteps(issue), options);
 
 /** Where the issue stands after a command. */
 export function issueOutcome(issue: IssueRecord, options: Options): string[] {
   if (!onTerminal()) return columns([issueRow(issue)]);
   const delegate = issue.delegate === undefined ? '' : `, with ${issue.delegate}`;
-  return [`Issue ${paint('bold', issue.id)}: ${toned(issue.state)}${delegate}`, ...next(issue, options)];
+  const merge = issue.state === 'in_review' && issue.delivery?.merge_ordered_by ? ', and to be merged' : '';
+  return [`Issue ${paint('bold', issue.id)}: ${toned(issue.state)}${delegate}${merge}`, ...next(issue, options)];
 }
 
 const bullets = (texts: string[]): string[] =>
@@ -42,6 +43,7 @@ export function issueView(issue: IssueRecord, options: Options): string[] {
       assignee,
       delegate,
       demand,
+      'documents of': issue.documents_of,
       filed: `${when(issue.created_at)} by ${issue.creator}`,
     }),
     ...section('Blocked by', bullets(issue.blocked_by)),
@@ -51,8 +53,12 @@ export function issueView(issue: IssueRecord, options: Options): string[] {
     ...section('How to verify', bullets(issue.how_to_verify ?? [])),
     ...section('Suggestions', bullets(issue.suggestions ?? [])),
     ...section('Instructions', (issue.instructions ?? '').split('\n')),
+    ...section('Delivery', roadLines(issue)),
     ...section('Submission', submission ? submissionLines(submission) : []),
-    ...section('Evidence', columns(evidence.map(({ kind, ref, verified_by }) => [kind, `by ${verified_by}`, ref]))),
+    ...section(
+      'Evidence',
+      columns(evidence.map(({ kind, ref, verified_by }) => [kind, `verified by ${verified_by}`, ref])),
+    ),
     ...next(issue, options),
   ];
 }

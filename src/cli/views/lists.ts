@@ -18,21 +18,29 @@ const tableOf =
   (items: Item[]): string[] =>
     table(headings, items.map(rowOf));
 
+const FAULTS: Wait['kind'][] = ['error', 'blocked', 'merge_refused', 'repository'];
+
 const paragraphs = (blocks: string[][]): string[] => blocks.flatMap((lines) => ['', ...lines]).slice(1);
 
-/** The last cell of a run's row is the command that ends the wait, since nothing else has the question's number. */
+/** Except in a task's row, the last cell is the command that ends the wait, where one is known. */
 function waitRow(wait: Wait, options: Options): Cell[] {
   const { subject, subject_kind, kind, since, title, detail } = wait;
-  const steps = subject_kind === 'run' ? waitSteps(wait).slice(0, 1) : [];
+  const steps = subject_kind === 'task' ? [] : waitSteps(wait).slice(0, 1);
   return [subject, subject_kind, kind, since, title, detail, ...steps.map((step) => commandLine(step, options))];
 }
 
 function waitLines(wait: Wait, options: Options): string[] {
   const { kind, subject, subject_kind, title, detail, since } = wait;
-  const steps = [`${subject_kind} show ${subject}`, ...waitSteps(wait)];
+  const steps = [
+    subject_kind === 'repository' ? 'project repository' : `${subject_kind} show ${subject}`,
+    ...waitSteps(wait),
+  ];
   return [
-    `${paint('bold', oneLine(title))}  ${paint(kind === 'error' ? 'red' : 'yellow', kind)}  ${paint('dim', when(since))}`,
-    ...indented([oneLine(detail), ...steps.map((step) => paint('cyan', commandLine(step, options)))]),
+    `${paint('bold', oneLine(title))}  ${paint(FAULTS.includes(kind) ? 'red' : 'yellow', kind)}  ${paint('dim', when(since))}`,
+    ...indented([
+      ...detail.split('\n').filter(Boolean),
+      ...steps.map((step) => paint('cyan', commandLine(step, options))),
+    ]),
   ];
 }
 

@@ -1,17 +1,21 @@
 /** The commands that a reader is likely to type next. They are hints: the API decides what is allowed. */
+import { SLUICE } from '../../domain/actor';
 import type { RowRecord } from '../../domain/board/record.schema';
 import type { DemandSummary } from '../../domain/demand/record.schema';
 import type { Wait } from '../../domain/inbox/commands.schema';
-import type { IssueSummary } from '../../domain/issue/record.schema';
+import type { IssueRecord } from '../../domain/issue/record.schema';
 import type { RunRecord } from '../../domain/run/record.schema';
 import { shellWord } from '../help';
 import type { Options } from '../options';
 import { paint } from '../output';
 import { section } from './layout';
 
+/** It is for all projects at once. */
+export const DOCTOR = 'doctor';
+
 /** A command that can be pasted: it names the project where the call that led to it did. */
 export const commandLine = (words: string, { project }: Options): string =>
-  `sluice ${words}${project === undefined ? '' : ` --project ${shellWord(project)}`}`;
+  `sluice ${words}${project === undefined || words === DOCTOR ? '' : ` --project ${shellWord(project)}`}`;
 
 export const nextSection = (steps: string[], options: Options): string[] =>
   section(
@@ -51,27 +55,39 @@ export function demandSteps({ id, status, cursor, stages }: DemandSummary): stri
   }
 }
 
-export function issueSteps({ id, state, submission }: IssueSummary, hasCriteria: boolean): string[] {
+function reviewSteps({ id, submission, delivery, evidence }: IssueRecord): string[] {
+  // Pinned, as a gate's are.
   const head = `${id} --head ${submission?.commit}`;
+  const isSluicesMerge = delivery !== undefined || evidence.some(({ verified_by }) => verified_by === SLUICE.name);
+  if (delivery?.merge_ordered_by !== undefined && delivery.held_up === undefined) return [`issue watch ${id}`];
+  return [
+    ...(delivery?.step === undefined ? [] : [`issue watch ${id}`]),
+    ...(submission?.approved_by === undefined ? [`issue approve ${head}`] : []),
+    `issue request-changes ${id} --reason '…'`,
+    `issue merge ${head}${isSluicesMerge ? '' : ' --commit HASH'}`,
+  ];
+}
+
+const unblockStep = (id: string): string => `issue unblock ${id} --resolution '…' --resume`;
+
+export function issueSteps(issue: IssueRecord): string[] {
+  const { id, state, acceptance_criteria, delivery } = issue;
   switch (state) {
     case 'open':
-      return [hasCriteria ? `issue assign ${id}` : `issue groom ${id} --criterion '…'`];
+      return [acceptance_criteria.length > 0 ? `issue assign ${id}` : `issue groom ${id} --criterion '…'`];
     case 'grooming':
       return [`issue groom ${id} --criterion '…'`];
     case 'groomed':
       return [`issue assign ${id}`];
     case 'assigned':
-      return [`issue claim ${id}`];
+      return [`issue watch ${id}`, `issue claim ${id}`];
     case 'in_progress':
+      if (delivery?.round !== undefined) return [`issue watch ${id}`, `run list --issue ${id}`];
       return [`issue submit ${id} --commit HASH --pr NUMBER`];
     case 'in_review':
-      return [
-        ...(submission?.approved_by === undefined ? [`issue approve ${head}`] : []),
-        `issue request-changes ${id} --reason '…'`,
-        `issue merge ${head} --commit HASH`,
-      ];
+      return reviewSteps(issue);
     case 'blocked':
-      return [`issue unblock ${id} --resolution '…' --resume`];
+      return [`issue log ${id}`, unblockStep(id)];
     case 'merged':
       return [`issue close ${id} --resolution '…'`];
     case 'closed':
@@ -101,7 +117,16 @@ export function taskSteps({ id, status, waiting, marks, rollup, issue, attested 
 const answerStep = (id: string, question: number, isYesOrNo?: boolean): string =>
   `run answer ${id} --question ${question} --answer ${isYesOrNo ? "'yes or no'" : "'…'"}`;
 
-export function waitSteps({ subject, kind, question, yes_no }: Wait): string[] {
+/** The first is the one that is likeliest to end the wait. */
+function roadSteps(id: string, kind: Wait['kind']): string[] {
+  if (kind === 'merge' || kind === 'merge_refused')
+    return [`issue merge ${id}`, `issue request-changes ${id} --reason '…'`];
+  return kind === 'blocked' ? [unblockStep(id), `issue close ${id} --resolution '…'`] : [];
+}
+
+export function waitSteps({ subject, subject_kind, kind, question, yes_no }: Wait): string[] {
+  if (kind === 'repository') return [DOCTOR];
+  if (subject_kind === 'issue') return roadSteps(subject, kind);
   if (question !== undefined) return [answerStep(subject, question, yes_no)];
   return kind === 'held' ? [`run resume ${subject}`, `run stop ${subject}`] : askSteps(subject, kind);
 }

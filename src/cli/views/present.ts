@@ -10,6 +10,7 @@ import { issueOutcome, issueView } from './issue';
 import { facts, toned } from './layout';
 import { anyList, cellOf, LIST_VIEWS } from './lists';
 import { commandLine } from './next';
+import { repositoryView } from './road';
 import { runOutcome, runView } from './run';
 import { deletedView, taskOutcome, taskView } from './task';
 
@@ -35,6 +36,7 @@ export async function present(operation: Operation, reply: unknown, options: Opt
 
 function viewFor({ id, method, replyName = '' }: Operation): View {
   if (id.endsWith('.verdict')) return verdictView;
+  if (id === 'project.repository') return repositoryView;
   if (id === 'task.delete') return deletedView;
   return RECORD_VIEWS[replyName]?.[method === 'GET' ? 'read' : 'changed'] ?? anyRecord;
 }

@@ -1,4 +1,4 @@
-/** The runs of a demand that is being watched. */
+/** The runs of a demand or an issue that is being watched. */
 import type { Wait } from '../../domain/inbox/commands.schema';
 import type { RunRecord, RunSummary } from '../../domain/run/record.schema';
 import type { Client, Page } from '../client/client';
@@ -6,7 +6,7 @@ import type { Client, Page } from '../client/client';
 /** More than start between two looks. */
 const NEWEST = 50;
 
-/** A watch outlasts a restart of the service, as the demand does. */
+/** A watch outlasts a restart of the service, as its subject does. */
 export const TIRELESSLY = { patienceMs: Infinity };
 
 export class WatchedRuns {
@@ -16,12 +16,12 @@ export class WatchedRuns {
 
   constructor(
     private readonly client: Client,
-    private readonly demand: string,
+    private readonly subject: { demand: string } | { issue: string },
   ) {}
 
   /** Oldest first. */
   async read(): Promise<RunSummary[]> {
-    const query = { demand: this.demand, limit: NEWEST };
+    const query = { ...this.subject, limit: NEWEST };
     const { items } = await this.client.call<Page<RunSummary>>('run.list', query, TIRELESSLY);
     const past = (this.#past ??= new Set(items.flatMap(({ id, status }) => (status === 'finished' ? [id] : []))));
     for (const { id } of items) this.#known.add(id);

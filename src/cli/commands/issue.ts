@@ -1,0 +1,62 @@
+/** The commands on one issue that do more than send a request. */
+import { Command, Option } from 'commander';
+import type { IssueRecord } from '../../domain/issue/record.schema';
+import type { Field, Operation } from '../client/catalog';
+import { Client } from '../client/client';
+import { Failure } from '../errors';
+import { withExamples } from '../help';
+import { declare, valuesOf } from '../operations/command';
+import type { Options } from '../options';
+import { remark } from '../output';
+import { commandLine, issueSteps } from '../views/next';
+import { present } from '../views/present';
+import { watchIssue } from '../watching/issue';
+import { withCommonOptions } from './demand';
+
+export function issueWatchCommand(): Command {
+  const summary = "Show an issue's steps and its log as they advance";
+  const command = new Command('watch')
+    .summary(summary)
+    .description(`${summary}. It stops where a person is needed, or the issue has merged or is closed.`)
+    .argument('<id>', "The issue's id");
+  withExamples(withCommonOptions(command), 'issue watch 3f9a1c2e');
+  return command.action((id: string, options: Options) => watchIssue(new Client(options), id, options));
+}
+
+async function submittedHead(client: Client, id: string, options: Options): Promise<string> {
+  const issue = await client.call<IssueRecord>('issue.show', { id });
+  if (issue.state === 'in_review' && issue.submission) return issue.submission.commit;
+  const [step] = issueSteps(issue);
+  const advice = step === undefined ? '' : `; try ${commandLine(step, options)}`;
+  throw new Failure(`nothing waits for review: issue ${id} is ${issue.state}${advice}`);
+}
+
+/** Left unsaid, the head is the commit that is submitted now. */
+function headCommand(original: Operation, doing: string, examples: string[]): Command {
+  const description = 'The commit that you looked at, by default the submitted one';
+  const relaxed = (field: Field): Field =>
+    field.name === 'head' ? { ...field, required: false, schema: { ...field.schema, description } } : field;
+  const operation = { ...original, fields: original.fields.map(relaxed) };
+  const command = withExamples(declare(operation), ...examples);
+
+  return command.action(async (id: string, options: Options & { head?: string; watch?: boolean }) => {
+    const values = await valuesOf(operation, command);
+    const client = new Client(options);
+    const head = options.head ?? (await submittedHead(client, id, options));
+    remark(`${doing} issue ${id} at commit ${head}.`);
+    const issue = await client.call(operation.id, { ...values, head }, options);
+    await (options.watch ? watchIssue(client, id, options) : present(operation, issue, options));
+  });
+}
+
+export const issueApproveCommand = (operation: Operation): Command =>
+  headCommand(operation, 'Approving', [
+    'issue approve 3f9a1c2e',
+    'issue approve 3f9a1c2e --head "$(git rev-parse HEAD)"',
+  ]);
+
+export const mergeCommand = (operation: Operation): Command =>
+  headCommand(operation, 'Merging', [
+    'issue merge 3f9a1c2e --watch',
+    'issue merge 3f9a1c2e --head "$(git rev-parse HEAD)" --commit "$(git rev-parse main)"',
+  ]).addOption(new Option('--watch', 'Then follow it, until it has merged or a person is needed').conflicts('wait'));
