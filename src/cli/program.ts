@@ -5,6 +5,7 @@ import { Command } from 'commander';
 import { allOperations, type Operation } from './client/catalog';
 import { boardCommand } from './commands/board';
 import { checkCommand } from './commands/check';
+import { demoCommand } from './commands/demo';
 import { diffCommand } from './commands/diff';
 import { doctorCommand } from './commands/doctor';
 import { editCommand } from './commands/edit';
@@ -71,7 +72,7 @@ export function sluiceProgram(): Command {
     .description('Take a demand through human gates to merged work')
     .version(version())
     .addHelpText('after', VARIABLES);
-  withExamples(program, 'serve', "demand create --title 'Export orders as CSV' --watch", 'inbox', 'board');
+  withExamples(program, 'demo', 'serve', "demand create --title 'Export orders as CSV' --watch", 'inbox', 'board');
 
   program.commandsGroup('Work:');
   for (const operation of allOperations()) {
@@ -84,7 +85,7 @@ export function sluiceProgram(): Command {
   program.addCommand(fixCommand()).addCommand(checkCommand());
 
   program.commandsGroup('Set up and run:');
-  for (const command of [initCommand(), ...serviceCommands(), doctorCommand()])
+  for (const command of [demoCommand(), initCommand(), ...serviceCommands(), doctorCommand()])
     program.addCommand(command);
   configure(program);
   return program;

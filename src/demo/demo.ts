@@ -1,0 +1,138 @@
+/** Sets the demo up, and clears it away however it ends. */
+import { once } from 'node:events';
+import { mkdtemp, readdir, readFile, realpath, rm } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { Client } from '../cli/client/client';
+import { Failure, withAdvice } from '../cli/errors';
+import { shellWord } from '../cli/help';
+import { paint } from '../cli/output';
+import type { DemandRecord } from '../domain/demand/record.schema';
+import { faultOfGit, gitVersion } from '../service/doctor-git';
+import { CONDA_FORGE, findTemporal, installTemporal, SDK_DOWNLOAD } from '../service/embedded/program';
+import { DemoRepository } from './repository';
+import { Screen } from './screen';
+import { DemoService, PROJECT } from './service';
+import { Tour } from './tour';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const SIGNALED = 128;
+const LAST_WORDS_CHARS = 1000;
+
+export interface DemoOptions {
+  yes?: boolean;
+  keep?: boolean;
+}
+
+const OPENING = [
+  'A demand goes to merged code, in a small real repository.',
+  'Its agents are scripts, so no model is called and nothing is spent. Temporal, git and the tests are real.',
+  "The scripts are Sluice's own, so the demo runs with sandbox: off.",
+];
+
+/** Gives the exit code. */
+export async function runDemo(options: DemoOptions): Promise<number> {
+  const fault = faultOfGit(await gitVersion());
+  if (fault !== undefined) throw new Failure(fault);
+  const screen = new Screen();
+  screen.print(paint('bold', 'Sluice demo'), ...OPENING, '');
+  const temporal =
+    findTemporal(process.env.SLUICE_TEMPORAL_BIN?.trim() || undefined) ??
+    (await installTemporal([CONDA_FORGE, SDK_DOWNLOAD], (message) => screen.event('note', 'temporal', message)));
+  return new Demo(await realpath(await mkdtemp(path.join(os.tmpdir(), 'sluice-demo-'))), screen, options).run(temporal);
+}
+
+class Demo {
+  readonly #halt = new AbortController();
+  readonly #repository: DemoRepository;
+  readonly #log: string;
+  readonly #serviceFolder: string;
+  #service?: DemoService;
+  #isFinished = false;
+
+  constructor(
+    private readonly folder: string,
+    private readonly screen: Screen,
+    private readonly options: DemoOptions,
+  ) {
+    this.#repository = new DemoRepository(folder);
+    this.#log = path.join(folder, 'service.log');
+    this.#serviceFolder = path.join(folder, 'service');
+  }
+
+  async run(temporal: string): Promise<number> {
+    const signaled = new Promise<number>((resolve) => {
+      for (const name of SIGNALS) process.on(name, () => resolve(SIGNALED + os.constants.signals[name]));
+    });
+    try {
+      const service = await this.#start(temporal);
+      const code = await Promise.race([signaled, this.#show(service).then(() => 0), this.#outlive(service)]);
+      await this.#stop();
+      await rm(this.#isFinished ? this.#log : this.folder, { recursive: true });
+      return this.#isFinished ? 0 : code;
+    } catch (error) {
+      await this.#stop();
+      throw withAdvice(error, `The demo's repository and its service's log are in ${this.folder}`);
+    }
+  }
+
+  async #start(temporal: string): Promise<DemoService> {
+    const repository = this.#repository;
+    await repository.make();
+    this.screen.event('done', 'repository', `A tea shop's cart and its tests, in ${repository.checkout}`);
+    this.screen.busy('service', 'Starting Sluice and Temporal');
+    const places = { folder: this.#serviceFolder, log: this.#log, repository: repository.origin, temporal };
+    return (this.#service = await DemoService.start(places));
+  }
+
+  async #show(service: DemoService): Promise<void> {
+    const { screen, options } = this;
+    const { signal } = this.#halt;
+    await service.listening(signal);
+    screen.event('done', 'service', `Sluice and its own Temporal, at ${service.url}`);
+    // The client goes where this variable says, whatever the user had in it.
+    process.env.SLUICE_URL = service.url;
+    const client = new Client({ project: PROJECT }, service.token);
+    const demand = await new Tour(client, screen, signal, options.yes === true).take();
+    if (!demand) return screen.print('', 'Stopped at the gate: nothing is built until a person approves.');
+    await this.#conclude(demand);
+    this.#isFinished = true;
+    if (!options.keep) return;
+    screen.heading('The service keeps running', 'until Ctrl-C');
+    screen.print(
+      `  export SLUICE_URL=${service.url} SLUICE_TOKEN=${service.token}`,
+      `  sluice demand show ${demand.id}`,
+    );
+    await once(signal, 'abort');
+  }
+
+  async #conclude({ slug }: DemandRecord): Promise<void> {
+    const { screen } = this;
+    const { checkout } = this.#repository;
+    const commits = await this.#repository.pull();
+    screen.heading('Merged', 'git log --first-parent main');
+    screen.print(...commits.map(({ hash, subject }) => `  ${paint('yellow', hash)} ${subject}`));
+    const documents = path.join(checkout, 'docs', slug);
+    screen.heading('The documents', documents);
+    screen.print(...(await readdir(documents)).map((name) => `  ${name}`));
+    screen.heading('Next');
+    screen.print(
+      `  ${paint('cyan', `cd ${shellWord(checkout)} && npm test`)}`,
+      `  ${paint('cyan', 'sluice init')}, in a repository of your own`,
+    );
+  }
+
+  /** Fails when the service ends before it is told to. */
+  async #outlive(service: DemoService): Promise<never> {
+    await service.ended;
+    const lastWords = (await readFile(this.#log, 'utf8')).slice(-LAST_WORDS_CHARS).trim();
+    throw new Failure(`the demo's service has stopped. Its log ends:\n${lastWords}`);
+  }
+
+  async #stop(): Promise<void> {
+    this.#halt.abort();
+    this.screen.close();
+    await this.#service?.stop();
+    await rm(this.#serviceFolder, { recursive: true, force: true, maxRetries: 5 });
+  }
+}

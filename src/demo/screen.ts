@@ -1,0 +1,86 @@
+/** What the demo prints. On a terminal, one last line says what is going on, and is replaced by its outcome. */
+import { createInterface, type Interface } from 'node:readline';
+import { onTerminal, paint, printable, printLines, type Style } from '../cli/output';
+import { screenWidth } from '../cli/views/layout';
+import { clip } from '../domain/text';
+
+const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const FRAME_MS = 80;
+const ERASE_LINE = '\r\x1b[K';
+const NAME_WIDTH = 10;
+
+const MARKS = { done: ['green', '✓'], failed: ['red', '✗'], note: ['cyan', '•'] } satisfies Record<
+  string,
+  [Style, string]
+>;
+
+export class Screen {
+  #spinner?: NodeJS.Timeout;
+  #frame = 0;
+  #isClosed = false;
+  #input?: Interface;
+  #answers?: AsyncIterator<string, undefined>;
+
+  print(...lines: string[]): void {
+    this.#rest();
+    if (!this.#isClosed) printLines(lines);
+  }
+
+  heading(title: string, about = ''): void {
+    this.print('', `${paint('bold', title)}  ${paint('dim', about)}`.trimEnd());
+  }
+
+  event(mark: keyof typeof MARKS, name: string, text: string): void {
+    const [style, sign] = MARKS[mark];
+    this.print(`  ${paint(style, sign)} ${name.padEnd(NAME_WIDTH)}  ${printable(text)}`);
+  }
+
+  quote(lines: string[]): void {
+    this.print(...lines.map((line) => `    ${paint('dim', '│')} ${line}`.trimEnd()));
+  }
+
+  busy(name: string, text: string): void {
+    this.#rest();
+    if (this.#isClosed || !onTerminal() || process.env.TERM === 'dumb') return;
+    const words = clip(`${name.padEnd(NAME_WIDTH)}  ${text}`, screenWidth() - '  ⠋  '.length);
+    const draw = (): boolean =>
+      process.stdout.write(
+        `${ERASE_LINE}  ${paint('cyan', FRAMES.charAt(this.#frame % FRAMES.length))} ${paint('dim', words)}`,
+      );
+    draw();
+    this.#spinner = setInterval(() => {
+      this.#frame++;
+      draw();
+    }, FRAME_MS);
+  }
+
+  /** There is no default, so that a key pressed earlier approves nothing. The end of the input is a no. */
+  async confirm(question: string): Promise<boolean> {
+    this.#rest();
+    // The terminal goes on editing the line itself, and so Ctrl-C stays a signal.
+    this.#input ??= createInterface({ input: process.stdin, terminal: false });
+    this.#answers ??= this.#input[Symbol.asyncIterator]();
+    for (;;) {
+      process.stdout.write(
+        `  ${paint('yellow', '◆')} ${paint('bold', question)} ${paint('dim', '[y to approve, n to stop]')} `,
+      );
+      const { value } = await this.#answers.next();
+      if (value === undefined || /^(no?|q|stop)$/i.test(value.trim())) return false;
+      if (/^y(es)?$/i.test(value.trim())) return true;
+    }
+  }
+
+  /** What is still under way prints nothing more. */
+  close(): void {
+    this.#isClosed = true;
+    this.#rest();
+    this.#input?.close();
+  }
+
+  #rest(): void {
+    if (!this.#spinner) return;
+    clearInterval(this.#spinner);
+    this.#spinner = undefined;
+    process.stdout.write(ERASE_LINE);
+  }
+}

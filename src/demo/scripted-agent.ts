@@ -1,0 +1,50 @@
+/** The demo's planner and builder: a program for the `command` runner that calls no model, and hands in what it has ready. */
+import { writeFile } from 'node:fs/promises';
+import { text } from 'node:stream/consumers';
+import { Client } from '../cli/client/client';
+import { STAGES } from '../domain/demand/stages';
+import { writeFiles } from './files';
+import { documentFor } from './story/documents';
+import { CART_TASK, DEMAND, DISCOUNT_TASK } from './story/shop';
+
+const { SLUICE_ROLE, SLUICE_STAGE, SLUICE_OUTPUT = '', SLUICE_RUN_URL = '' } = process.env;
+
+const ONLY_ITS_OWN = `The demo's agents are scripts, and know only the demand "${DEMAND.title}".`;
+
+const client = new Client();
+
+const sign = (status: string, note?: string): Promise<unknown> =>
+  client.call('run.sign', { id: SLUICE_RUN_URL.split('/').at(-1), status, note });
+
+/** The title of the demand or the issue, which the prompt gives in a block of its own. */
+const titleIn = (prompt: string): string => /^Its title:\s+<material-\w+>\n(.*)/m.exec(prompt)?.[1] ?? '';
+
+async function plan(prompt: string): Promise<string> {
+  const stage = STAGES.find((name) => name === SLUICE_STAGE);
+  const document = stage && titleIn(prompt) === DEMAND.title && documentFor(stage);
+  if (!document) throw new Error(ONLY_ITS_OWN);
+  await writeFile(SLUICE_OUTPUT, document);
+  return `Wrote the ${stage}.`;
+}
+
+async function build(prompt: string): Promise<string> {
+  const task = [DISCOUNT_TASK, CART_TASK].find(({ title }) => titleIn(prompt).includes(title));
+  if (!task) throw new Error(ONLY_ITS_OWN);
+  const { files, note } = task.mend && prompt.includes(task.mend.symptom) ? task.mend : task.work;
+  await writeFiles(process.cwd(), files);
+  console.log(`Wrote ${Object.keys(files).join(' and ')}.`);
+  return note;
+}
+
+async function main(): Promise<void> {
+  const prompt = await text(process.stdin);
+  await sign('started');
+  const note = await (SLUICE_ROLE === 'planner' ? plan(prompt) : build(prompt));
+  console.log(note);
+  await sign('completed', note);
+}
+
+main().catch((error: Error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});
