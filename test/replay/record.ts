@@ -6,6 +6,7 @@ import { runIdOf } from '../../src/domain/demand/runs';
 import { projectForEach, runOf, scriptedAgent } from '../support/agents';
 import { runsOf } from '../support/histories';
 import { newFolder } from '../support/processes';
+import { newRepository } from '../support/repository';
 import { Service } from '../support/service';
 import {
   anIssue,
@@ -118,6 +119,23 @@ async function liveARun(service) {
   for (const kind of ['desk', 'budget', 'planned-demand']) await continueAsNew(service, WORKFLOWS[kind]);
 }
 
+const MASON = `
+  fs.appendFileSync('total.txt', prompt.includes('grep cents') && fs.existsSync('total.txt') ? 'cents' : 'floats');
+  await sign('completed');`;
+
+/** Its first round fails the checks, and it has fallen behind by the time that it is to merge. */
+async function deliverAnIssue(service, repository) {
+  const ana = service.ana.in('shop');
+  const { id } = await ana.post('/issues', anIssue({ id: 'recorded' }));
+  await ana.post(`/issues/${id}/assign`);
+  await inboxOf(ana, id);
+  await repository.push('trunk', { 'NEWS.md': 'Moved on' });
+  await ana.post(`/issues/${id}/merge`, { head: (await ana.get(`/issues/${id}`)).submission.commit });
+  await ana.until(`/issues/${id}`, ({ state, delivery }) => state === 'merged' && !delivery?.step);
+  await ana.post(`/issues/${id}/close`, { resolution: 'Shipped' });
+  await continueAsNew(service, WORKFLOWS.repository);
+}
+
 const RUN = runIdOf({ project: 'writer', id: 'recorded' }, 1);
 
 export const WORKFLOWS = {
@@ -130,24 +148,40 @@ export const WORKFLOWS = {
   shift: `shift/writer/${RUN}/2`,
   desk: 'desk/writer/demand/recorded/idea',
   budget: 'budget/writer',
+  'delivered-issue': 'issue/shop/recorded',
+  chore: 'chore/shop/recorded/1',
+  repository: 'repository/shop',
 };
 
-/** Takes a demand, an issue and an agent's run through their lives, works a board, and keeps an execution of each. */
+/** Takes a demand, two issues and an agent's run through their lives, works a board, and keeps an execution of each. */
 export async function record() {
   const scripts = newFolder();
   const { agents, projects } = projectForEach({ writer: scriptedAgent(scripts, 'writer', WRITER) });
-  const settings = { sandbox: 'off', agents, projects: { ...projects, default: { remind_after: '2s' } } };
+  const repository = await newRepository(scripts);
+  const mason = scriptedAgent(scripts, 'mason', MASON);
+  const critic = scriptedAgent(scripts, 'critic', `await sign('completed', { verdict: 'approved' });`);
+  const execution = { builders: ['mason'], reviewer: 'critic', checks: ['grep cents total.txt'] };
+  const settings = {
+    sandbox: 'off',
+    agents: { ...agents, mason, critic },
+    projects: {
+      ...projects,
+      default: { remind_after: '2s' },
+      shop: { repository: { url: repository.url }, execution },
+    },
+  };
   const service = await new Service({ settings }).start();
   try {
     await liveADemand(service);
     await liveAnIssue(service);
     await liveABoard(service);
     await liveARun(service);
+    await deliverAnIssue(service, repository);
     mkdirSync(FOLDER, { recursive: true });
     for (const [kind, workflowId] of Object.entries(WORKFLOWS)) {
       const runs = await waitFor(
         () => runsOf(service, workflowId),
-        ({ length }) => length > 1 || kind === 'shift',
+        ({ length }) => length > 1 || kind === 'shift' || kind === 'chore',
       );
       const run = runs.at(kind === 'run-end' ? -1 : 0);
       const { events } = JSON.parse(historyToJSON(run).replaceAll(`@${os.hostname()}`, '@host'));

@@ -57,6 +57,8 @@ test.each([
   ['run', { shift: 2, conclusion: { outcome: 'blocked' }, usage: { input_tokens: 200 } }],
   ['desk', { letters: 2, claims: [] }],
   ['budget', { tokens: 300 }],
+  ['delivered-issue', { state: 'closed', road: { round: 2, merges: 1 }, account: { files: ['total.txt'] } }],
+  ['repository', { queue: [], watches: [] }],
 ])('the recorded %s replays to the same state', async (kind, end) => {
   const { replayed, recorded } = await replay(kind);
   expect(replayed).toEqual(recorded);
@@ -66,6 +68,7 @@ test.each([
 test.each([
   ['shift', 'report_exit'],
   ['run-end', 'report_run'],
+  ['chore', 'report_chore'],
 ])('the recorded %s replays to its end, and sends the same %s', async (kind, signal) => {
   const { events, sent } = await sentIn(kind);
   const signals = events.flatMap((event) => event.signalExternalWorkflowExecutionInitiatedEventAttributes ?? []);
