@@ -13,14 +13,14 @@ const REASON_CHARS = 200;
 const ZERO_WIDTH = '\u200b';
 
 /**
- * Text that mentions nobody, refers to no issue and so closes none, and holds no marker. It reads as before. A code fence
+ * Text that mentions nobody, refers to no issue and so closes none, skips no CI, and holds no marker. It reads as before. A code fence
  * would not do, as forges also act on titles and commit messages, which are not Markdown.
  */
 export const inert = (text: string): string =>
   text
     .replaceAll('\0', '')
     .replace(
-      /@(?=[\w\\&*<])|[#!](?=[\d\\&x])|&(?=[#a-z]+\d*;)|<(?=!--)|\bGH(?=[\\&])|\bGH-(?=[\d\\&])|\/(?:issues|pulls?)(?:\\?\/(?=[\d\\&])|(?=&))/gi,
+      /@(?=[\w\\&*<])|[#!](?=[\d\\&x])|&(?=[#a-z]+\d*;)|<(?=!--)|\[(?=(?:skip|no|ci|actions) \w+])|\bGH(?=[\\&])|\bGH-(?=[\d\\&])|\/(?:issues|pulls?)(?:\\?\/(?=[\d\\&])|(?=&))/gi,
       `$&${ZERO_WIDTH}`,
     );
 

@@ -18,7 +18,7 @@ const AT = '2030-01-01T00:00:00.000Z';
 const markdown = new MarkdownIt();
 
 /** What a forge acts on. */
-const LIVE = /@\w|[#!]\d|\bGH-\d|\/(issues|pulls?)\/\d|<!--/i;
+const LIVE = /@\w|[#!]\d|\bGH-\d|\/(issues|pulls?)\/\d|<!--|\[skip ci]/i;
 
 const about = (text) => ({ ...ADDRESS, title: text, criteria: [text], checks: [text] });
 const entry = (text) => ({ at: AT, actor: text, to: 'open', reason: text });
@@ -47,6 +47,7 @@ test.each([
   'Ask @ana and @acme/reviewers',
   'Closes #1',
   'fixes GH-1, fixes gh-2',
+  'Tidy up [skip ci]',
   'Resolves acme/shop#1',
   'Closes !1',
   'Closes https://github.com/acme/shop/issues/1',

@@ -48,7 +48,7 @@ export async function land({ repository, issue }: Scene, { number, branch, commi
   const { clone, forge } = repository;
   const ref = { number, branch, commit };
   const seen = await sight(repository, ref);
-  if (seen.type === 'updated') return { type: 'updated', commit: seen.commit, base: seen.base.branch };
+  if (seen.type === 'updated') return seen;
   if (seen.type !== 'open') return { type: 'sighted', sighting: seen };
   const { base } = seen;
   const { tree, conflicts } = await clone.mergeTrees(commit, base.commit);

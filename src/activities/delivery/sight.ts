@@ -8,9 +8,7 @@ import type { Repository } from '../shift/site';
 const NAMED_FILES = 20;
 const NAME_CHARS = 200;
 
-/** `updated` is a head that only has the default branch merged in: Sluice's own push, whose report was lost. */
-export type Sight =
-  Exclude<Sighting, { type: 'open' }> | { type: 'open'; base: Base } | { type: 'updated'; commit: string; base: Base };
+export type Sight = Exclude<Sighting, { type: 'open' }> | { type: 'open'; base: Base };
 
 export async function sight({ clone, forge }: Repository, ref: PullRef): Promise<Sight> {
   // In this order, a branch that was deleted by its merge is not taken for withdrawn.
@@ -24,7 +22,8 @@ export async function sight({ clone, forge }: Repository, ref: PullRef): Promise
   if (pull.base !== base.branch)
     return { type: 'withdrawn', detail: `Pull request ${ref.number} is no longer into ${base.branch}.` };
   if (head === ref.commit) return { type: 'open', base };
-  if (await isUpdate(clone, head, ref.commit, base)) return { type: 'updated', commit: head, base };
+  // A person's, or Sluice's own push whose report was lost.
+  if (await isUpdate(clone, head, ref.commit, base)) return { type: 'updated', commit: head, base: base.branch };
   const by =
     ref.number === undefined
       ? undefined

@@ -48,9 +48,9 @@ async function sync(site: Site, repository: Repository, effect: SyncIssue, log: 
   return { ...read, forge: tracker && (await write(site, tracker, effect, log)), is_written: true };
 }
 
-async function lookAt(repository: Repository, ref: PullRef): Promise<Sighting | undefined> {
+async function lookAt(repository: Repository, ref: PullRef): Promise<Sighting> {
   const seen = await sight(repository, ref);
-  if (seen.type !== 'open') return seen.type === 'updated' ? undefined : seen;
+  if (seen.type !== 'open') return seen;
   const { forge } = repository;
   const [statuses, required] = await Promise.all([
     forge.statuses(ref.commit),

@@ -1,4 +1,4 @@
-import { isIn, SYSTEM } from '../actor';
+import { isIn, SLUICE, SYSTEM } from '../actor';
 import { evolve as evolveIssue } from '../issue/evolve';
 import type { IssueEvent } from '../issue/issue';
 import type { Stamped } from '../rules';
@@ -69,20 +69,28 @@ function reaction(road: Road, event: Stamped<IssueEvent>): Partial<Road> {
   const isSluice = isIn(SYSTEM, event.actor);
   switch (event.type) {
     case 'claimed':
-      return { round: 1, forgiven: 0, setback: undefined, sequel: undefined, candidate: undefined };
+      return {
+        round: 1,
+        forgiven: 0,
+        setback: undefined,
+        sequel: undefined,
+        candidate: undefined,
+        turned_down: undefined,
+      };
     case 'submitted':
       return { candidate: undefined, is_verified: false, is_reviewed: false, review_round: 1, seen: undefined };
     case 'changes_requested': {
       // To block for want of rounds is to ask a person, and one has just spoken.
       const setback = isSluice ? event.reason : `${event.actor.name} asked for changes:\n${event.reason}`;
-      return { round: round + 1, forgiven: isSluice ? forgiven : round, setback };
+      const turned_down = event.actor.name === SLUICE.name ? undefined : offer?.commit;
+      return { round: round + 1, forgiven: isSluice ? forgiven : round, setback, turned_down };
     }
     case 'blocked':
       return { ask: isSluice ? { kind: 'blocked', detail: event.reason, since: event.at } : undefined };
     case 'resumed': {
       const word = `${event.actor.name} lifted the block: ${event.reason}`;
       const setback = [road.setback?.split(/\n\n.* lifted the block: /)[0] ?? [], word].flat().join('\n\n');
-      return { forgiven: round - 1, review_round: 1, is_verified: false, setback };
+      return { forgiven: round - 1, review_round: 1, is_verified: false, setback, turned_down: undefined };
     }
     case 'merged':
       return { offer: offer && { ...offer, fate: 'merged' } };

@@ -8,6 +8,8 @@ import { failureIn, havePassed } from './statuses';
 
 type Step = DeliveryEvent[] | undefined;
 
+const UNCHANGED = 'The round was signed completed, but it made no change at all to the commit that was turned down.';
+
 const start = (work: Job['work']): DeliveryEvent[] => [{ type: 'job_started', work }];
 
 export function nextOnRoad(issue: Delivered, road: Road, delivery: Delivery, now: Instant): Step {
@@ -73,6 +75,10 @@ function afterRound(issue: Delivered, road: Road, sequel: NonNullable<Road['sequ
     return sendBack(issue, road, `These files still hold conflict markers: ${conflicts.join(', ')}.`);
   if (!saved || saved.is_empty)
     return sendBack(issue, road, 'The round was signed completed, but it made no change at all.');
+  if (saved.commit === road.turned_down) {
+    const asked = road.setback?.replace(`${UNCHANGED}\n\n`, '') ?? '';
+    return sendBack(issue, road, `${UNCHANGED}\n\n${asked}`);
+  }
   return [onRoad({ candidate: saved.commit })];
 }
 

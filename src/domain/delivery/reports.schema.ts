@@ -18,11 +18,15 @@ export type Fault = z.infer<typeof Fault>;
 const of = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.strictObject({ type: z.literal(type), ...shape });
 
+/** The default branch, and nothing else, was merged into the offer's. */
+const Updated = of('updated', { commit: z.string(), base: z.string() });
+
 /** What the repository shows of an offer. */
 export const Sighting = z.union([
   of('open', { statuses: z.array(Status), required: z.array(z.string()) }),
   of('merged', { commit: z.string(), by: z.string().optional(), changes: Changes }),
   of('pushed', { head: z.string(), by: z.string().optional() }),
+  Updated,
   // Its pull request was closed, or its branch deleted.
   of('withdrawn', { detail: z.string() }),
 ]);
@@ -35,7 +39,7 @@ export const ChoreResult = z.union([
   of('checked', { worktree: Worktree, failure: z.string().optional() }),
   of('offered', { branch: z.string(), pr: z.int().optional(), url: z.string().optional() }),
   of('absent', { detail: z.string() }),
-  of('updated', { commit: z.string(), base: z.string() }),
+  Updated,
   of('conflict', { base: z.string(), base_commit: z.string(), files: z.array(z.string()) }),
   of('empty', { base: z.string() }),
   of('refused', { detail: z.string() }),

@@ -8,7 +8,7 @@ import type { Delivery } from './policy.schema';
 import type { ChoreResult } from './reports.schema';
 import { inMirror, isSluices, onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
 import { blocked, sendBack } from './setbacks';
-import { afterSighting } from './sightings';
+import { afterSighting, afterUpdate } from './sightings';
 import { troubleAfter } from './trouble';
 
 interface Scene {
@@ -105,7 +105,7 @@ function verdictOn(scene: Scene, result: ChoreResult): DeliveryEvent[] {
         return [onRoad({ absence: result.detail }), LOOK_AGAIN];
       return sendBack(issue, road, result.detail);
     case 'updated':
-      return updated(scene, result);
+      return afterUpdate(issue, road, result, scene.delivery, now);
     case 'conflict': {
       const { base, base_commit, files } = result;
       const where = `The branch conflicts with ${base} in ${files.join(', ')}.`;
@@ -146,20 +146,4 @@ function offered({ issue, delivery }: Scene, { branch, pr }: Of<'offered'>, comm
   const actor = { name: issue.delegate ?? SLUICE.name, role: SLUICE.role };
   const submission = { by: actor.name, commit, pr, branch };
   return [{ type: 'submitted', reason: `Submitted ${commit}`, submission, evidence, actor }, ...verified];
-}
-
-/** Only the default branch was merged in, so a review, an approval and the order to merge all stand. The checks do not. */
-function updated({ issue, road, delivery, now }: Scene, { commit, base }: Of<'updated'>): DeliveryEvent[] {
-  const { offer, is_reviewed, merge_order, ticket } = road;
-  if (!issue.submission || !offer) return [];
-  const saved = isSluices(issue) ? { commit, is_empty: false } : road.saved;
-  return [
-    {
-      type: 'submitted',
-      reason: `Brought up to date with ${base}, as ${commit}`,
-      submission: { ...issue.submission, commit },
-    },
-    onRoad({ is_verified: true, is_reviewed, merge_order, ticket, saved, offer: { ...offer, commit, at: now } }),
-    ...(delivery.kind === 'git' ? [] : [LOOK_AGAIN]),
-  ];
 }

@@ -73,6 +73,8 @@ export interface Road {
   merge_in?: string;
   conflicts: string[];
 
+  /** The commit to which a person or the reviewer has asked for changes. */
+  turned_down?: string;
   /** The commit that the builders have completed, until it is submitted. */
   candidate?: string;
   checked?: { commit: string; checks: string[] };

@@ -3,7 +3,7 @@ import { SLUICE, type Actor } from '../actor';
 import type { Instant } from '../time';
 import type { Delivery } from './policy.schema';
 import type { Sighting } from './reports.schema';
-import { onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
+import { inMirror, isSluices, onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
 import { blocked, sendBack } from './setbacks';
 import { digestOfStatuses } from './statuses';
 
@@ -47,12 +47,14 @@ export function afterSighting(
   if (sighting?.type === 'merged') return merged(issue, road, sighting, delivery);
   const { offer, seen, news, absence } = road;
   if (issue.state !== 'in_review' || !offer) return [];
+  if (sighting?.type === 'updated' && (road.is_verified || absence !== undefined))
+    return afterUpdate(issue, road, sighting, delivery, now);
   if (absence !== undefined) {
     return sighting?.type === 'pushed' && mayPush(delivery, sighting.by)
       ? afterPush(issue, road, offer, sighting, delivery, now)
       : sendBack(issue, road, absence);
   }
-  if (!sighting || !road.is_verified) return [];
+  if (!sighting || sighting.type === 'updated' || !road.is_verified) return [];
   switch (sighting.type) {
     case 'open': {
       const { statuses, required } = sighting;
@@ -66,6 +68,28 @@ export function afterSighting(
     case 'pushed':
       return afterPush(issue, road, offer, sighting, delivery, now);
   }
+}
+
+/** Only the default branch was merged in, so a review, an approval and the order to merge all stand. The checks do not. */
+export function afterUpdate(
+  issue: Delivered,
+  road: Road,
+  { commit, base }: Extract<Sighting, { type: 'updated' }>,
+  delivery: Delivery,
+  now: Instant,
+): DeliveryEvent[] {
+  const { offer, is_reviewed, merge_order, ticket } = road;
+  if (!issue.submission || !offer) return [];
+  const saved = isSluices(issue) ? { commit, is_empty: false } : road.saved;
+  return [
+    {
+      type: 'submitted',
+      reason: `Brought up to date with ${base}, as ${commit}`,
+      submission: { ...issue.submission, commit },
+    },
+    onRoad({ is_verified: true, is_reviewed, merge_order, ticket, saved, offer: { ...offer, commit, at: now } }),
+    ...(delivery.kind === 'git' ? [] : [inMirror({ hinted: 'pull' })]),
+  ];
 }
 
 /** Plain git names nobody, and whoever can push a branch there can push the default one too. */

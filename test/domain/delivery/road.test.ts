@@ -26,6 +26,7 @@ import {
   reports,
   resume,
   saved,
+  sees,
   signs,
   tidied,
   WORKTREE,
@@ -219,9 +220,9 @@ describe('the reviewer', () => {
   });
 
   test('blocks the issue by rejecting its last round', () => {
-    const again = [builds(), offered, judges('rejected', 'Still none')];
+    const again = (commit) => [builds(commit), offered, judges('rejected', 'Still none')];
     awaiting
-      .through(judges('rejected'), ...again, ...again)
+      .through(judges('rejected'), ...again(OTHER_HEAD), ...again(HEAD))
       .thenRecord({ state: 'blocked', blocked_by: [saying('Still none')] });
   });
 
@@ -252,4 +253,17 @@ describe('the reviewer', () => {
       .through(by(ana, 'release'), signs('failed', { is_lost: true }), by(bot, 'claim'), by(bot, 'submit'), offered)
       .through(judges('approved'), expectStep());
   });
+});
+
+test('a commit that a person has turned down is not offered again as it is', () => {
+  inReview({ auto_merge: true })
+    .through(by(ana, 'request_changes', { reason: 'Mind the refunds' }), builds(HEAD))
+    .through(expectRound(3, expect.stringMatching(/no change at all.*Mind the refunds/s)));
+});
+
+test("a branch that someone brings up to date on the forge is checked again, and keeps the maintainer's order", () => {
+  inReview()
+    .through(by(ana, 'merge'), sees({ type: 'updated', commit: OTHER_HEAD, base: 'trunk' }))
+    .through(expectChore({ type: 'check', commit: OTHER_HEAD }), checked(), getsTurn)
+    .through(expectChore({ type: 'land', commit: OTHER_HEAD }));
 });
