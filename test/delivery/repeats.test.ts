@@ -11,7 +11,7 @@ describeOnGitea('safe to repeat', () => {
   const gitea = useGitea();
   const folder = newFolder();
   const halves = new Halves();
-  const shops: any = {};
+  const shops = {};
 
   /** A step that stands still the first time, once it has left its mark. */
   const stallsOnce = (step) => `[ -e ${folder}/${step} ] || { touch ${folder}/${step}; sleep 600; }`;
@@ -98,7 +98,7 @@ describeOnGitea('safe to repeat', () => {
       ([comment]) => comment?.body.includes('**merged**'),
     );
 
-    expect(kills.toSorted()).toEqual([
+    expect(kills.toSorted((a, b) => a.localeCompare(b))).toEqual([
       'builder',
       'check',
       'issue',

@@ -8,9 +8,9 @@ export class ForgeProxy {
   url;
   readonly requests = [];
   /** Gives `[status, headers]` to answer in the forge's place. */
-  refuses = (_request): any => undefined;
+  refuses = (_request) => undefined;
   /** Called once the forge has acted. With `true`, the reply is lost. */
-  drops = (_request): any => false;
+  drops = (_request) => false;
 
   readonly #server = http.createServer((request, response) => {
     const route = request.url.slice(SUB_PATH.length);
@@ -34,7 +34,7 @@ export class ForgeProxy {
 
   async start() {
     await once(this.#server.listen(0, '127.0.0.1'), 'listening');
-    this.url = `http://127.0.0.1:${(this.#server.address() as any).port}${SUB_PATH}`;
+    this.url = `http://127.0.0.1:${this.#server.address().port}${SUB_PATH}`;
     return this;
   }
 

@@ -19,7 +19,7 @@ const SCOPES = { acme: 'all', bot: 'write:repository,write:issue,read:user', ana
 /** A real Gitea on loopback. */
 class Gitea {
   readonly folder = newFolder();
-  readonly tokens: any = {};
+  readonly tokens = {};
   url;
   #child;
   #made = 0;

@@ -83,7 +83,7 @@ export function shopSettings(
   folder,
   project,
   { kind, url },
-  { builder, reviewer, agent, repository, planning, ...execution }: any,
+  { builder, reviewer, agent, repository, planning, ...execution },
 ) {
   const scripts = Object.entries({ builder, reviewer }).filter(([, script]) => script !== undefined);
   const agents = scripts.map(([role, script]) => [
@@ -107,7 +107,7 @@ export function shopSettings(
  * `shop(name, { builder, reviewer, agent, repository, make, ...execution }, check)` is a concurrent test in a project of its own.
  * `make`, or else `makeRepository`, makes its repository below a folder.
  */
-export function useShops(makeRepository, { env = {}, sandbox = 'off' }: any = {}) {
+export function useShops(makeRepository, { env = {}, sandbox = 'off' } = {}) {
   const service = new Service({ env });
   const plans = [];
 
@@ -116,7 +116,7 @@ export function useShops(makeRepository, { env = {}, sandbox = 'off' }: any = {}
     const folder = path.join(service.folder, 'repositories');
     mkdirSync(folder);
     for (const plan of plans) {
-      const { make = makeRepository, ...options } = typeof plan.options === 'function' ? plan.options() : plan.options;
+      const { make = makeRepository, ...options } = plan.options;
       plan.repository = await make(folder);
       const own = shopSettings(service.folder, plan.project, plan.repository, options);
       Object.assign(settings.agents, own.agents);
@@ -129,7 +129,7 @@ export function useShops(makeRepository, { env = {}, sandbox = 'off' }: any = {}
   afterAll(() => service.remove());
 
   function shop(name, options, check) {
-    const plan: any = { options, project: `shop-${plans.length + 1}` };
+    const plan = { options, project: `shop-${plans.length + 1}` };
     plans.push(plan);
     test.concurrent(name, () => check(new Shop(service, plan.project, plan.repository)));
   }

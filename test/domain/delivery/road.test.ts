@@ -220,7 +220,7 @@ describe('the reviewer', () => {
   });
 
   test('blocks the issue by rejecting its last round', () => {
-    const again = (commit) => [builds(commit), offered, judges('rejected', 'Still none')];
+    const again = (commit) => [builds(commit), checked(), offered, judges('rejected', 'Still none')];
     awaiting
       .through(judges('rejected'), ...again(OTHER_HEAD), ...again(HEAD))
       .thenRecord({ state: 'blocked', blocked_by: [saying('Still none')] });

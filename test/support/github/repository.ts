@@ -208,7 +208,7 @@ export class GithubRepository {
     };
   }
 
-  async #merge(user, item, { sha = undefined, merge_method, commit_title }) {
+  async #merge(user, item, { sha, merge_method, commit_title }) {
     const [head, base] = [await this.#tip(item.head), await this.#tip(item.base)];
     const isGreen = (context) =>
       this.#statuses.some((status) => status.sha === head && status.context === context && status.state === 'success');
