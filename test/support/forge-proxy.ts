@@ -10,7 +10,7 @@ export class ForgeProxy {
   /** Gives `[status, headers]` to answer in the forge's place. */
   refuses = (_request) => undefined;
   /** Called once the forge has acted. With `true`, the reply is lost. */
-  drops = (_request) => false;
+  drops = (_request): unknown => false;
 
   readonly #server = http.createServer((request, response) => {
     const route = request.url.slice(SUB_PATH.length);
