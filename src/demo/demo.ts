@@ -26,7 +26,8 @@ export interface DemoOptions {
 
 const OPENING = [
   'A demand goes to merged code, in a small real repository.',
-  'Its agents are scripts, so no model is called and nothing is spent. Temporal, git and the tests are real.',
+  'Its agents are scripts: no model is called, and nothing is spent.',
+  'Temporal, git and the tests are real.',
   "The scripts are Sluice's own, so the demo runs with sandbox: off.",
 ];
 
@@ -67,8 +68,12 @@ class Demo {
     try {
       const service = await this.#start(temporal);
       const code = await Promise.race([signaled, this.#show(service).then(() => 0), this.#outlive(service)]);
+      if (code !== 0) {
+        this.screen.print('', 'Stopping the service. Ctrl-C again ends it at once.');
+        process.once('SIGINT', () => service.kill());
+      }
       await this.#stop();
-      await rm(this.#isFinished ? this.#log : this.folder, { recursive: true });
+      await rm(this.#isFinished ? this.#log : this.folder, { recursive: true, maxRetries: 5 });
       return this.#isFinished ? 0 : code;
     } catch (error) {
       await this.#stop();

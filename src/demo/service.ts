@@ -89,9 +89,14 @@ export class DemoService {
     while (!(await answers({ host: HOST, port: this.port }))) await sleep(POLL_MS, undefined, { signal });
   }
 
+  /** All that it has started ends with it. */
+  kill(): void {
+    this.child.kill('SIGKILL');
+  }
+
   async stop(): Promise<void> {
     this.child.kill('SIGTERM');
-    const overdue = setTimeout(() => this.child.kill('SIGKILL'), STOP_MS);
+    const overdue = setTimeout(() => this.kill(), STOP_MS);
     await this.ended;
     clearTimeout(overdue);
   }

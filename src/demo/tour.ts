@@ -37,7 +37,7 @@ export class Tour {
     screen.event('done', 'posted', DEMAND.title);
     screen.quote([DEMAND.description]);
 
-    screen.heading('The plan', 'the scripted planner writes, and a person decides at each gate');
+    screen.heading('The plan', 'the scripted planner writes; a person decides at each gate');
     for (const stage of PLANNING_STAGES) {
       const demand = await this.#written(stage);
       if (GATES[stage] && !(await this.#decide(demand, stage))) return undefined;

@@ -7,7 +7,7 @@ export const CHECK = 'node --test --test-reporter=spec';
 export const DEMAND = {
   id: 'discount-codes',
   title: 'Discount codes',
-  description: 'Our newsletter promises 10% off with the code WELCOME10, and the cart has nowhere to enter it.',
+  description: 'Our newsletter promises 10% off with WELCOME10. The cart takes no code.',
 };
 
 const TEST_HEAD = `const assert = require('node:assert/strict');
