@@ -35,7 +35,9 @@ describeOnTemporal('the demo', () => {
   test("takes a demand to merged code whatever the user's settings, and with --keep serves until Ctrl-C", async () => {
     write(desk, 'sluice.yaml', 'not: settings');
     start(['--yes', '--keep'], { env: { SLUICE_PORT: 'none', SLUICE_TOKEN: 'another', TEMPORAL_ADDRESS: 'none' } });
-    await waitFor(() => !demo.running || demo.stdout.includes('sluice demand show'));
+    for (const part of ['The work', 'The record', 'sluice demand show']) {
+      await waitFor(() => !demo.running || demo.stdout.includes(part));
+    }
     expect(demo.stderr).toBe('');
     expect(demo.stdout).toMatch(
       /scripts.*sandbox: off.*T-01 +The checks failed.*199\.9 !== 200.*T-01 +Round 2.*T-01 +Merged.*T-02 +Merged/s,
