@@ -1,3 +1,5 @@
+const { availableParallelism } = require('node:os');
+
 module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
@@ -5,7 +7,7 @@ module.exports = {
   // Octokit comes only as ES modules, which Jest cannot load as they are.
   transformIgnorePatterns: ['<rootDir>/dist/', '/node_modules/(?!@octokit/|before-after-hook/|universal-user-agent/)'],
   globalSetup: '<rootDir>/test/support/set-up.js',
-  // Most suites start a service and its Temporal, which need the other core.
-  maxWorkers: '50%',
+  // Most suites start a service and its Temporal, which need a core too, but they also wait a good deal.
+  maxWorkers: Math.max(Math.floor(availableParallelism() / 2), 2),
   testTimeout: 180_000,
 };

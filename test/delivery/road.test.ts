@@ -1,5 +1,6 @@
 /** From a claim to a merge, on plain git. */
 import { parse } from 'yaml';
+import { expectRepliesAsDescribed, isOfDelivery } from '../support/described';
 import { describeOnTemporal } from '../support/service';
 import { BUILDS, plainRepository, useShops } from '../support/shops';
 import { postAndExecute, reaches } from '../support/steps';
@@ -212,6 +213,16 @@ describeOnTemporal('the road', () => {
         state: 'in_review',
       });
       expect((await it.merged(id)).merge_commit).toBe(await it.checkout.tip());
+    },
+  );
+
+  shop(
+    'runs and the repository read as the OpenAPI file says',
+    { builder: `await call('mail', { body: 'Hello' }); ${BUILDS}` },
+    async (it) => {
+      await it.asks(await it.assign(), 'merge');
+      const [{ id }] = await it.ana.all('/runs');
+      await expectRepliesAsDescribed(it.ana, { runs: id }, isOfDelivery);
     },
   );
 

@@ -46,7 +46,7 @@ export class Planners {
       mkdirSync(path.dirname(path.join(service.folder, name)), { recursive: true });
       writeFileSync(path.join(service.folder, name), JSON.stringify(content));
     }
-    service.writeSettings({ sandbox, ...projectForEach(Object.fromEntries(agents)) });
+    service.writeSettings({ sandbox, recover_after: '60s', ...projectForEach(Object.fromEntries(agents)) });
     await service.start();
   }
 

@@ -148,18 +148,6 @@ describeOnTemporal('requests', () => {
     await service.admin.post(`/tasks/${epic.id}/wait`, { kind: 'dependency', on: blocker.id });
     await service.admin.post(`/tasks/${blocker.id}/cancel`);
     const ids = { demands: demand.id, issues: issue.id, tasks: epic.id };
-
-    const ajv = new Ajv({ strict: false, validateFormats: false });
-    const reads = Object.entries(openapi.paths).flatMap(([route, { get }]) => {
-      const schema = get?.responses[200].content['application/json']?.schema;
-      return schema && route.startsWith('/v1') && !route.includes('command_id') ? [{ route, schema }] : [];
-    });
-    expect(reads.length).toBeGreaterThan(10);
-    for (const { route, schema } of reads) {
-      const filled = route.replace('{project}', 'default').replace('{id}', ids[route.split('/')[4]]);
-      const body = await service.admin.until(filled, ({ items }) => items?.length !== 0);
-      ajv.validate({ ...schema, components: openapi.components }, body);
-      expect([route, ajv.errors]).toEqual([route, null]);
-    }
+    await expectRepliesAsDescribed(service.admin, ids, (route) => !isOfDelivery(route));
   });
 });

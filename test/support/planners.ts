@@ -61,7 +61,7 @@ class Planning {
  * project of the same name, in which a demand is posted for `check`. Without a script, `command` names the program.
  */
 export function usePlanners(env = {}) {
-  const settings = { sandbox: 'off', agents: {}, projects: {} };
+  const settings = { sandbox: 'off', recover_after: '60s', agents: {}, projects: {} };
   const service = useService({ settings, env });
 
   function planned(name, { script, project = {}, demand = {}, ...more }, check) {
