@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdir, mkdtemp, rm, symlink } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
@@ -14,6 +14,8 @@ export async function lockDataFolder(folder: string): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 }).catch((error: Error) => {
     throw new SetupError(`the data folder cannot be made: ${error.message}; set SLUICE_DATA to another`);
   });
+  // It is mostly in someone's checkout, and holds their secrets.
+  await writeFile(path.join(folder, '.gitignore'), '*\n', { flag: 'wx' }).catch(() => undefined);
   // A socket's path may have about 100 bytes, so the folder is reached through a short link.
   const shortcut = await mkdtemp(path.join(os.tmpdir(), 'sluice-'));
   try {

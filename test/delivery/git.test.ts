@@ -1,5 +1,5 @@
 /** Git with care, and repositories that are not as they should be. */
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Checkout, gitIn } from '../support/repository';
 import { describeInSandbox } from '../support/sandbox';
@@ -67,16 +67,20 @@ describeOnTemporal('git', () => {
   );
 
   shop(
-    "an agent's granted commits are kept, unless they hold a secret, which is never pushed",
+    "an agent's granted commits are kept, unless they close an issue or hold a secret, which is never pushed",
     {
       builder: `const git = (...args) => childProcess.execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.test', ...args]);
         fs.writeFileSync(env.SLUICE_ISSUE + '.txt', prompt.includes('Leaky') ? env.SECRET : 'Fine');
-        git('add', '.'); git('commit', '-m', 'My own commit'); await sign('completed');`,
+        git('add', '.'); git('commit', '-m', prompt.includes('Closing') ? 'My own commit. Fixes #1' : 'My own commit'); await sign('completed');`,
       agent: { env: ['SECRET'], grant: ['git commit'] },
       merge: 'auto',
     },
     async (it) => {
-      const [, leaky] = await Promise.all([it.assign().then(it.merged), it.assign({ title: 'Leaky' }).then(it.merged)]);
+      const [, leaky] = await Promise.all([
+        it.assign().then(it.merged),
+        it.assign({ title: 'Leaky' }).then(it.merged),
+        it.assign({ title: 'Closing' }).then(it.merged),
+      ]);
       const history = await it.checkout.git('log', '--all', '--patch');
       expect([history.match(/My own commit/g).length, history.includes(SECRET)]).toEqual([1, false]);
       expect(await it.checkout.read(`${leaky.id}.txt`)).toBe('***');
@@ -115,6 +119,7 @@ describeOnTemporal('git', () => {
       async make(folder) {
         const theirs = path.join(folder, 'theirs');
         await gitIn(folder, 'init', '--initial-branch', 'trunk', theirs);
+        await gitIn(theirs, 'config', 'receive.denyCurrentBranch', 'ignore');
         await gitIn(theirs, 'commit', '--allow-empty', '-m', 'Begin');
         writeFileSync(path.join(theirs, 'draft.txt'), 'Unsaved');
         return { kind: 'git', url: theirs, checkout: () => new Checkout(`${theirs}-view`, theirs, 'trunk') };
@@ -172,12 +177,14 @@ describeOnTemporal('git', () => {
   );
 
   shop(
-    'a planner reads the repository, and nothing that it writes there is pushed',
+    'a planner reads the repository, nothing that it writes there is pushed, and a link named docs is left alone',
     {
       builder: `write(valid() + '\\nFound: ' + fs.readFileSync('README.md', 'utf8')); try { fs.writeFileSync('mine.txt', '') } catch {}`,
       planning: { agent: 'shop-9-builder', gates: ['idea'] },
     },
     async (it) => {
+      symlinkSync('README.md', path.join(it.checkout.folder, 'docs'));
+      await it.checkout.push('trunk', { 'README.md': '# Shop\n' });
       const { id, slug } = await it.ana.post('/demands', { title: 'Export invoices' });
       await it.ana.until(`/demands/${id}`, ({ status }) => status === 'awaiting_approval');
       await it.ana.until(`/demands/${id}/documents/idea`, (text) => text.includes('Found: # Shop'));
@@ -190,9 +197,14 @@ describeOnTemporal('git', () => {
         () => it.checkout.files(branch),
         ({ length }) => length >= 3,
       );
-      expect(files.filter((file) => !file.startsWith(`docs/${slug}/`))).toEqual(['README.md']);
+      expect(files.filter((file) => !file.startsWith(`sluice-docs/${slug}/`))).toEqual(['README.md', 'docs']);
     },
   );
+
+  shop("a branch that is in the way of Sluice's is named", { builder: BUILDS }, async (it) => {
+    await it.checkout.push('sluice', { 'a.txt': 'A' });
+    expect((await it.asks(await it.assign(), 'repository')).detail).toContain("'refs/heads/sluice' exists");
+  });
 });
 
 describeInSandbox('with the sandbox on', () => {

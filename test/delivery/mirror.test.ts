@@ -172,6 +172,32 @@ describeOnGitea('on Gitea', () => {
   });
 
   shop(
+    "with no poll, a stranger's push in mid-round needs a maintainer, and a merge on the forge is found on closing",
+    {
+      builder: `if (prompt.includes('Once more')) await released(); ${BUILDS}`,
+      merge: 'auto',
+      statuses: ['ci'],
+      repository: { poll: '1h' },
+    },
+    async (it) => {
+      const id = await it.assign();
+      const { pr, branch } = await submitted(it, id);
+      await it.give(id, 'request_changes', { reason: 'Once more' });
+      await it.prompts(id, 2);
+      const commit = await it.repository.push(branch, { 'eve.txt': 'Mine' }, 'eve');
+      await waitFor(() => it.repository.get(`/issues/${pr}/timeline`), (entries) => entries.some(({ body }) => body.includes(commit)));
+      it.release();
+      expect((await it.asks(id, 'merge')).detail).toMatch(/^eve, who is not among/);
+
+      await it.give(id, 'block', { blocker: 'Who is that?' });
+      await it.repository.merge('ana', pr);
+      await it.give(id, 'close', { resolution: 'Merged there' });
+      expect((await it.merged(id)).merge_commit).toBe(await it.checkout.tip());
+      await it.isTidy();
+    },
+  );
+
+  shop(
     'a wrong token goes to the inbox, and is not shown',
     { repository: { token_env: 'WRONG_TOKEN' } },
     async (it) => {

@@ -118,15 +118,15 @@ describeOnTemporal('the road', () => {
   shop(
     "what the set-up makes or changes is there for the checks, and is no part of the builder's change",
     {
-      builder: `if (prompt.includes('no change at all')) fs.writeFileSync('a.txt', 'A'); await sign('completed');`,
-      setup: ['mkdir vendor && touch vendor/lib && echo Patched >> README.md'],
-      checks: ['test -f vendor/lib && grep -q Patched README.md'],
+      builder: `if (prompt.includes('no change at all')) for (const file of ['vendor/mine', 'lock']) fs.writeFileSync(file, 'A'); await sign('completed');`,
+      setup: ['mkdir vendor empty && touch vendor/lib lock && echo Patched >> README.md'],
+      checks: ['test -f vendor/lib && test -d empty && grep -q Patched README.md'],
       merge: 'auto',
     },
     async (it) => {
       await it.merged(await it.assign());
       expect([await it.checkout.files(), await it.checkout.read('README.md')]).toEqual([
-        ['README.md', 'a.txt'],
+        ['README.md', 'lock', 'vendor/mine'],
         '# Shop',
       ]);
     },

@@ -113,6 +113,11 @@ describe('a repository', () => {
     expect(repositories.get('shop').url).toMatch(/^\/.*\/shop\.git$/);
   });
 
+  test('belongs to one project', async () => {
+    const twice = load('{ projects: { a: { repository: { url: /shop.git } }, b: { repository: { url: /shop/ } } } }');
+    await expect(twice).rejects.toThrow("projects.b.repository.url is project a's too");
+  });
+
   test.each([
     ['repository: { url: "https://ana:secret@example.test/a/b" }', 'repository.url must hold no login'],
     ['repository: { url: --upload-pack=x }', 'repository.url must be a clone address'],

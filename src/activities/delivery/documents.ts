@@ -47,18 +47,19 @@ async function commitAndOffer(
   const issue = { kind: 'issue', project, id: digest(project, 'documents', id).slice(0, GENERATED_ID_CHARS) } as const;
   if (!policy.delivery || (offered_by && (await site.workflows.query(issue, 'snapshot')))) return;
   const { clone } = repositoryOf(site, project);
+  const base = await clone.fetch();
+  const root = (await clone.hasNoFolder(base.commit, 'docs')) ? 'sluice-docs' : 'docs';
   const texts = await getTexts(site.blobs, documents);
   const files = new Map(
     STAGES.flatMap((stage) =>
       texts[stage] === undefined
         ? []
-        : [[`docs/${slug}/${STAGE_FILES[stage]}`, site.masking.text(texts[stage])] as const],
+        : [[`${root}/${slug}/${STAGE_FILES[stage]}`, site.masking.text(texts[stage])] as const],
     ),
   );
-  files.set(`docs/${slug}/${MAP_FILE}`, site.masking.text(stringify(map)));
+  files.set(`${root}/${slug}/${MAP_FILE}`, site.masking.text(stringify(map)));
 
   const branch = `sluice/docs/${slug}`;
-  const base = await clone.fetch();
   const pushed = await clone.tipOf(branch);
   let commit = pushed ?? base.commit;
   // The checks are to meet the code as it is now, and not as it was when the idea was written.

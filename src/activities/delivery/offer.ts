@@ -1,8 +1,9 @@
 /** The chores that speak to the repository about an offer: to make it, to merge it, and to clear it away. */
 import { ForgeError } from '../../adapters/forges/forge';
 import { mergeWording, pullWording, updateMessage } from '../../documents/forge-texts';
-import type { Land, MakeOffer, Tidy } from '../../domain/delivery/chores';
+import type { Land, MakeOffer, PullRef, Tidy } from '../../domain/delivery/chores';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
+import type { Repository } from '../shift/site';
 import type { Scene } from './scene';
 import { sight, sightMerge } from './sight';
 
@@ -10,8 +11,19 @@ const NAMED_CONFLICTS = 100;
 
 const absent = (detail: string): ChoreResult => ({ type: 'absent', detail });
 
-export async function offer(scene: Scene, { number, branch, commit, restores }: MakeOffer): Promise<ChoreResult> {
+/** A person may have merged it since the last poll. */
+async function mergeOf({ clone, forge }: Repository, ref: PullRef): Promise<ChoreResult | undefined> {
+  const pull = await forge.pull(ref);
+  return pull?.state === 'merged' ? { type: 'sighted', sighting: await sightMerge(clone, ref, pull) } : undefined;
+}
+
+export async function offer(
+  scene: Scene,
+  { number, branch, commit, restores, earlier }: MakeOffer,
+): Promise<ChoreResult> {
   const { clone, forge } = scene.repository;
+  const merge = earlier && (await mergeOf(scene.repository, earlier));
+  if (merge) return merge;
   const base = await clone.fetch();
   const named = number !== undefined && forge.tracker ? await forge.pull({ number, commit }) : undefined;
   const name = named?.branch ?? branch;
@@ -77,9 +89,12 @@ export async function land({ repository, issue }: Scene, { number, branch, commi
 
 /** A branch with anything on it that has not merged stays, and so does one that the repository will not let go. */
 export async function tidy(
-  { repository: { clone, forge }, workplace, premises }: Scene,
+  { repository, workplace, premises }: Scene,
   { merged, dropped }: Tidy,
 ): Promise<ChoreResult> {
+  const { clone, forge } = repository;
+  const merge = dropped && (await mergeOf(repository, dropped));
+  if (merge) return merge;
   if (merged) {
     const base = await clone.fetch();
     const head = await clone.tipOf(merged.branch);

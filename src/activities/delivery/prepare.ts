@@ -5,6 +5,7 @@ import type { Check, Prepare } from '../../domain/delivery/chores';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
 import { digest } from '../../domain/digest';
 import { runLines } from './lines';
+import { othersPush } from './pusher';
 import type { Scene } from './scene';
 
 type Prepared = Extract<ChoreResult, { type: 'prepared' | 'setup_failed' }>;
@@ -16,12 +17,15 @@ export async function prepare(scene: Scene, chore: Prepare, known?: Pick<Base, '
   const memo = await workplace.memo().then((found) => (found?.purpose === purpose ? found : undefined));
   const isAtHand = known && chore.commit !== undefined && memo?.commit === chore.commit;
   const base = isAtHand ? { ...known, commit: '' } : await clone.fetch();
+  const pushed = chore.commit ?? (await clone.tipOf(chore.branch));
+  const isNews = pushed !== undefined && chore.commit === undefined && pushed !== chore.saved;
+  const push = isNews ? await othersPush(scene.repository, chore, pushed) : undefined;
   const ready = (commit: string): Prepared => ({
     type: 'prepared',
     worktree: workplace.describe(commit, base, site.queue),
+    push,
   });
 
-  const pushed = chore.commit ?? (await clone.tipOf(chore.branch));
   if (memo && chore.keeps_files && (pushed === undefined || (await clone.isAncestor(pushed, memo.commit)))) {
     await workplace.pointAt(memo.commit);
     return ready(memo.commit);
@@ -47,9 +51,7 @@ export async function prepare(scene: Scene, chore: Prepare, known?: Pick<Base, '
   const failure = await runLines(scene, workplace.describe(commit, base, site.queue), delivery.setup);
   // A set-up that trips over a conflict marker is the builders' to mend.
   if (failure !== undefined && !merging) return { type: 'setup_failed', detail: `The set-up failed: ${failure}` };
-  const hasSetUp = delivery.setup.length > 0;
-  if (hasSetUp) await workplace.ignoreUntracked();
-  const set_up = hasSetUp ? await workplace.changesTo(merging?.tree ?? commit) : undefined;
+  const set_up = delivery.setup.length > 0 ? await workplace.changesTo(merging?.tree ?? commit) : undefined;
   await workplace.remember({ purpose: failure === undefined ? purpose : '', commit, merging, set_up });
   return ready(commit);
 }

@@ -4,10 +4,11 @@ import path from 'node:path';
 import { ForgeError } from '../../adapters/forges/forge';
 import { entriesOf, type Objects } from '../../adapters/git/objects';
 import type { Memo } from '../../adapters/git/workplace';
-import { roundMessage, updateMessage } from '../../documents/forge-texts';
+import { inert, roundMessage, updateMessage } from '../../documents/forge-texts';
 import type { Save } from '../../domain/delivery/chores';
-import type { ChoreResult } from '../../domain/delivery/reports.schema';
+import type { ChoreResult, Push } from '../../domain/delivery/reports.schema';
 import { mayCommit } from '../../domain/run/boundary';
+import { othersPush } from './pusher';
 import type { Scene } from './scene';
 
 /** A value of up to this length may well be a word that the code needs. */
@@ -26,10 +27,12 @@ export async function save(scene: Scene, chore: Save, baseRef: string): Promise<
   if (await clone.isAncestor(commit, baseRef)) return { type: 'saved', commit, is_empty: true, conflicts: [] };
 
   let pushing = await clone.push(commit, chore.branch);
+  let push: Push | undefined;
   if (pushing === 'behind') {
     // Someone has pushed to the branch during the round, and neither's work is to be lost.
     await clone.fetch();
     const theirs = (await clone.tipOf(chore.branch)) ?? commit;
+    if (theirs !== commit) push = await othersPush(scene.repository, chore, theirs);
     const merged = await clone.mergeTrees(commit, theirs);
     commit = await clone.commit(merged.tree, [commit, theirs], updateMessage('what was pushed', chore.branch));
     conflicts = [...conflicts, ...merged.conflicts];
@@ -45,6 +48,7 @@ export async function save(scene: Scene, chore: Save, baseRef: string): Promise<
   return {
     type: 'saved',
     commit,
+    push,
     is_empty: changed.length === 0,
     conflicts: marked.filter((file) => conflicts.includes(file)).slice(0, NAMED_CONFLICTS),
   };
@@ -65,20 +69,19 @@ async function commitFiles(scene: Scene, { round, builders }: Save, memo: Memo):
   );
 }
 
-/** An agent's own commits count where it was granted them, and they hold no secret. Otherwise only their files are kept. */
+/** An agent's own commits count where it was granted them, hold no secret, and mention or close nothing. Otherwise only their files are kept. */
 async function grantedHead({ site, workplace }: Scene, builders: string[], memo: Memo): Promise<string | undefined> {
   const isGranted = builders.flatMap((name) => site.agents.get(name) ?? []).some(mayCommit);
   const head = isGranted ? await workplace.head() : undefined;
   if (head === undefined || !(await workplace.clone.isAncestor(memo.commit, head))) return undefined;
-  const told = await workplace.clone.run([
-    'log',
-    '--patch',
-    '-m',
-    '--unified=0',
-    '--format=fuller',
-    `${memo.commit}..${head}`,
+  const log = (...flags: string[]): Promise<string> =>
+    workplace.clone.run(['log', ...flags, `${memo.commit}..${head}`]);
+  const [all, messages] = await Promise.all([
+    log('--patch', '-m', '--unified=0', '--format=fuller'),
+    log('--format=%B'),
   ]);
-  return site.masking.longerThan(WORD_CHARS).text(told) === told ? head : undefined;
+  const prose = messages.replace(/<\S+@\S+>/g, '');
+  return site.masking.longerThan(WORD_CHARS).text(all) === all && inert(prose) === prose ? head : undefined;
 }
 
 /** The patterns go in by the standard input, as they may be secrets. */

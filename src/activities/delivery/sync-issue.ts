@@ -1,6 +1,6 @@
 /** Reads what people have done to an issue on the forge, and then makes the forge show what the issue is. */
 import { entriesOf } from '../../adapters/blobs/journal';
-import type { PullRef, Tracker } from '../../adapters/forges/forge';
+import { isReviewKey, type PullRef, type Tracker } from '../../adapters/forges/forge';
 import { inert, issueWording, markerOf, statusComment } from '../../documents/forge-texts';
 import type { SyncIssue } from '../../domain/delivery/effect';
 import type { Happening } from '../../domain/delivery/forge.schema';
@@ -21,14 +21,21 @@ const STATUS_DETAIL_CHARS = 2000;
 
 export async function syncIssue(site: Site, effect: SyncIssue, log: JournalRange): Promise<Result> {
   const { project } = effect.issue;
+  // What was read counts even if the write then fails, so that a merge does not wait for the mirror.
+  let result: SyncResult | undefined;
   try {
-    return { report: reportOf('report_sync', { result: await sync(site, repositoryOf(site, project), effect, log) }) };
+    const repository = repositoryOf(site, project);
+    const { tracker } = repository.forge;
+    result = site.masking.json(await read(repository, effect));
+    if (result.happenings.length === 0)
+      result = { ...result, forge: tracker && (await write(site, tracker, effect, log)), is_written: true };
+    return { report: reportOf('report_sync', { result }) };
   } catch (error) {
-    return { report: reportOf('report_sync', { fault: await faultOf(error, site, project) }) };
+    return { report: reportOf('report_sync', { result, fault: await faultOf(error, site, project) }) };
   }
 }
 
-async function sync(site: Site, repository: Repository, effect: SyncIssue, log: JournalRange): Promise<SyncResult> {
+async function read(repository: Repository, effect: SyncIssue): Promise<SyncResult> {
   const { number, look } = effect;
   const { tracker } = repository.forge;
   const sighting = look && (await lookAt(repository, look));
@@ -43,9 +50,7 @@ async function sync(site: Site, repository: Repository, effect: SyncIssue, log: 
     heard[source] = news.heard;
     happenings.push(...news.fresh);
   }
-  const read = site.masking.json({ heard, happenings, sighting });
-  if (happenings.length > 0) return { ...read, is_written: false };
-  return { ...read, forge: tracker && (await write(site, tracker, effect, log)), is_written: true };
+  return { heard, happenings, sighting, is_written: false };
 }
 
 async function lookAt(repository: Repository, ref: PullRef): Promise<Sighting> {
@@ -71,15 +76,17 @@ async function listen(
   isPull: boolean,
   heard: Heard = { keys: [] },
 ): Promise<{ fresh: Happening[]; heard: Heard }> {
-  const all = await tracker.happenings(number, isPull, heard.since);
+  const all = await tracker.happenings(number, isPull, heard);
   const latest = all.at(-1)?.at;
   if (latest === undefined) return { fresh: [], heard };
   const since = [after(latest, -OVERLAP_MS), heard.since ?? ''].toSorted().at(-1) ?? '';
+  const mayComeAgain = ({ key, at }: Happening): boolean =>
+    isReviewKey(key) || Date.parse(at) >= Date.parse(since) - 1000;
   return {
     fresh: all
       .filter(({ key }) => !heard.keys.includes(key))
       .map((happening) => ({ ...happening, text: happening.text && clip(happening.text, LIMITS.textChars) })),
-    heard: { since, keys: all.filter(({ at }) => Date.parse(at) >= Date.parse(since) - 1000).map(({ key }) => key) },
+    heard: { since, keys: [...heard.keys.filter(isReviewKey), ...all.filter(mayComeAgain).map(({ key }) => key)] },
   };
 }
 

@@ -4,6 +4,7 @@
  */
 import type { PullRef } from '../../domain/delivery/chores';
 import type { ForgeKind, Happening, MergeMethod, Status } from '../../domain/delivery/forge.schema';
+import type { Heard } from '../../domain/delivery/reports.schema';
 import type { Instant } from '../../domain/time';
 
 export interface ForgeSettings {
@@ -14,6 +15,9 @@ export interface ForgeSettings {
   /** Absent for one that the forge allows. */
   merge_method?: MergeMethod;
 }
+
+/** How long a rate limit that names no time is waited out. GitHub asks for at least this. */
+export const UNKNOWN_LIMIT_MS = 60_000;
 
 /** The message names the cause and the remedy, and never holds the token. */
 export class ForgeError extends Error {
@@ -97,6 +101,9 @@ export interface Changed extends Wording {
   isOurs: boolean;
 }
 
+export const reviewKey = (id: number): string => `review-${id}`;
+export const isReviewKey = (key: string): boolean => key.startsWith('review-');
+
 export interface Tracker {
   /** Writes only what differs. */
   ensureIssue(mirror: Mirror): Promise<{ number: number; url: string }>;
@@ -108,10 +115,10 @@ export interface Tracker {
    */
   changes(cursor?: string): Promise<{ changed: Changed[]; cursor: string }>;
   /**
-   * Comments, and the closings and reopenings of an issue or the submitted reviews of a pull request, from `since` on by the forge's clock,
-   * oldest first. A review that decides nothing is `commented`. Those of the token's own user are left out.
+   * Comments, and the closings and reopenings of an issue from `since` on by the forge's clock, oldest first. For a pull request, also
+   * every submitted review whose key is not among `keys`, as Gitea dates one by when its draft was begun. A review that decides nothing is `commented`. Those of the token's own user are left out.
    */
-  happenings(number: number, isPull: boolean, since?: Instant): Promise<Happening[]>;
+  happenings(number: number, isPull: boolean, heard?: Heard): Promise<Happening[]>;
   /** Who pushed this commit to the pull request's branch, if the forge tells. */
   pusherOf(ref: Required<PullRef>): Promise<string | undefined>;
 }

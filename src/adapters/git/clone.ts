@@ -70,6 +70,8 @@ export class Clone extends Objects {
       '--no-verify',
       '--no-signed',
       '--no-follow-tags',
+      // Whatever a checkout's own settings allow.
+      ...(isLocal(this.remote.url) ? ['--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack'] : []),
       ...flags,
       '--',
       this.remote.url,
@@ -78,10 +80,12 @@ export class Clone extends Objects {
     if (result.code === 0) return 'pushed';
     const rejection = /^!\t.*\t(.*)$/m.exec(result.stdout)?.[1];
     if (rejection === undefined) throw remoteError(this.remote.url, result);
-    if (
-      /fetch first|non-fast-forward|stale info|failed to update ref|cannot lock ref|incorrect old value/.test(rejection)
-    )
-      return 'behind';
+    const isBehind =
+      /fetch first|non-fast-forward|stale info|failed to update ref|cannot lock ref|incorrect old value/.test(
+        rejection,
+      );
+    // A branch `sluice` leaves no room for those below that name.
+    if (isBehind && !result.stderr.includes('exists; cannot create')) return 'behind';
     if (rejection.includes('checked out')) {
       return {
         refused: `that branch is checked out in ${this.remote.url}, which Sluice does not disturb. Merge there with git, or check out another branch.`,

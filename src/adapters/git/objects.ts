@@ -34,6 +34,15 @@ export class Objects {
     return commit === of || (await this.attempt(['merge-base', '--is-ancestor', commit, of])).code === 0;
   }
 
+  async isOwn(commit: string): Promise<boolean> {
+    return (await this.run(['show', '--no-patch', '--format=%ce', commit])) === EMAIL;
+  }
+
+  /** A file, a link or a submodule has that name. */
+  async hasNoFolder(commit: string, name: string): Promise<boolean> {
+    return /^1/.test(await this.run(['ls-tree', commit, '--', name]));
+  }
+
   treeOf(commit: string): Promise<string> {
     return this.run(['rev-parse', `${commit}^{tree}`]);
   }

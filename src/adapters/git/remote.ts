@@ -1,5 +1,6 @@
 /** How git reaches a repository. The token is only ever in the environment of that one process, and for one origin. */
-import { ForgeError, type ForgeSettings } from '../forges/forge';
+import { after } from '../../domain/time';
+import { ForgeError, UNKNOWN_LIMIT_MS, type ForgeSettings } from '../forges/forge';
 import type { GitResult } from './git';
 
 /** What the worker's user may have set up for git: keys, credential helpers, proxies and certificates. */
@@ -64,5 +65,7 @@ export function remoteError(url: string, { stderr }: GitResult): ForgeError {
       `There is no repository at ${url}, or the token cannot see it. Check repository.url. Git said: ${said}`,
     );
   }
-  return new ForgeError('down', `${url} could not be reached. Git said: ${said}`);
+  // Git does not pass `Retry-After` on.
+  const retryAt = said.includes('error: 429') ? after(new Date().toISOString(), UNKNOWN_LIMIT_MS) : undefined;
+  return new ForgeError('down', `${url} could not be reached. Git said: ${said}`, retryAt);
 }

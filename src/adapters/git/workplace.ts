@@ -19,7 +19,7 @@ export interface Memo {
   commit: string;
   /** While a merge is being resolved: the other commit, and the tree with the conflict markers. */
   merging?: { commit: string; tree: string };
-  /** The tracked files that the set-up changed, and the tree that it left. */
+  /** The files that the set-up made or changed and git does not ignore, and the tree that it left. */
   set_up?: { files: string[]; tree: string };
 }
 
@@ -78,21 +78,13 @@ export class Workplace {
     return code === 0 ? undefined : stderr.trim();
   }
 
-  /** What a set-up has made is no part of the work, even where the repository does not ignore it. */
-  async ignoreUntracked(): Promise<void> {
-    const made = await this.#untracked('--directory', '--no-empty-directory');
-    await writeFile(
-      path.join(this.#notes, 'ignored'),
-      made.map((name) => `/${name.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}\n`).join(''),
-    );
-  }
-
-  /** Right after the set-up. */
+  /** Right after the set-up. With none, a reset would undo nothing of it, not even an empty folder. */
   async changesTo(start: string): Promise<Memo['set_up']> {
+    const made = await this.#untracked('--directory');
     const tree = await this.snapshot(start);
     const files = await this.#differences(start, tree);
     await this.#run(['read-tree', '--reset', '-i', start]);
-    return files.length > 0 ? { files, tree } : undefined;
+    return files.length + made.length > 0 ? { files, tree } : undefined;
   }
 
   /** Moves HEAD, and leaves the files. */
@@ -163,14 +155,7 @@ export class Workplace {
   }
 
   #attempt(args: string[], options?: GitOptions): Promise<GitResult> {
-    const own = [
-      '--git-dir',
-      this.#gitDir,
-      '--work-tree',
-      this.folder,
-      '-c',
-      `core.excludesFile=${path.join(this.#notes, 'ignored')}`,
-    ];
+    const own = ['--git-dir', this.#gitDir, '--work-tree', this.folder];
     return tryGit([...own, ...args], { ...options, cwd: this.folder });
   }
 

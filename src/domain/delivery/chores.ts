@@ -12,6 +12,8 @@ export interface PullRef {
 export interface Prepare {
   type: 'prepare';
   branch: string;
+  /** The branch's pull request, which tells who has pushed. */
+  number?: number;
   /** Exactly this commit, for a reviewer. Builders get the branch as it is in the repository. */
   commit?: string;
   /** The last push, in case that the branch has been deleted. */
@@ -25,6 +27,7 @@ export interface Prepare {
 export interface Save {
   type: 'save';
   branch: string;
+  number?: number;
   round: number;
   builders: string[];
   merge_in?: string;
@@ -43,6 +46,8 @@ export interface MakeOffer extends Partial<PullRef> {
   commit: string;
   /** A branch that has been deleted is pushed again. */
   restores: boolean;
+  /** The last offer, which may have been merged meanwhile. */
+  earlier?: PullRef;
 }
 
 /** Merges, or else brings the branch up to date. */

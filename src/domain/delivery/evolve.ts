@@ -82,8 +82,15 @@ function reaction(road: Road, event: Stamped<IssueEvent>): Partial<Road> {
     case 'changes_requested': {
       // To block for want of rounds is to ask a person, and one has just spoken.
       const setback = isSluice ? event.reason : `${event.actor.name} asked for changes:\n${event.reason}`;
+      const remarked = [setback, road.remarks].filter(Boolean).join('\n\n');
       const turned_down = event.actor.name === SLUICE.name ? undefined : offer?.commit;
-      return { round: round + 1, forgiven: isSluice ? forgiven : round, setback, turned_down };
+      return {
+        round: round + 1,
+        forgiven: isSluice ? forgiven : round,
+        setback: remarked,
+        remarks: undefined,
+        turned_down,
+      };
     }
     case 'blocked':
       return { ask: isSluice ? { kind: 'blocked', detail: event.reason, since: event.at } : undefined };

@@ -15,6 +15,7 @@ import {
   type Mirror,
   type Road,
 } from './road';
+import { keepForLater, keepRemarks } from './reviews';
 import { afterSighting, personOf } from './sightings';
 import { troubleAfter } from './trouble';
 
@@ -40,16 +41,18 @@ export function afterSync(
   const { syncing } = mirror;
   if (!syncing) return [];
   const again = syncing.look ? 'pull' : (mirror.hinted ?? 'issue');
-  if (!result)
-    return [
-      inMirror({ syncing: undefined, hinted: again, trouble: fault && troubleAfter(mirror.trouble, fault, now) }),
-    ];
+  const trouble = fault && troubleAfter(mirror.trouble, fault, now);
+  if (!result) return [inMirror({ syncing: undefined, hinted: again, trouble })];
 
   const { forge = mirror.forge, heard, happenings, sighting, is_written } = result;
   const written = is_written
     ? { written: syncing.decisions, objections: mirror.objections.slice(syncing.objections) }
     : { hinted: mirror.hinted ?? ('issue' as const) };
-  const synced = inMirror({ syncing: undefined, trouble: undefined, forge, heard, inbound: happenings, ...written });
+  // It was open when it was taken in, whatever had been done to it before.
+  const isFirst = mirror.is_adopted && Object.keys(mirror.heard).length === 0;
+  const lastReopening = isFirst ? happenings.findLastIndex(({ type }) => type === 'reopened') : -1;
+  const inbound = happenings.filter(({ type }, index) => type === 'commented' || index > lastReopening);
+  const synced = inMirror({ syncing: undefined, trouble, forge, heard, inbound, ...written });
   if (!syncing.look) return [synced];
   if (sighting?.type !== 'merged' && !isStillTrue(road, syncing.look)) {
     // A chore that is under way ends with a look of its own.
@@ -94,10 +97,12 @@ export function weigh(
     return isReview || type === 'commented'
       ? taken
       : object(`${by} is not among the repository's people in its settings`);
+  const kept = keepForLater(issue, road, happening, actor);
+  if (kept) return [...taken, ...kept];
   const decision = decideIssue(issue, { ...commandFor(happening), actor }, context);
   return 'refusal' in decision
     ? object(decision.refusal.detail)
-    : [...taken, ...decision.events.map((event) => ({ ...event, actor }))];
+    : [...taken, ...keepRemarks(road, happening, actor), ...decision.events.map((event) => ({ ...event, actor }))];
 }
 
 /** It says what is so already, or is a review from before Sluice had the pull request, or that came too late. */

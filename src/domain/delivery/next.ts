@@ -1,14 +1,26 @@
 /** The road's next step, from what the facts show to be missing. */
 import type { Instant } from '../time';
-import type { Chore } from './chores';
+import type { Chore, PullRef } from './chores';
 import type { Delivery } from './policy.schema';
-import { branchOf, isCrew, isSluices, onRoad, type Delivered, type DeliveryEvent, type Job, type Road } from './road';
+import {
+  branchOf,
+  inMirror,
+  isCrew,
+  isSluices,
+  onRoad,
+  type Delivered,
+  type DeliveryEvent,
+  type Job,
+  type Road,
+} from './road';
 import { blocked, sendBack } from './setbacks';
 import { failureIn, havePassed } from './statuses';
 
 type Step = DeliveryEvent[] | undefined;
 
 const UNCHANGED = 'The round was signed completed, but it made no change at all to the commit that was turned down.';
+
+const refOf = ({ number, branch, commit }: PullRef): PullRef => ({ number, branch, commit });
 
 const start = (work: Job['work']): DeliveryEvent[] => [{ type: 'job_started', work }];
 
@@ -40,10 +52,17 @@ function callOff(road: Road, { work, epoch, is_called_off }: Job): Step {
 function clearUp(issue: Delivered, road: Road, { builders }: Delivery, isBuilt: boolean): Step {
   const { worktree, offer, round, merge_in, conflicts } = road;
   if (road.has_loose_files && worktree && !road.is_prepared) {
-    return start({ type: 'save', branch: branchOf(issue, road), round, builders, merge_in, conflicts });
+    return start({
+      type: 'save',
+      branch: branchOf(issue, road),
+      number: offer?.number,
+      round,
+      builders,
+      merge_in,
+      conflicts,
+    });
   }
-  if (offer?.fate)
-    return start({ type: 'tidy', [offer.fate]: { number: offer.number, branch: offer.branch, commit: offer.commit } });
+  if (offer?.fate) return start({ type: 'tidy', [offer.fate]: refOf(offer) });
   const needsWorktree =
     isBuilt || issue.state === 'in_review' || issue.state === 'blocked' || issue.state === 'assigned';
   // Files that went with a worker were never pushed, so they stay in case it comes back.
@@ -52,18 +71,31 @@ function clearUp(issue: Delivered, road: Road, { builders }: Delivery, isBuilt: 
 }
 
 function build(issue: Delivered, road: Road, delivery: Delivery): Step {
-  const { sequel, candidate, saved, merge_in } = road;
+  const { sequel, candidate, saved, merge_in, offer } = road;
   const branch = branchOf(issue, road);
   if (sequel) return [onRoad({ sequel: undefined }), ...afterRound(issue, road, sequel)];
   if (candidate !== undefined) {
     return start(
-      checkOf(road, delivery, branch, candidate) ?? { type: 'offer', branch, commit: candidate, restores: true },
+      checkOf(road, delivery, branch, candidate) ?? {
+        type: 'offer',
+        branch,
+        commit: candidate,
+        restores: true,
+        earlier: offer && refOf(offer),
+      },
     );
   }
   if (delivery.builders.length === 0)
     return [blocked('The settings name no builders any more. Release the issue, or name some.')];
   if (road.is_prepared) return start({ type: 'builder', agents: delivery.builders, endings: [] });
-  return start({ type: 'prepare', branch, saved: saved?.commit, merge_in, keeps_files: road.has_loose_files === true });
+  return start({
+    type: 'prepare',
+    branch,
+    number: offer?.number,
+    saved: saved?.commit,
+    merge_in,
+    keeps_files: road.has_loose_files === true,
+  });
 }
 
 function afterRound(issue: Delivered, road: Road, sequel: NonNullable<Road['sequel']>): DeliveryEvent[] {
@@ -100,8 +132,10 @@ function review(issue: Delivered, road: Road, delivery: Delivery, now: Instant):
       branch: restores ? offer.branch : branch,
       commit,
       restores,
+      earlier: offer && refOf(offer),
     });
   }
+  if (road.late_review) return [onRoad({ late_review: undefined }), { type: 'changes_requested', ...road.late_review }];
   const check = checkOf(road, delivery, offer.branch, commit);
   if (check) return start(check);
   const failure = failureIn(road);
@@ -112,19 +146,26 @@ function review(issue: Delivered, road: Road, delivery: Delivery, now: Instant):
     if (road.is_prepared) return start({ type: 'reviewer', agents: [reviewer], endings: [] });
     return start({ type: 'prepare', branch: offer.branch, commit, keeps_files: false });
   }
-  return merge(road, delivery, now);
+  return merge(issue, road, delivery, now);
 }
 
-function merge(road: Road, delivery: Delivery, now: Instant): Step {
-  const { ask, offer, ticket, tickets, news } = road;
+function merge({ mirror }: Delivered, road: Road, delivery: Delivery, now: Instant): Step {
+  const { ask, offer, ticket, tickets, news, jobs, strangers_push } = road;
   if (!offer || (ask?.kind === 'merge_refused' && (ask.news ?? news) === news)) return undefined;
-  if (!road.merge_order && !delivery.auto_merge) {
-    const detail = `Commit ${offer.commit} is ready for a maintainer: merge it, or request changes. It is on ${offer.url ?? offer.branch}`;
+  if (!road.merge_order && (!delivery.auto_merge || strangers_push !== undefined)) {
+    const detail =
+      `${strangers_push ?? ''} Commit ${offer.commit} is ready for a maintainer: merge it, or request changes. It is on ${offer.url ?? offer.branch}`.trim();
     return ask ? undefined : [onRoad({ ask: { kind: 'merge', detail, since: now }, ticket: undefined })];
   }
   if (ask) return [onRoad({ ask: undefined })];
   if (!road.merge_order && !havePassed(road, delivery)) return undefined;
   if (!ticket) return [onRoad({ ticket: { number: tickets + 1 }, tickets: tickets + 1 })];
-  const { number, branch, commit } = offer;
-  return ticket.granted_at === undefined ? undefined : start({ type: 'land', number, branch, commit, news });
+  if (ticket.granted_at === undefined) return undefined;
+  if (!road.merge_order && delivery.kind !== 'git') {
+    // A status may have failed, or a person objected, since the last poll.
+    if (ticket.looked_after !== jobs)
+      return [onRoad({ ticket: { ...ticket, looked_after: jobs } }), inMirror({ hinted: 'pull' })];
+    if (mirror?.hinted === 'pull' || mirror?.syncing?.look) return undefined;
+  }
+  return start({ type: 'land', ...refOf(offer), news });
 }

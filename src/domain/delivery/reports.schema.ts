@@ -18,6 +18,10 @@ export type Fault = z.infer<typeof Fault>;
 const of = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.strictObject({ type: z.literal(type), ...shape });
 
+/** Someone's push to an issue's branch. `by` is their login, where the forge tells. */
+export const Push = z.strictObject({ head: z.string(), by: z.string().optional() });
+export type Push = z.infer<typeof Push>;
+
 /** The default branch, and nothing else, was merged into the offer's. */
 const Updated = of('updated', { commit: z.string(), base: z.string() });
 
@@ -25,7 +29,7 @@ const Updated = of('updated', { commit: z.string(), base: z.string() });
 export const Sighting = z.union([
   of('open', { statuses: z.array(Status), required: z.array(z.string()) }),
   of('merged', { commit: z.string(), by: z.string().optional(), changes: Changes }),
-  of('pushed', { head: z.string(), by: z.string().optional() }),
+  of('pushed', Push.shape),
   Updated,
   // Its pull request was closed, or its branch deleted.
   of('withdrawn', { detail: z.string() }),
@@ -33,9 +37,9 @@ export const Sighting = z.union([
 export type Sighting = z.infer<typeof Sighting>;
 
 export const ChoreResult = z.union([
-  of('prepared', { worktree: Worktree }),
+  of('prepared', { worktree: Worktree, push: Push.optional() }),
   of('setup_failed', { detail: z.string() }),
-  of('saved', { commit: z.string(), is_empty: z.boolean(), conflicts: z.array(z.string()) }),
+  of('saved', { commit: z.string(), is_empty: z.boolean(), conflicts: z.array(z.string()), push: Push.optional() }),
   of('checked', { worktree: Worktree, failure: z.string().optional() }),
   of('offered', { branch: z.string(), pr: z.int().optional(), url: z.string().optional() }),
   of('absent', { detail: z.string() }),
@@ -63,7 +67,7 @@ export const SyncResult = z.strictObject({
   heard: z.record(z.string(), Heard),
   happenings: z.array(Happening),
   sighting: Sighting.optional(),
-  /** False where there were happenings, which the issue has to weigh first. */
+  /** False where the write failed, or there were happenings, which the issue has to weigh first. */
   is_written: z.boolean(),
 });
 export type SyncResult = z.infer<typeof SyncResult>;

@@ -8,7 +8,7 @@ import type { Delivery } from './policy.schema';
 import type { ChoreResult } from './reports.schema';
 import { inMirror, isSluices, onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
 import { blocked, sendBack } from './setbacks';
-import { afterSighting, afterUpdate } from './sightings';
+import { afterSighting, afterUpdate, noteOf } from './sightings';
 import { troubleAfter } from './trouble';
 
 interface Scene {
@@ -43,13 +43,19 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
     // Files that went with a worker are gone once the worktree is made anew. What is there then is no builder's.
     case 'prepared': {
       const has_loose_files = chore.type === 'prepare' && chore.keeps_files;
-      return [onRoad({ worktree: result.worktree, is_prepared: isCurrent, has_loose_files })];
+      return [
+        onRoad({ worktree: result.worktree, is_prepared: isCurrent, has_loose_files }),
+        ...noteOf(result.push, road, delivery),
+      ];
     }
     case 'checked':
       return [onRoad({ worktree: result.worktree, has_loose_files: false })];
     case 'saved': {
       const { commit, is_empty, conflicts } = result;
-      return [onRoad({ saved: { commit, is_empty }, conflicts, has_loose_files: false, merge_in: undefined })];
+      return [
+        onRoad({ saved: { commit, is_empty }, conflicts, has_loose_files: false, merge_in: undefined }),
+        ...noteOf(result.push, road, delivery),
+      ];
     }
     case 'lost':
       return [onRoad({ worktree: undefined, sequel: undefined })];
@@ -58,6 +64,11 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
       if (chore.type !== 'offer' || road.offer?.fate === 'merged') return [];
       return [onRoad({ offer: offerOf(issue, road, result, chore.commit, now) })];
     case 'sighted':
+      if (chore.type === 'tidy')
+        return [
+          onRoad({ offer: road.offer && { ...road.offer, fate: 'merged' } }),
+          ...afterSighting(issue, road, result.sighting, delivery, now),
+        ];
       return isCurrent || result.sighting.type === 'merged'
         ? afterSighting(issue, road, result.sighting, delivery, now)
         : [];
@@ -70,6 +81,9 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
         merge_in: undefined,
         conflicts: [],
         legacies: {},
+        remarks: undefined,
+        late_review: undefined,
+        strangers_push: undefined,
       };
       return [onRoad({ ...worktree, ...afresh, offer: undefined })];
     }

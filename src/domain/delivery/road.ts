@@ -75,6 +75,11 @@ export interface Road {
 
   /** The commit to which a person or the reviewer has asked for changes. */
   turned_down?: string;
+  /** What people have said in reviews that decided nothing. It goes with the next request for changes. */
+  remarks?: string;
+  late_review?: { actor: Actor; reason: string };
+  /** Says that the branch holds the push of someone who is not among the people. Only a maintainer merges it then. */
+  strangers_push?: string;
   /** The commit that the builders have completed, until it is submitted. */
   candidate?: string;
   checked?: { commit: string; checks: string[] };
@@ -92,7 +97,11 @@ export interface Road {
   /** The maintainer who said to merge. */
   merge_order?: Actor;
   /** Its place in the repository's merge queue. */
-  ticket?: { number: number; granted_at?: Instant };
+  ticket?: {
+    number: number;
+    granted_at?: Instant; /** The job after which the last look at the forge was asked for. */
+    looked_after?: number;
+  };
   tickets: number;
   /** The digest of what the repository was last told. */
   told?: string;

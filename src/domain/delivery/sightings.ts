@@ -2,7 +2,7 @@
 import { SLUICE, type Actor } from '../actor';
 import type { Instant } from '../time';
 import type { Delivery } from './policy.schema';
-import type { Sighting } from './reports.schema';
+import type { Push, Sighting } from './reports.schema';
 import { inMirror, isSluices, onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
 import { blocked, sendBack } from './setbacks';
 import { digestOfStatuses } from './statuses';
@@ -96,6 +96,16 @@ export function afterUpdate(
 const mayPush = (delivery: Delivery, login?: string): boolean =>
   delivery.kind === 'git' || personOf(delivery, login) !== undefined;
 
+const strangerNamed = (login?: string): string =>
+  login === undefined ? 'Someone' : `${login}, who is not among the repository's people,`;
+
+/** Of a push that the builders have found, and go on from. */
+export function noteOf(push: Push | undefined, { offer, strangers_push }: Road, delivery: Delivery): DeliveryEvent[] {
+  if (!push || push.head === offer?.commit || mayPush(delivery, push.by)) return [];
+  const reason = `${strangerNamed(push.by)} pushed ${push.head} to the branch.`;
+  return reason === strangers_push ? [] : [onRoad({ strangers_push: reason }), { type: 'noted', reason }];
+}
+
 function afterPush(
   issue: Delivered,
   road: Road,
@@ -106,8 +116,7 @@ function afterPush(
 ): DeliveryEvent[] {
   const person = personOf(delivery, by);
   if (!mayPush(delivery, by)) {
-    const who = by === undefined ? 'Someone' : `${by}, who is not among the repository's people,`;
-    const detail = `${who} pushed ${head} to ${offer.branch}. Sluice will not merge that: request changes to go on from it, or merge on the forge.`;
+    const detail = `${strangerNamed(by)} pushed ${head} to ${offer.branch}. Sluice will not merge that: request changes to go on from it, or merge on the forge.`;
     return [
       onRoad({
         ticket: undefined,

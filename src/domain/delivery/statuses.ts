@@ -7,9 +7,15 @@ import type { Road } from './road';
 export const digestOfStatuses = (statuses: Status[]): string =>
   digest(statuses.map(({ name, state }) => `${name} ${state}`).toSorted());
 
+/** Gitea's patterns have `*`, `?` and `{a,b}`. GitHub's are plain names, which may hold any of those. */
 function matches(pattern: string, name: string): boolean {
-  const parts = pattern.split('*').map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, '\\$&'));
-  return new RegExp(`^${parts.join('.*')}$`).test(name);
+  const source = pattern
+    .replace(/[\\^$.+()[\]|]/g, '\\$&')
+    .replace(/[*?]/g, (wildcard) => (wildcard === '*' ? '.*' : '.'))
+    .replace(/{([^{}]*)}|[{}]/g, (brace, choices?: string) =>
+      choices === undefined ? `\\${brace}` : `(${choices.replaceAll(',', '|')})`,
+    );
+  return pattern === name || new RegExp(`^${source}$`).test(name);
 }
 
 /** Where nothing names a status, how long a first one is waited for. */

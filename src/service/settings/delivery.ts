@@ -33,6 +33,11 @@ export function faultsOfDelivery(
     !agents.includes(agent) &&
     (agents.length > 0 ? `must be ${either(agents)}` : 'must be one of agents, and there are none');
   const isForge = repository !== undefined && kindOf(repository) !== 'git';
+  const bare = (url?: string): string | undefined => url?.replace(/(\.git)?\/?$/, '');
+  const [first] =
+    (repository &&
+      Object.entries(settings.projects).find(([, other]) => bare(other.repository?.url) === bare(repository.url))) ??
+    [];
   type Fault = [key: string, message: string | false | undefined];
   const faults: Fault[] = [
     [
@@ -40,6 +45,12 @@ export function faultsOfDelivery(
       isForge &&
         !/^https?:\/\/[^/]+(\/[^/]+){2,}\/?$/i.test(repository.url) &&
         "must be the repository's address on the forge, such as https://git.example.com/acme/shop",
+    ],
+    [
+      'repository.url',
+      first !== undefined &&
+        first !== name &&
+        `is project ${first}'s too, and a repository has one merge queue; make them one project`,
     ],
     ['repository.token_env', isForge && repository.token_env === undefined && 'is required by a forge'],
     [

@@ -20,6 +20,7 @@ import {
   landed,
   landing,
   MERGE_COMMIT,
+  looksLast,
   offered,
   open,
   OTHER_HEAD,
@@ -188,7 +189,7 @@ describe('a branch that has fallen behind', () => {
 
   test("needs its new commit's statuses, and holds up the queue for the timeout at most", () => {
     const waiting = auto().through(green, getsTurn, updated, checked(), sees(open({ ci: 'pending' })), expectStep());
-    waiting.through(green, expectChore({ type: 'land', commit: OTHER_HEAD }));
+    waiting.through(green, looksLast, expectChore({ type: 'land', commit: OTHER_HEAD }));
     waiting.through(wait(15 * MINUTE), expectQueued(false), green, expectQueued(true));
   });
 

@@ -55,7 +55,7 @@ export class Outside {
     if (!head || !pull || pull.is_closed) return { type: 'withdrawn', detail: 'It is gone.' };
     if (head === ref.commit) return { type: 'open', statuses: this.statusesOf(head), required: [] };
     return this.commits.get(head).updates === ref.commit
-      ? { type: 'updated', head }
+      ? { type: 'updated', commit: head, base: 'trunk' }
       : { type: 'pushed', head, by: pusher };
   }
 
@@ -99,7 +99,7 @@ export class Outside {
 
   land(issue, ref, isBad) {
     const sighting = this.sight(ref);
-    if (sighting.type === 'updated') return { type: 'updated', commit: sighting.head, base: 'trunk' };
+    if (sighting.type === 'updated') return sighting;
     if (sighting.type !== 'open') return { type: 'sighted', sighting };
     const { trunk, is_approved, is_ordered } = this.commits.get(ref.commit);
     if (trunk < this.trunk) {

@@ -78,7 +78,17 @@ export const builds =
 export const judges = (verdict, detail?) => (issue) =>
   issue.through(prepared, expectStep('reviewer'), signs('completed', { agent: 'critic', verdict, detail }));
 
-export const getsTurn = (issue) => issue.after(sluice, 'report_turn', { ticket: issue.state.road.ticket.number });
+export const isGranted = (issue) => issue.after(sluice, 'report_turn', { ticket: issue.state.road.ticket.number });
+
+/** The last look before an automatic merge finds what the one before did. */
+export function looksLast(issue) {
+  const { ticket, seen, job } = issue.state.road;
+  if (job || ticket?.looked_after === undefined) return issue;
+  const sighting = { type: 'open', statuses: seen.statuses, required: seen.required };
+  return issue.state.mirror.syncing ? looksLast(issue.through(synced({ sighting }))) : issue;
+}
+
+export const getsTurn = (issue) => issue.through(isGranted, looksLast);
 
 /** The sync that is under way reports. */
 export const synced = (more = {}) =>

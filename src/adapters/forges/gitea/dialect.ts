@@ -29,8 +29,9 @@ export function giteaDialect(client: Client): Dialect {
     }
   }
 
+  // It is paged before inline comments are taken out, so no page is known to be the last. With no `page` it comes whole.
   const timeline = async (number: number, since?: string): Promise<TimelineEntry[]> =>
-    (await list<TimelineEntry>(`${client.repo}/issues/${number}/timeline`, { since })).items;
+    (await client.get<TimelineEntry[] | null>(`${client.repo}/issues/${number}/timeline`, { since })) ?? [];
 
   return {
     list,

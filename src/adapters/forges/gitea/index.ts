@@ -1,5 +1,5 @@
 /** Gitea and Forgejo. */
-import type { MergeMethod, Status } from '../../../domain/delivery/forge.schema';
+import type { Status } from '../../../domain/delivery/forge.schema';
 import { ForgeError, type Forge, type ForgeSettings, type Merging, type PullRef, type Wording } from '../forge';
 import { addressOf, Client, messageOf, TIMEOUT_MS, type Transport } from '../shared/client';
 import { pulls, type ForgePull } from '../shared/pulls';
@@ -13,12 +13,14 @@ interface CommitStatus {
   target_url: string;
 }
 
-interface MergeSettings {
-  default_merge_style: string;
-  allow_merge_commits: boolean;
-  allow_squash_merge: boolean;
-  allow_rebase: boolean;
-}
+/** Each style of merge, by the repository's setting that allows it. A branch is up to date, so it can be fast-forwarded. */
+const STYLES = {
+  allow_merge_commits: 'merge',
+  allow_squash_merge: 'squash',
+  allow_rebase: 'rebase',
+  allow_rebase_explicit: 'rebase-merge',
+  allow_fast_forward_only_merge: 'fast-forward-only',
+};
 
 function transportTo({ url, token }: ForgeSettings): Transport {
   const headers = { authorization: `token ${token}`, accept: 'application/json', 'content-type': 'application/json' };
@@ -41,13 +43,10 @@ function transportTo({ url, token }: ForgeSettings): Transport {
   };
 }
 
-async function methodOf(client: Client): Promise<MergeMethod> {
-  const { default_merge_style, allow_merge_commits, allow_squash_merge, allow_rebase } =
-    await client.get<MergeSettings>(client.repo);
-  const allowed = (['merge', 'squash', 'rebase'] as const).filter(
-    (_method, index) => [allow_merge_commits, allow_squash_merge, allow_rebase][index],
-  );
-  return allowed.find((method) => method === default_merge_style) ?? allowed[0] ?? 'merge';
+async function methodOf(client: Client): Promise<string> {
+  const settings = await client.get<Record<string, unknown>>(client.repo);
+  const allowed = Object.entries(STYLES).flatMap(([setting, style]) => (settings[setting] ? [style] : []));
+  return allowed.find((style) => style === settings.default_merge_style) ?? allowed[0] ?? 'merge';
 }
 
 async function merge(client: Client, pull: Forge['pull'], ref: PullRef, { title, body }: Wording): Promise<Merging> {

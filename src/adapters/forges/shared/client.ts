@@ -1,11 +1,9 @@
 /** A forge's REST API, for one repository. It turns every failure into a `ForgeError`, and tries nothing twice. */
 import { clip } from '../../../domain/text';
 import type { Instant } from '../../../domain/time';
-import { ForgeError, type ForgeSettings } from '../forge';
+import { ForgeError, UNKNOWN_LIMIT_MS, type ForgeSettings } from '../forge';
 
 export const TIMEOUT_MS = 30_000;
-/** For a rate limit that names no time. GitHub asks for at least this. */
-const UNKNOWN_LIMIT_MS = 60_000;
 
 export type Query = Record<string, string | number | undefined>;
 
@@ -41,7 +39,9 @@ function retryTimeOf({ status, headers, data }: Reply): number | undefined {
   if (status !== 403 && status !== 429) return undefined;
   if (String(headers['x-ratelimit-remaining']) === '0')
     return Number(headers['x-ratelimit-reset']) * 1000 || Date.now() + UNKNOWN_LIMIT_MS;
-  return /rate limit/i.test(messageOf({ status, headers, data })) ? Date.now() + UNKNOWN_LIMIT_MS : undefined;
+  return status === 429 || /rate limit/i.test(messageOf({ status, headers, data }))
+    ? Date.now() + UNKNOWN_LIMIT_MS
+    : undefined;
 }
 
 export class Client {
@@ -144,7 +144,7 @@ export class Client {
         'missing',
         `${url} is not there, has moved, or is hidden from the token: the forge ${answered}. Check repository.url and repository.kind.`,
       );
-    if (status >= 500 || status === 408 || status === 429) return new ForgeError('down', `${url} ${answered}.`);
+    if (status >= 500 || status === 408) return new ForgeError('down', `${url} ${answered}.`);
     return new ForgeError('refused', `${url} ${answered}.${status === 403 ? " Check the token's scopes." : ''}`);
   }
 }

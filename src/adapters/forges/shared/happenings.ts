@@ -1,5 +1,6 @@
 /** What people have done to one issue or pull request. */
 import type { Happening } from '../../../domain/delivery/forge.schema';
+import { reviewKey } from '../forge';
 import type { Client } from './client';
 import { instantOf, loginOf, type Dialect, type User } from './shapes';
 
@@ -10,6 +11,8 @@ interface Review {
   user: User;
   commit_id: string | null;
   submitted_at?: string;
+  /** Only Gitea's has it. */
+  updated_at?: string;
 }
 
 /** A review that is pending, requested or dismissed has none of these. */
@@ -31,21 +34,22 @@ export async function comments(dialect: Dialect, number: number, since?: string)
   }));
 }
 
-export async function reviews(client: Client, dialect: Dialect, number: number, since = ''): Promise<Happening[]> {
+export async function reviews(client: Client, dialect: Dialect, number: number, known: string[]): Promise<Happening[]> {
   const path = `${client.repo}/pulls/${number}/reviews`;
   const happenings: Happening[] = [];
-  for (const { id, state, body, user, commit_id, submitted_at } of (await dialect.list<Review>(path)).items) {
+  for (const { id, state, body, user, commit_id, submitted_at, updated_at } of (await dialect.list<Review>(path))
+    .items) {
     const type = REVIEWS[state];
-    if (!type || !submitted_at || Date.parse(submitted_at) < Date.parse(since)) continue;
+    if (!type || !submitted_at || known.includes(reviewKey(id))) continue;
     const inline = (await dialect.inlineComments(number, id)).map(
       ({ path, line, body }) => `${path}${line ? `:${line}` : ''}\n${body}`,
     );
     const text = [body, ...inline].filter(Boolean).join('\n\n');
     happenings.push({
-      key: `review-${id}`,
+      key: reviewKey(id),
       type,
       by: loginOf(user),
-      at: instantOf(submitted_at),
+      at: instantOf(updated_at ?? submitted_at),
       text,
       commit: commit_id ?? undefined,
     });

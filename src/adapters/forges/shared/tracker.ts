@@ -1,7 +1,7 @@
 /** Issues and comments, which GitHub and Gitea keep alike but for their dialects. */
 import type { Happening } from '../../../domain/delivery/forge.schema';
-import type { Instant } from '../../../domain/time';
-import type { Changed, Mirror, PullRef, Tracker } from '../forge';
+import type { Heard } from '../../../domain/delivery/reports.schema';
+import { isReviewKey, type Changed, type Mirror, type PullRef, type Tracker } from '../forge';
 import type { Client } from './client';
 import { comments, reviews } from './happenings';
 import { Labels } from './labels';
@@ -73,21 +73,21 @@ export class RestTracker implements Tracker {
     return { changed, cursor: inSeconds(at - this.dialect.lagMs) };
   }
 
-  async happenings(number: number, isPull: boolean, since?: Instant): Promise<Happening[]> {
+  async happenings(number: number, isPull: boolean, { since, keys }: Heard = { keys: [] }): Promise<Happening[]> {
     const { client, dialect } = this;
     const from = since && inSeconds(since);
     const login = await client.login();
     const lists = await Promise.all([
       comments(dialect, number, from),
-      isPull ? reviews(client, dialect, number, from) : dialect.closingsAndReopenings(number, from),
+      isPull ? reviews(client, dialect, number, keys) : dialect.closingsAndReopenings(number, from),
     ]).catch(async (error: unknown) => {
       // For an issue that was deleted, Gitea 1.25 answers these with 500.
       if (await this.#issue(number)) throw error;
       return [];
     });
     // An old comment that was edited is listed again.
-    const isNew = ({ by, at }: Happening): boolean =>
-      by !== login && (from === undefined || Date.parse(at) >= Date.parse(from));
+    const isNew = ({ key, by, at }: Happening): boolean =>
+      by !== login && (from === undefined || isReviewKey(key) || Date.parse(at) >= Date.parse(from));
     return lists
       .flat()
       .filter(isNew)

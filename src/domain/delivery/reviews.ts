@@ -1,0 +1,30 @@
+/** People's reviews on the forge that are no command when they come, and that the builders are still to hear. */
+import { isIn, PEOPLE, type Actor } from '../actor';
+import { LIMITS } from '../limits';
+import { clip } from '../text';
+import type { Happening } from './forge.schema';
+import { isSluices, onRoad, type Delivered, type DeliveryEvent, type Road } from './road';
+
+const joined = (...texts: (string | undefined)[]): string => clip(texts.filter(Boolean).join('\n\n'), LIMITS.textChars);
+
+/** A review that decides nothing is often followed by one that says "see my comments". */
+export function keepRemarks(road: Road, { type, commit, text }: Happening, actor: Actor): DeliveryEvent[] {
+  const isRemark = type === 'commented' && commit !== undefined && isIn(PEOPLE, actor);
+  return isRemark ? [onRoad({ remarks: joined(road.remarks, `${actor.name} remarked:\n${text}`) })] : [];
+}
+
+/** A request for changes that comes while the builders are on another round is given once they have submitted. */
+export function keepForLater(
+  issue: Delivered,
+  road: Road,
+  { type, text = '' }: Happening,
+  actor: Actor,
+): DeliveryEvent[] | undefined {
+  if (type !== 'changes_requested' || issue.state === 'in_review' || !isSluices(issue) || !isIn(PEOPLE, actor))
+    return undefined;
+  const reason = joined(road.late_review?.reason, text.trim() || `${actor.name} requested changes on the forge`);
+  return [
+    onRoad({ late_review: { actor, reason } }),
+    { type: 'noted', reason: 'Requested changes on the forge, which the builders get after this round', actor },
+  ];
+}

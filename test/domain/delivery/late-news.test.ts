@@ -1,0 +1,104 @@
+/** What happens on the forge between two polls, or while the builders are at work. */
+import { ana, sluice } from '../harness';
+import {
+  builds,
+  by,
+  checked,
+  expectChore,
+  expectQueued,
+  expectRound,
+  expectStep,
+  FORGE_ISSUE,
+  getsTurn,
+  HEAD,
+  hears,
+  hinted,
+  inReview,
+  inStep,
+  isGranted,
+  MERGED,
+  noIssue,
+  offered,
+  open,
+  OTHER_HEAD,
+  prepared,
+  reports,
+  saved,
+  sees,
+  signs,
+  synced,
+} from './scenarios';
+
+const green = inReview({ auto_merge: true }).through(sees(open({ ci: 'success' })), inStep);
+const secondRound = inReview({ auto_merge: true }).through(sees(open({ ci: 'failure' })), prepared);
+
+test('an automatic merge looks at the statuses once more', () => {
+  const looking = green.through(isGranted, expectStep(undefined));
+  looking.through(synced({ sighting: open({ ci: 'failure' }) })).thenRecord({ state: 'in_progress' });
+  looking.through(synced({ sighting: open({ ci: 'success' }) }), expectStep('land'));
+});
+
+test('and at the reviews', () => {
+  const review = { key: 'review-1', type: 'changes_requested', by: 'rui-forge', at: green.context.now, commit: HEAD };
+  green
+    .through(isGranted, synced({ sighting: open({ ci: 'success' }), happenings: [review], is_written: false }))
+    .thenRecord({ state: 'in_progress' });
+});
+
+test('a mirror that cannot be written holds up no merge', () => {
+  const result = { heard: {}, happenings: [], is_written: false, sighting: open({ ci: 'success' }) };
+  green
+    .through(
+      isGranted,
+      by(sluice, 'report_sync', { result, fault: { detail: 'Issues are off', needs_person: true } }),
+      expectStep('land'),
+    )
+    .thenRecord({ mirror_behind: { reason: 'Issues are off' } });
+});
+
+test('a request for changes in mid-round reaches the builders after it, with the remarks before it', () => {
+  secondRound
+    .through(hears('commented', 'rui-forge', { commit: HEAD, text: 'total.ts:3\nRound first' }))
+    .through(hears('changes_requested', 'rui-forge', { commit: HEAD, text: 'See my comments' }))
+    .through(signs('completed'), saved(OTHER_HEAD), checked(), offered)
+    .through(expectRound(3, expect.stringMatching(/See my comments.*Round first/s)));
+});
+
+test.each([
+  ['eve', false],
+  ['ana-forge', true],
+])("where the builders go on from %s's push, Sluice merges by itself: %s", (login, isAutomatic) => {
+  secondRound
+    .through(signs('completed'), saved(OTHER_HEAD, { push: { head: 'e'.repeat(40), by: login } }), checked(), offered)
+    .through(sees(open({ ci: 'success' })), expectQueued(isAutomatic));
+});
+
+test('the last offer is looked at before another is made, and its merge is recorded', () => {
+  inReview()
+    .through(by(ana, 'request_changes'), builds(OTHER_HEAD), checked())
+    .through(
+      expectChore({ type: 'offer', earlier: { number: 7, commit: HEAD } }),
+      reports('offer', 'sighted', { sighting: MERGED }),
+    )
+    .thenRecord({ state: 'merged' });
+});
+
+test('a required status may be a pattern', () => {
+  const seeing = (name) => inReview({ auto_merge: true }).through(sees(open({ [name]: 'success' }, ['ci/{a,b}?'])));
+  seeing('ci/c1').through(expectQueued(false));
+  seeing('ci/b1').through(getsTurn, expectStep('land'));
+});
+
+test('an issue that is taken in is not closed by its past', () => {
+  const adopted = noIssue({}, 'forge-3').after(sluice, 'adopt', {
+    title: 'Old',
+    prompt: 'Old',
+    labels: [],
+    author: 'eve',
+    ...FORGE_ISSUE,
+  });
+  const past = (type, login) => ({ key: type, type, by: login, at: adopted.context.now });
+  adopted
+    .through(hinted, synced({ happenings: [past('closed', 'ana-forge'), past('reopened', 'eve')], is_written: false }))
+    .thenRecord({ state: 'open' });
+});
