@@ -185,7 +185,10 @@ describeOnGitea('on Gitea', () => {
       await it.give(id, 'request_changes', { reason: 'Once more' });
       await it.prompts(id, 2);
       const commit = await it.repository.push(branch, { 'eve.txt': 'Mine' }, 'eve');
-      await waitFor(() => it.repository.get(`/issues/${pr}/timeline`), (entries) => entries.some(({ body }) => body.includes(commit)));
+      await waitFor(
+        () => it.repository.get(`/issues/${pr}/timeline`),
+        (entries) => entries.some(({ body }) => body.includes(commit)),
+      );
       it.release();
       expect((await it.asks(id, 'merge')).detail).toMatch(/^eve, who is not among/);
 

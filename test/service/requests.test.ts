@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
-import Ajv from 'ajv/dist/2020';
+import { expectRepliesAsDescribed, isOfDelivery } from '../support/described';
 import { ROOT } from '../support/processes';
 import { describeOnTemporal, useService } from '../support/service';
 import { anIssue, postToFirstGate, taskList } from '../support/steps';

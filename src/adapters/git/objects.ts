@@ -40,7 +40,7 @@ export class Objects {
 
   /** A file, a link or a submodule has that name. */
   async hasNoFolder(commit: string, name: string): Promise<boolean> {
-    return /^1/.test(await this.run(['ls-tree', commit, '--', name]));
+    return (await this.run(['ls-tree', commit, '--', name])).startsWith('1');
   }
 
   treeOf(commit: string): Promise<string> {
