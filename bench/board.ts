@@ -55,8 +55,8 @@ export async function measureBoardRate(rig: Rig, temporal: Client): Promise<void
   console.table({ [`${CLIENTS} clients on one board`]: row });
 }
 
-export async function measureBoardSize(rig: Rig): Promise<void> {
-  const call = await rig.worker(0);
+/** The projects `small` and `large`, each with one epic. */
+export async function fillBoards(call: Call): Promise<{ tasks: string; epic: string }[]> {
   const boards = [];
   for (const [project, size] of Object.entries(SIZES)) {
     const tasks = `/v1/projects/${project}/tasks`;
@@ -64,9 +64,14 @@ export async function measureBoardSize(rig: Rig): Promise<void> {
     const add = (): Promise<unknown> =>
       call('POST', tasks, { subject: 'Write the importer', parent: epic, estimate: '2h' });
     await repeat(size / 100, () => Promise.all(Array.from({ length: 100 }, add)));
-    boards.push({ tasks, epic, claims: [] as number[], pages: [] as number[] });
+    boards.push({ tasks, epic });
   }
+  return boards;
+}
 
+export async function measureBoardSize(rig: Rig): Promise<void> {
+  const call = await rig.worker(0);
+  const boards = (await fillBoards(call)).map((board) => ({ ...board, claims: [] as number[], pages: [] as number[] }));
   for (let round = 0; round < ROUNDS; round++) {
     for (const { tasks, epic, claims, pages } of boards) {
       for (let sample = 0; sample < SAMPLES_PER_ROUND; sample++) {

@@ -3,6 +3,7 @@ import os from 'node:os';
 import type { Client } from '@temporalio/client';
 import { measureBoardRate, measureBoardSize } from './board';
 import { measureCommands } from './commands';
+import { measurePages, measureTabs } from './console';
 import { deliverySettings, measureIssue, measurePlans } from './delivery';
 import { Rig, type Layout } from './rig';
 import { agentSettings, measureRuns, measureTranscripts } from './runs';
@@ -19,6 +20,8 @@ const PARTS: Record<string, [Layout, (rig: Rig, temporal: Client) => Promise<voi
   transcripts: ['embedded', measureTranscripts, agentSettings('on')],
   issue: ['embedded', measureIssue, deliverySettings('on')],
   'issue-unconfined': ['embedded', measureIssue, deliverySettings('off')],
+  pages: ['embedded', measurePages],
+  tabs: ['embedded', measureTabs],
   plans: ['embedded', measurePlans, deliverySettings('off')],
 };
 

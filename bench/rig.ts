@@ -49,8 +49,9 @@ export class Rig {
   readonly #ports: string[] = [];
   #connection?: Connection;
 
+  readonly admin: Call = this.#caller(this.#adminToken, 0);
   /** As a maintainer. */
-  call: Call = this.#caller(this.#adminToken, 0);
+  call = this.admin;
 
   /** Gives a client of that Temporal. */
   async start(layout: Layout, settings: object = { projects: { default: {}, small: {}, large: {} } }): Promise<Client> {
@@ -121,7 +122,7 @@ export class Rig {
   }
 
   async #seat(name: string, role: string, api: number): Promise<Call> {
-    const { token } = await this.#caller(this.#adminToken, 0)('POST', '/v1/tokens', { name, role });
+    const { token } = await this.admin('POST', '/v1/tokens', { name, role });
     return this.#caller(token, api);
   }
 

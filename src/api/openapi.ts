@@ -6,6 +6,8 @@ import { RunRecord } from '../domain/run/record.schema';
 import { admission, Message } from './mcp/admission';
 import { mediaTypeOf, type Operation } from './operation';
 import { Problem } from './problem';
+import { CONSOLE_HEADER, SIGN_IN_PATH, SignIn } from './sign-in.schema';
+import { Caller } from './tokens';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
@@ -116,6 +118,29 @@ function webhookRoute(): object {
   };
 }
 
+function signInRoute(): object {
+  const about = {
+    tags: ['console'],
+    security: [],
+    parameters: [{ ...header(CONSOLE_HEADER, 'With any value'), required: true }],
+  };
+  return {
+    post: {
+      operationId: 'sign_in',
+      summary: "Trade a person's invite or token for the console's cookie",
+      ...about,
+      requestBody: { required: true, content: contentOf(SignIn) },
+      responses: { 200: { description: 'Signed in', content: contentOf(Caller) }, default: PROBLEM },
+    },
+    delete: {
+      operationId: 'sign_out',
+      summary: 'End the sign-in of the cookie that is sent',
+      ...about,
+      responses: { 200: { description: 'Signed out' }, default: PROBLEM },
+    },
+  };
+}
+
 export function openApiDocument(operations: Operation[]): object {
   const paths: Record<string, object> = {
     '/healthz': openRoute('health', 'Say that the process lives', Health),
@@ -125,6 +150,7 @@ export function openApiDocument(operations: Operation[]): object {
   for (const operation of operations) {
     paths[operation.path] = { ...paths[operation.path], [operation.method]: describe(operation) };
   }
+  paths[SIGN_IN_PATH] = signInRoute();
   paths[admission.path] = mcpRoute();
   paths['/v1/projects/{project}/forge/webhook'] = webhookRoute();
   return {

@@ -100,7 +100,10 @@ export function projectOperation<Params, Query, Body>(definition: Definition<Par
       const call = { ...check(definition, request, services), ...project };
       // Any call keeps an agent's seat live. A read of the board is to see that already.
       const isOfBoard = /^\/(tasks|seats|board)\b/.test(definition.path);
-      const noted = isOfBoard || isIn(AGENTS, call.actor) ? services.presence.note(call.actor, project) : undefined;
+      // An open tab is no sign of life, and is to write no history.
+      const isLooking = call.caller.in_console === true && definition.method === 'get';
+      const noted =
+        (isOfBoard && !isLooking) || isIn(AGENTS, call.actor) ? services.presence.note(call.actor, project) : undefined;
       if (isOfBoard && definition.method === 'get') await noted;
       try {
         return await definition.handle(call, services);

@@ -6,7 +6,9 @@ import type { Policy } from '../domain/policy.schema';
 import type { Batcher } from './batcher';
 import type { Pacer } from './pacer';
 import type { Presence } from './presence';
+import type { Sessions } from './sessions';
 import type { Tokens } from './tokens';
+import type { Versions } from './versions';
 
 /** All that operations work with. */
 export interface Services {
@@ -16,6 +18,8 @@ export interface Services {
   reader: Reader;
   blobs: BlobStore;
   tokens: Tokens;
+  sessions: Sessions;
+  versions: Versions;
   masking: Masking;
   presence: Presence;
   /** By project. */
@@ -23,6 +27,8 @@ export interface Services {
   webhookSecrets: ReadonlyMap<string, string | undefined>;
   agentNames: string[];
   publicUrl: string;
+  /** In Temporal's UI, where that is known. */
+  workflowsUrl?: string;
   /** Says why the service is not ready, if it is not. */
   unreadiness: () => Promise<string | undefined>;
 }

@@ -1,4 +1,4 @@
-import { createSecretKey, timingSafeEqual, type KeyObject } from 'node:crypto';
+import { createHmac, createSecretKey, timingSafeEqual, type KeyObject } from 'node:crypto';
 import jwt from 'jsonwebtoken';
 import { z } from 'zod';
 import { sha256Of } from '../adapters/blobs/content';
@@ -12,19 +12,21 @@ import { Time } from '../domain/fields.schema';
 import type { Control } from '../domain/run/views';
 import { PATIENCE_MS } from './batcher';
 import { raise } from './problem';
+import { Recent } from './recent';
 
 /** How long another process may go on accepting a revoked token. */
-const CACHE_MS = 2000;
+export const CACHE_MS = 2000;
 
 export const Caller = z.object({
   name: z.string(),
   role: z.enum(ROLES),
   projects: z.array(z.string()).optional().describe('Absent where the token covers all'),
   run: z.object({ id: z.string(), shift: z.int() }).optional().describe("Present for an agent's token in a run"),
+  in_console: z.literal(true).optional().describe("Present where the call came with the console's cookie"),
 });
 export type Caller = z.infer<typeof Caller>;
 
-export const TokenRecord = Caller.omit({ run: true }).extend({
+export const TokenRecord = Caller.omit({ run: true, in_console: true }).extend({
   id: z.string(),
   created_by: z.string(),
   created_at: Time,
@@ -39,14 +41,27 @@ export function projectsOf(caller: Caller, all: ReadonlyMap<string, unknown>): s
   return [...all.keys()].filter((project) => caller.projects?.includes(project) ?? true);
 }
 
-const unauthenticated = (detail: string): never => raise(refuse('unauthenticated', detail));
+export function unauthenticated(detail: string): never {
+  return raise(refuse('unauthenticated', detail));
+}
+
+const NOT_ISSUED = 'this installation did not issue the token; ask an admin for one';
+
+function callerIn(record: TokenRecord | undefined): Caller {
+  const { name, role, projects, revoked_at, expires_at } = record ?? unauthenticated(NOT_ISSUED);
+  if (revoked_at) unauthenticated(`the token was revoked at ${revoked_at}; ask an admin for a new one`);
+  if (expires_at && Date.parse(expires_at) <= Date.now())
+    unauthenticated(`the token expired at ${expires_at}; ask an admin for a new one`);
+  return { name, role, projects };
+}
 
 const parseRecord = (bytes: Buffer): TokenRecord => JSON.parse(bytes.toString()) as TokenRecord;
 
 /** A token is a signed id. Its record is in the blob store, so callers are known even while no worker runs. */
 export class Tokens {
   readonly #key: KeyObject;
-  readonly #cache = new Map<string, { record: TokenRecord; until: number }>();
+  readonly #byToken = new Recent<TokenRecord | undefined>(CACHE_MS);
+  readonly #byId = new Recent<TokenRecord | undefined>(CACHE_MS);
 
   constructor(
     private readonly blobs: BlobStore,
@@ -61,15 +76,19 @@ export class Tokens {
     if (token === undefined) return unauthenticated('send a token, as Authorization: Bearer <token>');
     if (this.#isAdmin(token)) return ADMIN;
     const record = await this.#recordOf(token);
-    const claims = record ? undefined : RunClaims.safeParse(this.#claimsIn(token)).data;
-    if (claims) return this.#inRun(claims);
-    if (!record) return unauthenticated('this installation did not issue the token; ask an admin for one');
-    const { name, role, projects, revoked_at, expires_at } = record;
-    if (revoked_at) return unauthenticated(`the token was revoked at ${revoked_at}; ask an admin for a new one`);
-    if (expires_at && Date.parse(expires_at) <= Date.now()) {
-      return unauthenticated(`the token expired at ${expires_at}; ask an admin for a new one`);
-    }
-    return { name, role, projects };
+    const claims = record ? undefined : RunClaims.safeParse(this.claimsIn(token)).data;
+    return claims ? this.#inRun(claims) : callerIn(record);
+  }
+
+  /** Stands for a token without being one: its id, or for the admin's a keyed hash. */
+  async grantOf(token: string): Promise<string> {
+    if (this.#isAdmin(token)) return createHmac('sha256', this.#key).update(token).digest('hex');
+    return (await this.#recordOf(token))?.id ?? unauthenticated(NOT_ISSUED);
+  }
+
+  async callerOf(grant: string): Promise<Caller> {
+    if (this.adminToken !== undefined && grant === (await this.grantOf(this.adminToken))) return ADMIN;
+    return callerIn(await this.#byId.get(grant, () => this.find(grant)));
   }
 
   /** Where the id is in use, gives the record that has it. */
@@ -101,7 +120,8 @@ export class Tokens {
     if (!record || record.revoked_at) return record;
     const revoked = { ...record, revoked_at: new Date().toISOString() };
     await this.blobs.put(`tokens/${id}`, JSON.stringify(revoked));
-    this.#cache.clear();
+    this.#byToken.clear();
+    this.#byId.clear();
     return revoked;
   }
 
@@ -125,17 +145,15 @@ export class Tokens {
     return this.adminToken !== undefined && timingSafeEqual(hash(token), hash(this.adminToken));
   }
 
-  async #recordOf(token: string): Promise<TokenRecord | undefined> {
-    const cached = this.#cache.get(token);
-    if (cached && cached.until > Date.now()) return cached.record;
-    const until = Date.now() + CACHE_MS;
-    const id = this.#claimsIn(token)?.jti;
-    const record = id === undefined ? undefined : await this.find(id);
-    if (record) this.#cache.set(token, { record, until });
-    return record;
+  #recordOf(token: string): Promise<TokenRecord | undefined> {
+    return this.#byToken.get(token, async () => {
+      const id = this.claimsIn(token)?.jti;
+      return id === undefined ? undefined : this.find(id);
+    });
   }
 
-  #claimsIn(token: string): jwt.JwtPayload | undefined {
+  /** Of anything that this installation has signed. */
+  claimsIn(token: string): jwt.JwtPayload | undefined {
     try {
       return jwt.verify(token, this.#key, { algorithms: ['HS256'] }) as jwt.JwtPayload;
     } catch {

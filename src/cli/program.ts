@@ -13,6 +13,7 @@ import { exportCommand } from './commands/export';
 import { fixCommand } from './commands/fix';
 import { approveCommand, commentCommand, rejectCommand } from './commands/gates';
 import { initCommand } from './commands/init';
+import { inviteCommand } from './commands/invite';
 import { issueApproveCommand, issueWatchCommand, mergeCommand } from './commands/issue';
 import { mcpCommand } from './commands/mcp';
 import { agentCommand, mailCommand, readMailCommand } from './commands/run-agent';
@@ -46,6 +47,7 @@ const BY_HAND: Partial<Record<string, (operation: Operation) => Command>> = {
   'task.claim': claimCommand,
   'task.import': importCommand,
   'task.reserve': reserveCommand,
+  invite: inviteCommand,
   board: boardCommand,
   mcp: mcpCommand,
 };

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdtemp, readdir, readFile, realpath, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import type { Invitation } from '../api/operations/tokens';
 import { Client } from '../cli/client/client';
 import { Failure, withAdvice } from '../cli/errors';
 import { shellWord } from '../cli/help';
@@ -104,7 +105,9 @@ class Demo {
     this.#isFinished = true;
     if (!options.keep) return;
     screen.heading('The service keeps running', 'until Ctrl-C');
+    const { url } = await client.call<Invitation>('invite', { name: 'you', role: 'maintainer' });
     screen.print(
+      `  This link signs you in to its console: ${url}`,
       `  export SLUICE_URL=${service.url} SLUICE_TOKEN=${service.token}`,
       `  sluice demand show ${demand.id}`,
     );

@@ -48,6 +48,8 @@ export interface Rules<State, Command extends AnyCommand, Event> {
 
   /** With a `subject`, the record of that part of the entity. */
   record?: (state: State, now: Instant, subject?: string) => object | undefined;
+  /** One of each command that might be offered to a caller, about the entity or that part of it. */
+  samples?: (state: State, subject?: string) => Omit<AnyCommand, 'actor'>[];
   listing?: (state: State) => Listing;
   waits?: (state: State) => Wait[];
   atRest?: (state: State) => boolean;

@@ -17,6 +17,7 @@ export interface Environment {
   temporalPort: number;
   temporalProgram?: string;
   temporalAddress?: string;
+  temporalUiUrl?: string;
   adminToken?: string;
   secret?: string;
   continueAfterCommands?: number;
@@ -61,6 +62,7 @@ export function readEnvironment(): Environment {
     temporalPort: wholeNumber('SLUICE_TEMPORAL_PORT', 65_535) ?? 7233,
     temporalProgram: variable('SLUICE_TEMPORAL_BIN'),
     temporalAddress: variable('TEMPORAL_ADDRESS'),
+    temporalUiUrl: baseUrl('SLUICE_TEMPORAL_UI_URL'),
     adminToken: variable('SLUICE_ADMIN_TOKEN'),
     secret: variable('SLUICE_SECRET'),
     continueAfterCommands: wholeNumber('SLUICE_TEST_CONTINUE_AFTER', 1000),

@@ -89,7 +89,8 @@ async function run(mode: Mode, log: Logger, stops: Stop[]): Promise<void> {
   const apiUrl = mode === 'serve' ? environment.localUrl : environment.apiUrl;
   const worker = mode === 'api' ? undefined : await (await import('./worker.js')).startWorker(parts, apiUrl);
   if (worker) stops.push(worker.stop);
-  if (mode !== 'worker') stops.push(await (await import('./api.js')).startApi(parts));
+  if (mode !== 'worker')
+    stops.push(await (await import('./api.js')).startApi(parts, environment.temporalUiUrl ?? embedded?.uiUrl));
   // Agents call the API, so they start after it and stop before it.
   const agents = await worker?.takeAgents();
   if (agents) stops.push(agents.stop);

@@ -8,7 +8,7 @@ import { budgetRules } from '../domain/budget/rules';
 import { deliveryRules } from '../domain/delivery/rules';
 import { demandRules } from '../domain/demand/rules';
 import type { Stage } from '../domain/demand/stages';
-import { planOf, traceabilityMap } from '../domain/demand/views';
+import { planOf, planRecord, traceabilityMap } from '../domain/demand/views';
 import { deskRules } from '../domain/desk/rules';
 import { inboxPage, inboxRules } from '../domain/inbox/rules';
 import { snapshotOf } from '../domain/issue/on-board';
@@ -25,6 +25,7 @@ export function demand(carried: Carried): Promise<void> {
   const entity = new Entity('demand', demandRules, carried);
   answer('revisions', (stage: Stage) => entity.state?.stages[stage].revisions);
   answer('plan', () => entity.state && planOf(entity.state));
+  answer('tasks', () => entity.state && planRecord(entity.state));
   answer('traceability', () => entity.state && traceabilityMap(entity.state));
   return live(entity);
 }

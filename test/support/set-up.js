@@ -1,6 +1,7 @@
 /** Gets the real parts that the suites need. */
 const { writeFile } = require('node:fs/promises');
 const path = require('node:path');
+const { findProgram } = require('../../dist/adapters/process/programs');
 const { CONDA_FORGE, findTemporal, installTemporal } = require('../../dist/service/embedded/program');
 const { cached, provide, run } = require('./cache');
 
@@ -55,10 +56,19 @@ const githubApi = () =>
     return path.join(folder, file);
   });
 
+function chromium() {
+  const program = [process.env.CHROMIUM_BIN || 'chromium', 'chromium-browser']
+    .map((name) => findProgram(name))
+    .find(Boolean);
+  if (!program) throw new Error('there is no chromium on the PATH; install it, or set CHROMIUM_BIN');
+  return program;
+}
+
 module.exports = async () => {
   await Promise.all([
     // The two share micromamba's own cache, and so take turns.
     provide('TEST_TEMPORAL_BIN', 'TEMPORAL', temporal).then(() => provide('TEST_GITEA_BIN', 'GITEA', gitea)),
+    provide('TEST_CHROMIUM', 'CHROMIUM', chromium),
     provide('TEST_CLIS', 'CLAUDE CODE OR CODEX', clis),
     provide('TEST_GITHUB_API', "GITHUB'S API DESCRIPTION", githubApi),
   ]);

@@ -61,11 +61,17 @@ export class TranscriptWriter {
   }
 }
 
+const bytesIn = (chunk: string): number => Number(chunk.split('-').at(-1));
+
+export async function transcriptSize(blobs: BlobStore, run: Address): Promise<number> {
+  return (await blobs.list(folderOf(run))).reduce((sum, chunk) => sum + bytesIn(chunk), 0);
+}
+
 /** What has been written so far, from a byte on. It always ends with a whole character. */
 export async function* transcriptFrom(blobs: BlobStore, run: Address, offset: number): AsyncGenerator<Buffer> {
   let start = 0;
   for (const name of await blobs.list(folderOf(run))) {
-    const end = start + Number(name.split('-').at(-1));
+    const end = start + bytesIn(name);
     if (end > offset) {
       const bytes = await blobs.get(`${folderOf(run)}/${name}`);
       if (!bytes) throw new BlobError(`the chunk ${name} of the transcript of run ${run.id} is missing`);

@@ -15,7 +15,9 @@ import { raise } from '../problem';
 import type { Services } from '../services';
 import type { Caller } from '../tokens';
 import { readBody } from './body';
+import { consoleRoutes } from './console';
 import { reportErrors } from './errors';
+import { callerOf, signInRoutes } from './sign-in';
 import { webhookEndpoint } from './webhook';
 
 type Response = express.Response<unknown, { caller: Caller }>;
@@ -33,10 +35,10 @@ export function createApp(services: Services, log: Logger): express.Express {
   app.get('/openapi.json', (_request, response) => response.json((description ??= openApiDocument(operations))));
 
   app.post('/v1/projects/:project/forge/webhook', webhookEndpoint(services));
+  app.use(signInRoutes(services));
 
   app.use('/v1', async (request, response: Response, next) => {
-    const token = /^Bearer +(.+)$/i.exec(request.get('authorization') ?? '')?.[1];
-    response.locals.caller = await services.tokens.authenticate(token);
+    response.locals.caller = await callerOf(request, services);
     next();
   });
   for (const operation of operations) {
@@ -45,6 +47,7 @@ export function createApp(services: Services, log: Logger): express.Express {
     );
   }
   app.all('/v1/projects/:project/mcp', mcpEndpoint(services, log));
+  app.use(consoleRoutes());
   app.use(({ method, path }) =>
     raise(
       refuse('not_found', `there is no route ${method} ${clip(path, LIMITS.titleChars)}; /openapi.json lists them`),

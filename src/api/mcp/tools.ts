@@ -29,11 +29,13 @@ const RUN_VERBS = ['sign', 'mail', 'read_mail', 'ask', 'acquire', 'release', 're
 
 const isOfRun = ({ id }: Operation): boolean => id.startsWith('run.');
 
-/** No tool has a verdict to look up, and the board's other operations are for people. */
+/** No tool has a verdict to look up, a refusal names the commands that fit, and the board's other operations are for people. */
 function isOffered({ id }: Operation): boolean {
   const [noun, verb = ''] = id.split('.');
   if (noun === 'run') return RUN_VERBS.includes(verb);
-  return noun === 'task' ? TASK_VERBS.includes(verb) : (noun === 'issue' || noun === 'demand') && verb !== 'verdict';
+  return noun === 'task'
+    ? TASK_VERBS.includes(verb)
+    : (noun === 'issue' || noun === 'demand') && verb !== 'verdict' && verb !== 'commands';
 }
 
 const nameOf = (id: string): string =>

@@ -1,7 +1,9 @@
 import { transliterate } from 'transliteration';
 import { stringify } from 'yaml';
-import { demandCommands, NewDemand } from '../../domain/demand/commands.schema';
+import { z } from 'zod';
+import { demandCommands, NewDemand, Stage } from '../../domain/demand/commands.schema';
 import { DEMAND_MOVES } from '../../domain/demand/moves';
+import { PlanRecord } from '../../domain/demand/plan.schema';
 import {
   DemandComment,
   DemandLogEntry,
@@ -19,6 +21,7 @@ import {
   commandOperation,
   journalOperation,
   listOperation,
+  offersOperation,
   showOperation,
   verdictOperation,
   type Kind,
@@ -39,6 +42,18 @@ const post = projectOperation({
     const body = { ...call.body, ascii_title: transliterate(call.body.title) };
     return create(call, demandRules, { kind: 'demand', name: 'create', body }, services);
   },
+});
+
+const plan = projectOperation({
+  id: 'demand.plan',
+  summary: 'List the planned tasks with their dependencies and issues, and the requirements that they deliver',
+  method: 'get',
+  path: '/demands/{id}/plan',
+  params: ById,
+  reply: PlanRecord,
+  handle: async ({ project, params }, services) => ({
+    body: await read(services, { kind: 'demand', project, id: params.id }, 'tasks'),
+  }),
 });
 
 const traceability = projectOperation({
@@ -78,6 +93,11 @@ export const demandOperations: Operation[] = [
   command('cancel', 'End the demand, and close its open issues'),
   journalOperation(DEMAND, 'log', DemandLogEntry),
   journalOperation(DEMAND, 'comments', DemandComment),
+  plan,
   traceability,
+  offersOperation(
+    DEMAND,
+    z.strictObject({ stage: Stage.optional().describe('Of those that name a stage, only for this one') }),
+  ),
   verdictOperation(DEMAND),
 ];

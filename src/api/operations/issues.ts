@@ -14,6 +14,7 @@ import {
   commandOperation,
   journalOperation,
   listOperation,
+  offersOperation,
   showOperation,
   verdictOperation,
   type Kind,
@@ -74,5 +75,6 @@ export const issueOperations: Operation[] = [
   command('comment', 'Remark on the issue, deciding nothing'),
   journalOperation(ISSUE, 'log', IssueLogEntry),
   journalOperation(ISSUE, 'comments', IssueComment),
+  offersOperation(ISSUE),
   verdictOperation(ISSUE),
 ];

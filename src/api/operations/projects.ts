@@ -11,11 +11,18 @@ import { pageOf, Paging } from '../paging';
 import { raise } from '../problem';
 import { read } from '../reads';
 import { projectsOf } from '../tokens';
+import { Topics, VersionsReply } from '../versions.schema';
 
 const ProjectRecord = z.object({
   name: z.string(),
   ...Policy.pick({ language: true, planner: true, gates: true, labels: true }).shape,
+  has_repository: z.boolean(),
+  workflows_url: z
+    .string()
+    .optional()
+    .describe("Where Temporal's UI lists workflows; one's id, encoded, goes after it"),
 });
+export type ProjectRecord = z.infer<typeof ProjectRecord>;
 
 const list = operation({
   id: 'project.list',
@@ -23,9 +30,13 @@ const list = operation({
   method: 'get',
   path: '/v1/projects',
   reply: pageOf(ProjectRecord),
-  handle: ({ caller }, { policies }) => ({
-    body: { items: projectsOf(caller, policies).map((name) => ProjectRecord.parse({ ...policies.get(name), name })) },
-  }),
+  handle: ({ caller }, { policies, workflowsUrl: workflows_url }) => {
+    const items = projectsOf(caller, policies).map((name) => {
+      const policy = policies.get(name);
+      return ProjectRecord.parse({ ...policy, name, has_repository: policy?.delivery !== undefined, workflows_url });
+    });
+    return { body: { items } };
+  },
 });
 
 const paging = new Paging('inbox');
@@ -66,4 +77,17 @@ const repository = projectOperation({
   },
 });
 
-export const projectOperations: Operation[] = [list, repository, inbox];
+const versions = projectOperation({
+  id: 'project.versions',
+  summary: 'Get a version of each thing that you show, which changes when it is worth reading again',
+  method: 'get',
+  path: '/versions',
+  query: z.strictObject({ of: Topics }),
+  reply: VersionsReply,
+  async handle({ project, query }, services) {
+    const entries = query.of.map(async (topic) => [topic, await services.versions.of(project, topic)] as const);
+    return { body: { versions: Object.fromEntries(await Promise.all(entries)) } };
+  },
+});
+
+export const projectOperations: Operation[] = [list, repository, versions, inbox];

@@ -90,6 +90,27 @@ export function commandOperation({ kind, record }: Kind, { summary, who, body, c
   });
 }
 
+export const Offered = z.object({ commands: z.array(z.string()) });
+export type Offered = z.infer<typeof Offered>;
+
+export function offersOperation(
+  { kind, noun }: Kind,
+  query: z.ZodType<{ stage?: string }> = z.strictObject({}),
+): Operation {
+  return projectOperation({
+    id: `${kind}.commands`,
+    summary: `List the commands that you may give ${noun} now`,
+    method: 'get',
+    path: `/${kind}s/{id}/commands`,
+    params: ById,
+    query,
+    reply: Offered,
+    handle: async ({ project, params: { id }, actor, query: { stage } }, services) => ({
+      body: { commands: await read(services, { kind, project, id }, 'offered', actor, stage) },
+    }),
+  });
+}
+
 export function journalOperation({ kind, noun }: Kind, journal: JournalName, entry: z.ZodType): Operation {
   const paging = new Paging(journal);
   return projectOperation({

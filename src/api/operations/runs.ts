@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { entriesOf } from '../../adapters/blobs/journal';
 import { RunStore } from '../../adapters/blobs/runs';
-import { transcriptFrom } from '../../adapters/blobs/transcript';
+import { transcriptFrom, transcriptSize } from '../../adapters/blobs/transcript';
 import { refuse } from '../../domain/decision';
 import { Letter } from '../../domain/desk/commands.schema';
 import { Id } from '../../domain/fields.schema';
@@ -19,8 +19,9 @@ import { commandIdOf, give } from '../commands';
 import { PlainText, projectOperation, type Operation } from '../operation';
 import { pageOf, Paging } from '../paging';
 import { raise, RefusalError } from '../problem';
+import { read } from '../reads';
 import { findRun, listRuns } from '../runs';
-import { ById, verdictOperation } from './records';
+import { ById, Offered, verdictOperation } from './records';
 
 /** A run's first shift stores the prompt, a moment after the run is listed. */
 const PROMPT_TRIES = 30;
@@ -51,6 +52,20 @@ const show = projectOperation({
   params: ById,
   reply: RunRecord,
   handle: async ({ project, params }, services) => ({ body: await findRun(services, project, params.id) }),
+});
+
+const offers = projectOperation({
+  id: 'run.commands',
+  summary: 'List the orders that you may give a run now',
+  method: 'get',
+  path: '/runs/{id}/commands',
+  params: ById,
+  reply: Offered,
+  async handle({ project, params: { id }, actor }, services) {
+    const { status, awaits_answers } = await findRun(services, project, id);
+    const isOver = status === 'finished' && !awaits_answers;
+    return { body: { commands: isOver ? [] : await read(services, { kind: 'run', project, id }, 'offered', actor) } };
+  },
 });
 
 const prompt = projectOperation({
@@ -88,6 +103,20 @@ const transcript = projectOperation({
     const body = Readable.from(chunks, { objectMode: false });
     body.unshift(first.value);
     return { body };
+  },
+});
+
+const sizeOfTranscript = projectOperation({
+  id: 'run.transcript_size',
+  summary: "Say how long a run's transcript is, so that you can read only its end",
+  method: 'get',
+  path: '/runs/{id}/transcript/size',
+  params: ById,
+  reply: z.object({ bytes: z.int() }),
+  async handle({ project, params: { id } }, services) {
+    const bytes = await transcriptSize(services.blobs, { project, id });
+    if (bytes === 0) await findRun(services, project, id);
+    return { body: { bytes } };
   },
 });
 
@@ -161,6 +190,8 @@ export const runOperations: Operation[] = [
   show,
   prompt,
   transcript,
+  sizeOfTranscript,
+  offers,
   command('hold', 'Have the agent wait, with its clock stopped'),
   command('resume', "End a hold, or the wait for a provider's limit"),
   command('interrupt', 'Have the agent leave a resume note, and sign'),

@@ -15,6 +15,7 @@ import { insist, raise, RefusalError } from '../problem';
 import { read } from '../reads';
 import { archivedPage, elsewhere, findRow } from '../rows';
 import type { Services } from '../services';
+import { Offered } from './records';
 
 const ByName = z.object({ id: RowName });
 
@@ -93,6 +94,21 @@ const show = projectOperation({
   handle: async ({ project, caller, params }, services) => ({
     body: await findRow(services, caller, project, params.id),
   }),
+});
+
+const offers = projectOperation({
+  id: 'task.commands',
+  summary: 'List the commands that you may give a row now',
+  method: 'get',
+  path: '/tasks/{id}/commands',
+  params: ByName,
+  reply: Offered,
+  async handle({ project, caller, actor, params }, services) {
+    const { id, archived } = await findRow(services, caller, project, params.id);
+    const commands = await read<string[]>(services, boardTarget(project), 'offered', actor, id);
+    // The board would have to ask the archive before it refused the others.
+    return { body: { commands: commands.filter((name) => !archived || name === 'reopen' || name === 'delete') } };
+  },
 });
 
 const update = projectOperation({
@@ -174,6 +190,7 @@ export const taskOperations: Operation[] = [
   create,
   list,
   show,
+  offers,
   update,
   claim,
   command('wait', 'Have your row wait on another, on a resource, or on the user'),

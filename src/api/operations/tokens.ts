@@ -5,13 +5,15 @@ import { LEAD, USER } from '../../domain/board/seats';
 import { invalid, refuse, type Refused } from '../../domain/decision';
 import { digest } from '../../domain/digest';
 import { Duration } from '../../domain/duration.schema';
-import { Id, listOf, Milliseconds, Name } from '../../domain/fields.schema';
+import { Id, listOf, Milliseconds, Name, Time } from '../../domain/fields.schema';
 import { either } from '../../domain/text';
 import { after } from '../../domain/time';
 import { commandIdOf } from '../commands';
-import { operation, type Operation } from '../operation';
+import { operation, type Call, type Operation } from '../operation';
 import { pageOf, Paging } from '../paging';
 import { insist, raise } from '../problem';
+import type { Services } from '../services';
+import { INVITE_MS } from '../sessions';
 import { ADMIN, Caller, TokenRecord } from '../tokens';
 
 const Seconds = z
@@ -29,6 +31,15 @@ const NewToken = z.strictObject({
     .optional()
     .describe('A duration such as 30d, or a number of seconds; never by default'),
 });
+
+const Invitation = z.object({
+  url: z.string(),
+  good_until: Time,
+  name: z.string(),
+  role: z.enum(ROLES),
+  token_id: z.string().describe('Revoking this token ends the sign-in'),
+});
+export type Invitation = z.infer<typeof Invitation>;
 
 const RESERVED_NAMES = new Map<string, Group>([
   [SLUICE.name, []],
@@ -52,6 +63,25 @@ function checkToken({ name, role, projects = [] }: z.infer<typeof NewToken>, kno
 const termsOf = ({ name, role, projects, created_at, expires_at }: TokenRecord): string =>
   digest(name, role, projects, expires_at && Date.parse(expires_at) - Date.parse(created_at));
 
+async function issue(
+  call: Call<unknown, unknown, z.infer<typeof NewToken>>,
+  { tokens, policies }: Services,
+): Promise<TokenRecord & { token: string }> {
+  insist(checkToken(call.body, [...policies.keys()]));
+  const { expires_in, ...caller } = call.body;
+  const created_at = new Date().toISOString();
+  const wanted = {
+    id: commandIdOf(call).slice(0, GENERATED_ID_CHARS),
+    ...caller,
+    created_by: call.actor.name,
+    created_at,
+    expires_at: expires_in === undefined ? undefined : after(created_at, expires_in),
+  };
+  const issued = await tokens.issue(wanted);
+  if (termsOf(issued) === termsOf(wanted)) return issued;
+  return raise(refuse('key_reused', `this key was used for the token ${issued.id}; use a new key`));
+}
+
 const create = operation({
   id: 'token.create',
   summary: 'Issue a token, which is shown only here',
@@ -61,20 +91,29 @@ const create = operation({
   body: NewToken,
   reply: TokenRecord.extend({ token: z.string() }),
   creates: true,
-  async handle(call, { tokens, policies }) {
-    insist(checkToken(call.body, [...policies.keys()]));
-    const { expires_in, ...caller } = call.body;
-    const created_at = new Date().toISOString();
-    const wanted = {
-      id: commandIdOf(call).slice(0, GENERATED_ID_CHARS),
-      ...caller,
-      created_by: call.actor.name,
-      created_at,
-      expires_at: expires_in === undefined ? undefined : after(created_at, expires_in),
+  handle: async (call, services) => ({ status: 201, body: await issue(call, services) }),
+});
+
+const invite = operation({
+  id: 'invite',
+  summary: 'Make a link, good once, that signs a person in to the console',
+  method: 'post',
+  path: '/v1/invites',
+  who: ['admin'],
+  body: NewToken.extend({ role: z.enum(['reviewer', 'maintainer', 'admin']) }),
+  reply: Invitation,
+  creates: true,
+  async handle(call, services) {
+    const { id, name, role, created_at } = await issue(call, services);
+    const good_until = after(created_at, INVITE_MS);
+    const invitation: Invitation = {
+      url: services.sessions.linkFor(id, id, good_until),
+      good_until,
+      name,
+      role,
+      token_id: id,
     };
-    const issued = await tokens.issue(wanted);
-    if (termsOf(issued) === termsOf(wanted)) return { status: 201, body: issued };
-    return raise(refuse('key_reused', `this key was used for the token ${issued.id}; use a new key`));
+    return { status: 201, body: invitation };
   },
 });
 
@@ -122,4 +161,4 @@ const me = operation({
   handle: ({ caller }) => ({ body: caller }),
 });
 
-export const tokenOperations: Operation[] = [create, list, revoke, me];
+export const tokenOperations: Operation[] = [create, list, revoke, invite, me];

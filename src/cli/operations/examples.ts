@@ -15,6 +15,7 @@ const SAMPLES: Partial<Record<string, string>> = {
   id: '3f9a1c2e',
   labels: 'bug',
   name: 'ana',
+  of: 'inbox,board',
   prompt: 'Use the time zone of the shop',
   reason: 'Refunds are missing',
   resolution: 'Settled with the customer',

@@ -8,6 +8,7 @@ import type { BoardCommand } from './commands.schema';
 import { decide } from './decide';
 import { dispatch } from './dispatch';
 import { evolve } from './evolve';
+import { samples } from './samples';
 import { boardRecord, rowRecord } from './views';
 import { waitsOf } from './waits';
 
@@ -76,6 +77,7 @@ export const boardRules: Rules<Board, BoardCommand, BoardEvent> = {
   next,
   due,
   effects,
+  samples,
   record: (board, now, id) => (id === undefined ? boardRecord(board, now) : rowRecord(board, id, now)),
   packing: {
     pack,

@@ -5,6 +5,7 @@ import type { IssueEvent } from '../issue/issue';
 import { tellBoard } from '../issue/on-board';
 import type { IssueRecord } from '../issue/record.schema';
 import { issueRules } from '../issue/rules';
+import { samples } from '../issue/samples';
 import { issueJournal, issueRecord, issueWaits } from '../issue/views';
 import type { Policy } from '../policy.schema';
 import type { Context, Rules, Stamped } from '../rules';
@@ -101,7 +102,13 @@ function waits(issue: Delivered): Wait[] {
   const own = issueWaits(issue).filter(({ kind }) => kind !== 'stalled' || asks.length === 0);
   return [
     ...own,
-    ...asks.map(({ kind, detail, since }) => ({ kind, ...about, detail: clip(detail, INBOX_CHARS), since })),
+    ...asks.map(({ kind, detail, since }) => ({
+      kind,
+      ...about,
+      head: issue.submission?.commit,
+      detail: clip(detail, INBOX_CHARS),
+      since,
+    })),
   ];
 }
 
@@ -116,6 +123,7 @@ export const deliveryRules: Rules<Delivered, IssueCommand | DeliveryCommand, Del
       ? (issueRules.effects?.(event, issue, before) ?? [])
       : [...deliveryEffects(event, issue), ...tellRepository(issue, before), ...tellBoard(issue, before)],
   journal: (event, issue, before) => (isIssues(event) ? issueJournal(event, issue, before) : {}),
+  samples,
   record,
   waits,
 };

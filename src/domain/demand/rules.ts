@@ -8,6 +8,7 @@ import { evolve } from './evolve';
 import { journal } from './journal';
 import { statusOf } from './moves';
 import { next } from './next';
+import { samples } from './samples';
 import { demandRecord, demandSummary } from './views';
 import { askOf, demandWaits } from './waits';
 
@@ -21,6 +22,7 @@ export const demandRules: Rules<Demand, DemandCommand, DemandEvent> = {
   },
   effects,
   journal,
+  samples,
   record: demandRecord,
   waits: demandWaits,
   listing: (demand) => ({

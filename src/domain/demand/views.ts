@@ -1,5 +1,7 @@
 import type { Demand } from './demand';
 import { statusOf } from './moves';
+import type { PlanRecord } from './plan.schema';
+import { issuesByTask } from './progress';
 import type { DemandRecord, DemandSummary, StageSummary } from './record.schema';
 import { byStage, PLANNING_STAGES, STAGE_FILES, type Stage } from './stages';
 
@@ -79,6 +81,17 @@ export function traceabilityMap(demand: Demand): TraceabilityMap {
       return { file, state, revision, sha256, approval: demand.stages[stage].approval };
     }),
     requirements: Object.fromEntries(demand.requirements.map((id) => [id, deliveryOf(demand, id)])),
+  };
+}
+
+export function planRecord(demand: Demand): PlanRecord {
+  const issues = issuesByTask(demand);
+  return {
+    tasks: demand.plan.map(({ id, title, done, waits_for }) => {
+      const { id: issue, state, pr, merge_commit } = issues.get(id) ?? {};
+      return { id, title, done, waits_for, issue, state, pr, merge_commit };
+    }),
+    requirements: demand.requirements.map((id) => ({ id, ...deliveryOf(demand, id) })),
   };
 }
 

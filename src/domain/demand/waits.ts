@@ -30,10 +30,21 @@ export function askOf(demand: Demand): Ask | undefined {
 }
 
 export function demandWaits(demand: Demand): Wait[] {
-  const { id, title, status_at, reminded_at } = demand;
+  const { id, title, cursor: stage, stages, status_at, reminded_at } = demand;
   const ask = askOf(demand);
   const own: Wait[] = ask
-    ? [{ ...ask, subject: id, subject_kind: 'demand', title, since: status_at, reminded_at }]
+    ? [
+        {
+          ...ask,
+          subject: id,
+          subject_kind: 'demand',
+          title,
+          stage,
+          revision: stages[stage].revisions.length,
+          since: status_at,
+          reminded_at,
+        },
+      ]
     : [];
   return demand.phase === 'executing' ? [...own, ...unassignedIssues(demand), ...strandedIssues(demand)] : own;
 }

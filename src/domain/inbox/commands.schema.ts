@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { NOTICE_KINDS } from '../board/notices';
+import { STAGES } from '../demand/stages';
 import { Id, Time, type CommandOf } from '../fields.schema';
 
 export const Wait = z.strictObject({
@@ -27,6 +28,9 @@ export const Wait = z.strictObject({
   subject_kind: z.enum(['demand', 'issue', 'task', 'run', 'repository']),
   title: z.string(),
   detail: z.string().describe('What a person is asked to do'),
+  stage: z.enum(STAGES).optional().describe('Where the demand stands'),
+  revision: z.int().optional().describe("That stage's latest"),
+  head: z.string().optional().describe("The issue's submitted commit"),
   question: z.int().optional().describe("The number of an agent's question"),
   yes_no: z.boolean().optional().describe('Yes or no answers the question'),
   since: Time,

@@ -10,7 +10,14 @@ const KEPT_ANSWERS = 40;
 export function evolve(run: Run | undefined, event: Stamped<RunEvent>): Run {
   if (event.type === 'started') return started(event);
   if (!run) throw new Error(`${event.type} came before the run was started`);
-  return { ...run, ...changes(run, event) };
+  const after = { ...run, ...changes(run, event) };
+  return { ...after, clock: clockAfter(after, event) };
+}
+
+function clockAfter({ clock, elapsed_ms, is_on_shift, steering }: Run, { type, at }: Stamped<RunEvent>): Run['clock'] {
+  const passed = clock.since === undefined ? 0 : Date.parse(at) - Date.parse(clock.since);
+  const ms = type === 'progressed' ? elapsed_ms : clock.ms + passed;
+  return { ms, since: is_on_shift && steering?.order !== 'hold' ? at : undefined };
 }
 
 function started({ id, project, order, at }: Stamped<Extract<RunEvent, { type: 'started' }>>): Run {
@@ -25,6 +32,7 @@ function started({ id, project, order, at }: Stamped<Extract<RunEvent, { type: '
     is_on_shift: false,
     limits_met: 0,
     elapsed_ms: 0,
+    clock: { ms: 0 },
     usage: NO_USAGE,
     charged: { usage: NO_USAGE, at: new Date(0).toISOString() },
     ledger: [],

@@ -43,7 +43,8 @@ export type RunSummary = z.infer<typeof RunSummary>;
 export const RunRecord = RunSummary.extend({
   detail: z.string().optional().describe('What happened, and what a person can do about it'),
   limits: Limits,
-  elapsed_ms: z.int().describe("On the run's clock, when the agent last reported"),
+  elapsed_ms: z.int().describe("On the run's clock, estimated since the agent last reported"),
+  clock_runs_since: Time.optional().describe('While the clock runs: when it read elapsed_ms'),
   ledger: z.array(LedgerEntry),
   questions: z.array(Question),
   awaits_answers: z.literal(true).optional().describe('The work starts again with the last answer'),

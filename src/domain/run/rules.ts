@@ -8,6 +8,7 @@ import { evolve } from './evolve';
 import { stopped } from './exits';
 import { awaitsAnswers } from './ledger';
 import type { Run, RunEvent } from './run';
+import { samples } from './samples';
 import { tokensOf } from './usage';
 import { runRecord, runSummary, runWaits } from './views';
 
@@ -48,6 +49,7 @@ export const runRules: Rules<Run, RunCommand, RunEvent> = {
   next,
   due,
   effects,
+  samples,
   record: runRecord,
   waits: runWaits,
   listing: (run) => ({ keys: { state: run.status, demand: run.order.subject.demand }, summary: runSummary(run) }),

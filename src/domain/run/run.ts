@@ -26,6 +26,8 @@ export interface Run {
   limits_met: number;
   waiting_until?: Instant;
   elapsed_ms: number;
+  /** For those who watch: the agent's clock as it is estimated between its reports. It stands still where there is no `since`. */
+  clock: { ms: number; since?: Instant };
   usage: Usage;
   /** How much of the usage the project's budget and the demand have been told of. */
   charged: { usage: Usage; at: Instant };

@@ -29,9 +29,18 @@ export function runSummary(run: Run): RunSummary {
 }
 
 export function runRecord(run: Run): RunRecord {
-  const { conclusion, limits, elapsed_ms, ledger, questions } = run;
+  const { conclusion, limits, clock, ledger, questions } = run;
   const awaits_answers = awaitsAnswers(run) || undefined;
-  return { ...runSummary(run), detail: conclusion?.detail, limits, elapsed_ms, ledger, questions, awaits_answers };
+  return {
+    ...runSummary(run),
+    detail: conclusion?.detail,
+    limits,
+    elapsed_ms: clock.ms,
+    clock_runs_since: clock.since,
+    ledger,
+    questions,
+    awaits_answers,
+  };
 }
 
 /** What a shift reads about once a second, as signals do not reach an activity. */

@@ -6,6 +6,7 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
+import type { Actor } from '../../domain/actor';
 import type { AnyCommand, JournalName } from '../../domain/rules';
 import type { Instant } from '../../domain/time';
 import { COMMANDS_UPDATE, type Message, type Outcome } from '../protocol';
@@ -48,6 +49,7 @@ export function openDoors<State, Command extends AnyCommand, Event>(
   });
 
   answer('state', () => entity.record(clockTime()));
+  answer('offered', (actor: Actor, subject?: string) => entity.offeredTo(actor, clockTime(), subject));
   answer('refused_signals', () => entity.refusedSignals);
   answer('verdict', (commandId: string, fingerprint?: string) => {
     const verdict = entity.verdicts.recall(commandId, fingerprint);

@@ -1,8 +1,10 @@
+import type { Actor } from '../../domain/actor';
 import { inboxId } from '../../domain/address';
 import type { Refusal } from '../../domain/decision';
 import { digest } from '../../domain/digest';
 import { tell, type Answer } from '../../domain/effect';
 import { LIMITS } from '../../domain/limits';
+import { offeredTo } from '../../domain/offers';
 import type { Policy } from '../../domain/policy.schema';
 import type { AnyCommand, Context, JournalName, Rules } from '../../domain/rules';
 import { stepByCommand, stepByItself, type Step } from '../../domain/step';
@@ -136,6 +138,10 @@ export class Entity<State, Command extends AnyCommand, Event> {
 
   record(at: Instant, subject?: string): object | undefined {
     return this.state && this.rules.record?.(this.state, at, subject);
+  }
+
+  offeredTo(actor: Actor, at: Instant, subject?: string): string[] | undefined {
+    return this.state && offeredTo(actor, this.rules, this.state, { ...this.#context(), now: at }, subject);
   }
 
   outcomeOf({ reply, ...verdict }: Verdict, at: Instant): Outcome {

@@ -1,0 +1,60 @@
+/** Who calls: the bearer of a token, or a person whose browser has the console's cookie. */
+import { parse } from 'cookie';
+import express from 'express';
+import { invalid, refuse } from '../../domain/decision';
+import { parseFields } from '../../domain/field-errors';
+import { raise } from '../problem';
+import type { Services } from '../services';
+import { SESSION_MS } from '../sessions';
+import { CONSOLE_HEADER, SIGN_IN_PATH, SignIn } from '../sign-in.schema';
+import type { Caller } from '../tokens';
+import { readBody } from './body';
+
+/**
+ * `SameSite` lets through another port of the same host, and a sibling's subdomain. But a browser asks before it sends a
+ * header of a page's own to another origin, and Sluice never agrees.
+ */
+const isFromConsole = (request: express.Request): boolean =>
+  request.get(CONSOLE_HEADER) !== undefined && (request.get('sec-fetch-site') ?? 'same-origin') === 'same-origin';
+
+const cookieIn = (request: express.Request, { sessions }: Services): string | undefined =>
+  isFromConsole(request) ? parse(request.get('cookie') ?? '')[sessions.cookieName] : undefined;
+
+export function callerOf(request: express.Request, services: Services): Promise<Caller> {
+  const token = /^Bearer +(.+)$/i.exec(request.get('authorization') ?? '')?.[1];
+  const cookie = token === undefined ? cookieIn(request, services) : undefined;
+  return cookie === undefined ? services.tokens.authenticate(token) : services.sessions.authenticate(cookie);
+}
+
+export function signInRoutes(services: Services): express.Router {
+  const { sessions, publicUrl } = services;
+  const attributes = {
+    httpOnly: true,
+    sameSite: 'strict',
+    secure: publicUrl.startsWith('https:'),
+    path: '/v1',
+  } as const;
+  const router = express.Router();
+  router
+    .route(SIGN_IN_PATH)
+    .all((request, _response, next) => {
+      if (isFromConsole(request)) return next();
+      return raise(
+        refuse('forbidden', `only the console's own pages sign in and out, with the header ${CONSOLE_HEADER}`),
+      );
+    })
+    .post(async (request, response) => {
+      const body = parseFields(SignIn, await readBody(request, response, SignIn));
+      const proof = 'errors' in body ? raise(invalid(...body.errors)) : body.value;
+      const { cookie, caller } = await ('invite' in proof
+        ? sessions.openByInvite(proof.invite)
+        : sessions.openByToken(proof.token));
+      response.cookie(sessions.cookieName, cookie, { ...attributes, maxAge: SESSION_MS }).json(caller);
+    })
+    .delete(async (request, response) => {
+      const cookie = cookieIn(request, services);
+      if (cookie !== undefined) await sessions.close(cookie);
+      response.clearCookie(sessions.cookieName, attributes).json({});
+    });
+  return router;
+}

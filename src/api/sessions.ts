@@ -1,0 +1,91 @@
+/** A person's sign-in to the console. It stands for one token, and so ends when that is revoked or expires. */
+import { createSecretKey, randomBytes, type KeyObject } from 'node:crypto';
+import jwt from 'jsonwebtoken';
+import { z } from 'zod';
+import { sha256Of } from '../adapters/blobs/content';
+import type { BlobStore } from '../adapters/blobs/store';
+import { PEOPLE } from '../domain/actor';
+import { checkRole } from '../domain/decision';
+import { digest } from '../domain/digest';
+import { after, type Instant } from '../domain/time';
+import { insist } from './problem';
+import { Recent } from './recent';
+import { CACHE_MS, unauthenticated, type Caller, type Tokens } from './tokens';
+
+const DAY_MS = 24 * 60 * 60_000;
+export const INVITE_MS = 7 * DAY_MS;
+export const SESSION_MS = 30 * DAY_MS;
+
+const Invite = z.object({ invite: z.string(), grant: z.string(), until: z.string() });
+
+interface Session {
+  grant: string;
+  until: Instant;
+}
+
+const keyOf = (cookie: string): string => `sessions/${sha256Of(cookie)}`;
+
+const hasPassed = (until: Instant): boolean => Date.parse(until) <= Date.now();
+
+export class Sessions {
+  /** A browser keeps one cookie of a name for all ports of a host, so each installation has its own. */
+  readonly cookieName: string;
+  readonly #key: KeyObject;
+  readonly #recent = new Recent<Session | undefined>(CACHE_MS);
+
+  constructor(
+    private readonly blobs: BlobStore,
+    private readonly tokens: Tokens,
+    secret: string,
+    private readonly publicUrl: string,
+  ) {
+    this.#key = createSecretKey(Buffer.from(secret));
+    this.cookieName = `sluice_${digest('cookie', secret).slice(0, 8)}`;
+  }
+
+  /** The code is in the fragment, which no server, log or link preview gets. */
+  linkFor(grant: string, id: string, until: Instant): string {
+    return `${this.publicUrl}/sign-in#${jwt.sign({ invite: id, grant, until }, this.#key, { noTimestamp: true })}`;
+  }
+
+  async openByInvite(code: string): Promise<{ cookie: string; caller: Caller }> {
+    const { invite, grant, until } =
+      Invite.safeParse(this.tokens.claimsIn(code)).data ??
+      unauthenticated(
+        'this is not a whole invite link of this installation; copy all of it, or ask an admin for a new one',
+      );
+    if (hasPassed(until)) unauthenticated(`the invite link expired at ${until}; ask an admin for a new one`);
+    const session = await this.#open(grant);
+    const first = await this.blobs.putIfAbsent(`invites/${invite}`, keyOf(session.cookie));
+    if (first.toString() === keyOf(session.cookie)) return session;
+    await this.close(session.cookie);
+    return unauthenticated('the invite link has been used, and is good only once; ask an admin for a new one');
+  }
+
+  async openByToken(token: string): Promise<{ cookie: string; caller: Caller }> {
+    return this.#open(await this.tokens.grantOf(token));
+  }
+
+  async authenticate(cookie: string): Promise<Caller> {
+    const session = await this.#recent.get(cookie, async () => {
+      const bytes = await this.blobs.get(keyOf(cookie));
+      return bytes && (JSON.parse(bytes.toString()) as Session);
+    });
+    if (!session || hasPassed(session.until)) return unauthenticated('the sign-in has ended; sign in again');
+    return { ...(await this.tokens.callerOf(session.grant)), in_console: true };
+  }
+
+  async close(cookie: string): Promise<void> {
+    await this.blobs.delete(keyOf(cookie));
+    this.#recent.clear();
+  }
+
+  async #open(grant: string): Promise<{ cookie: string; caller: Caller }> {
+    const caller = await this.tokens.callerOf(grant);
+    insist(checkRole(PEOPLE, caller, 'sign in to the console'));
+    const cookie = randomBytes(32).toString('base64url');
+    const session: Session = { grant, until: after(new Date().toISOString(), SESSION_MS) };
+    await this.blobs.put(keyOf(cookie), JSON.stringify(session));
+    return { cookie, caller };
+  }
+}

@@ -1,0 +1,40 @@
+/** The API's own types, from the schemas that it checks and describes. */
+import type { z } from 'zod';
+import type { boardCommands, NewRow, rowBodies, RowChanges } from '../../domain/board/commands.schema';
+import type { demandCommands, NewDemand } from '../../domain/demand/commands.schema';
+import type { issueCommands } from '../../domain/issue/commands.schema';
+import type { runCommands } from '../../domain/run/commands.schema';
+
+export type { ProjectRecord } from '../../api/operations/projects';
+export type { Offered } from '../../api/operations/records';
+export type { Problem } from '../../api/problem';
+export type { SignIn } from '../../api/sign-in.schema';
+export type { Caller } from '../../api/tokens';
+export type { Topic, VersionsReply } from '../../api/versions.schema';
+export type { BoardRecord, RowRecord } from '../../domain/board/record.schema';
+export type { Finding } from '../../domain/demand/evaluation.schema';
+export type { PlanRecord } from '../../domain/demand/plan.schema';
+export type { DemandComment, DemandLogEntry, DemandRecord, DemandSummary } from '../../domain/demand/record.schema';
+export type { Letter } from '../../domain/desk/commands.schema';
+export type { Wait } from '../../domain/inbox/commands.schema';
+export type { IssueComment, IssueLogEntry, IssueRecord, IssueSummary } from '../../domain/issue/record.schema';
+export type { RunRecord, RunSummary } from '../../domain/run/record.schema';
+
+export interface Page<Item> {
+  items: Item[];
+  next_cursor?: string;
+}
+
+type Bodies<Schemas> = { [Name in keyof Schemas]: z.input<Schemas[Name]> };
+
+export type DemandBodies = Bodies<Omit<typeof demandCommands, 'create'> & { create: typeof NewDemand }>;
+export type IssueBodies = Bodies<typeof issueCommands>;
+export type RunBodies = Bodies<typeof runCommands>;
+export type RowBodies = Bodies<
+  typeof rowBodies & {
+    create: typeof NewRow;
+    update: typeof RowChanges;
+    claim: typeof boardCommands.claim;
+    delete: z.ZodObject;
+  }
+>;

@@ -1,0 +1,58 @@
+/** How a command is asked for. Whether it may be given, and with what, only the service says. */
+import type { Command } from '../api/giving';
+
+export interface Field<Name = string> {
+  name: Name;
+  label: string;
+  /** `text` by default. `lines` gives a list, and so does `choices`. */
+  kind?: 'line' | 'text' | 'lines' | 'number' | 'check' | 'choice' | 'choices';
+  choices?: string[];
+  isOptional?: boolean;
+  /** Left blank, it is sent as `null`. */
+  clears?: boolean;
+  initial?: string;
+}
+
+export interface Action<Body = Record<string, unknown>> extends Omit<Command, 'body'> {
+  name: string;
+  label: string;
+  /** Those with a rank are buttons, and the others are in a menu. */
+  rank?: 'primary' | 'plain';
+  isDangerous?: boolean;
+  /** With this or with fields, it asks before it acts. */
+  about?: string;
+  fields?: Field<keyof Body>[];
+  fixed?: Partial<Body>;
+}
+
+type Described<Body> = Omit<Action<Body>, 'name' | 'route'> & { route?: string };
+
+/** The commands of one record, in the order in which they are shown. Their fields are checked against the API's schemas. */
+export function actionsAt<Bodies>(
+  route: string,
+  described: { [Name in keyof Bodies]?: Described<Bodies[Name]> },
+): Action[] {
+  return Object.entries(described).map(([name, action]) => ({
+    name,
+    route: `${route}/${name}`,
+    ...(action as Described<Record<string, unknown>>),
+  }));
+}
+
+export const reason = (label: string, isOptional = false): Field<'reason'> => ({ name: 'reason', label, isOptional });
+
+function valueOf({ kind, isOptional, clears }: Field, text: string): unknown {
+  if (kind === 'check') return text !== '';
+  if (text.trim() === '' && (clears ?? isOptional)) return clears ? null : undefined;
+  if (kind === 'lines' || kind === 'choices') return text.split('\n').flatMap((line) => line.trim() || []);
+  // What is no number goes as it is, for the API to refuse in its own words.
+  if (kind === 'number') return Number.isFinite(Number(text)) ? Number(text) : text;
+  return kind === 'line' ? text.trim() : text;
+}
+
+/** An update names only what was typed in, and so undoes nothing that others have changed meanwhile. */
+export function commandOf({ route, method, fields = [], fixed }: Action, typed: Record<string, string> = {}): Command {
+  const sent = method === 'PATCH' ? fields.filter(({ name }) => name in typed) : fields;
+  const values = sent.map((field) => [field.name, valueOf(field, typed[field.name] ?? field.initial ?? '')] as const);
+  return { route, method, body: method === 'DELETE' ? undefined : { ...fixed, ...Object.fromEntries(values) } };
+}

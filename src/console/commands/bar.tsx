@@ -1,0 +1,84 @@
+import * as Dropdown from '@radix-ui/react-dropdown-menu';
+import { Ellipsis } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { useGiving, type Made } from '../api/giving';
+import { Dialog } from '../parts/dialog';
+import { Menu } from '../parts/menu';
+import { RefusalNote } from '../parts/refusal';
+import { commandOf, type Action } from './action';
+import { ActionForm } from './form';
+
+interface BarProps {
+  actions: Action[];
+  /** Left out for a creation, which is about no record. */
+  offered?: string[];
+  /** Every action is a button, and none stands out. */
+  isFlat?: boolean;
+  onDone?: (made: Made, action: Action) => void;
+  children?: ReactNode;
+}
+
+export function CommandBar({ actions, offered, isFlat, onDone, children }: BarProps): ReactNode {
+  // It stays as it was when it was chosen, and so names the revision or the commit that the person saw.
+  const [asking, setAsking] = useState<Action>();
+  const giving = useGiving();
+  const available = actions.filter(({ name }) => offered?.includes(name) ?? true);
+  const inMenu = available.filter(({ rank }) => !rank && !isFlat);
+
+  function choose(action: Action): void {
+    giving.reset();
+    if (action.fields ?? action.about) setAsking(action);
+    else giving.mutate(commandOf(action), { onSuccess: (made) => onDone?.(made, action) });
+  }
+
+  return (
+    <div className="commands">
+      <div className="buttons">
+        {children}
+        {available
+          .filter((action) => !inMenu.includes(action))
+          .map((action) => (
+            <button
+              key={action.name}
+              className={action.rank === 'primary' && !isFlat ? 'primary' : undefined}
+              aria-busy={giving.isPending}
+              onClick={() => !giving.isPending && choose(action)}
+            >
+              {action.label}
+            </button>
+          ))}
+        {inMenu.length > 0 && (
+          <Menu
+            trigger={
+              <button className="icon" aria-label="More commands">
+                <Ellipsis aria-hidden />
+              </button>
+            }
+          >
+            {inMenu.map((action) => (
+              <Dropdown.Item
+                key={action.name}
+                className={action.isDangerous ? 'danger' : undefined}
+                onSelect={() => choose(action)}
+              >
+                {action.label}
+              </Dropdown.Item>
+            ))}
+          </Menu>
+        )}
+      </div>
+      <RefusalNote refusal={giving.error} />
+      {asking && (
+        <Dialog title={asking.label} onClose={() => setAsking(undefined)}>
+          <ActionForm
+            action={asking}
+            onDone={(made) => {
+              setAsking(undefined);
+              onDone?.(made, asking);
+            }}
+          />
+        </Dialog>
+      )}
+    </div>
+  );
+}

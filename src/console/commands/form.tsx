@@ -1,0 +1,110 @@
+import type { KeyboardEvent, ReactNode } from 'react';
+import { useGiving, type Made } from '../api/giving';
+import { useDraft } from '../parts/draft';
+import { RefusalNote } from '../parts/refusal';
+import { inWords } from '../parts/words';
+import { commandOf, type Action, type Field } from './action';
+
+export function submitOnControlEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
+  if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) event.currentTarget.form?.requestSubmit();
+}
+
+export function ActionForm({ action, onDone }: { action: Action; onDone: (made: Made) => void }): ReactNode {
+  const [typed = {}, setTyped] = useDraft<Record<string, string>>(action.route);
+  const giving = useGiving();
+  async function submit(): Promise<void> {
+    const made = await giving.mutateAsync(commandOf(action, typed));
+    setTyped(undefined);
+    onDone(made);
+  }
+  return (
+    <form
+      className="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!giving.isPending) submit().catch(() => undefined);
+      }}
+    >
+      {action.about !== undefined && <p className="quiet">{action.about}</p>}
+      {action.fields?.map((field) => (
+        <Input
+          key={field.name}
+          field={field}
+          value={typed[field.name] ?? field.initial ?? ''}
+          onChange={(value) => setTyped({ ...typed, [field.name]: value })}
+        />
+      ))}
+      <RefusalNote refusal={giving.error} />
+      <div className="buttons end">
+        <button className={action.isDangerous ? 'primary danger' : 'primary'} aria-busy={giving.isPending}>
+          {action.name === 'create' ? 'Create' : action.name === 'update' ? 'Save' : action.label}
+        </button>
+      </div>
+    </form>
+  );
+}
+
+interface InputProps {
+  field: Field;
+  value: string;
+  onChange: (value: string) => void;
+}
+
+function Input({ field, value, onChange }: InputProps): ReactNode {
+  const { label, kind = 'text', choices = [], isOptional } = field;
+  if (kind === 'check')
+    return <Tick label={label} isOn={value !== ''} onChange={(isOn) => onChange(isOn ? 'yes' : '')} />;
+  if (kind === 'choices') return <Ticks field={field} value={value} onChange={onChange} />;
+  const control = { value, onChange: ({ target }: { target: { value: string } }) => onChange(target.value) };
+  return (
+    <label className="field">
+      <span>
+        {label} {isOptional && <span className="quiet">(optional)</span>}
+      </span>
+      {kind === 'choice' ? (
+        <select {...control}>
+          {[...new Set([...choices, value])].map((choice) => (
+            <option key={choice} value={choice}>
+              {inWords(choice)}
+            </option>
+          ))}
+        </select>
+      ) : kind === 'text' || kind === 'lines' ? (
+        <textarea rows={4} onKeyDown={submitOnControlEnter} {...control} />
+      ) : (
+        <input inputMode={kind === 'number' ? 'decimal' : 'text'} autoComplete="off" {...control} />
+      )}
+    </label>
+  );
+}
+
+function Tick({
+  label,
+  isOn,
+  onChange,
+}: {
+  label: string;
+  isOn: boolean;
+  onChange: (isOn: boolean) => void;
+}): ReactNode {
+  return (
+    <label className="tick">
+      <input type="checkbox" checked={isOn} onChange={({ target }) => onChange(target.checked)} />
+      {label}
+    </label>
+  );
+}
+
+function Ticks({ field: { label, choices = [] }, value, onChange }: InputProps): ReactNode {
+  const chosen = value.split('\n');
+  const toggle = (choice: string, isOn: boolean): void =>
+    onChange(choices.filter((other) => (other === choice ? isOn : chosen.includes(other))).join('\n'));
+  return (
+    <fieldset>
+      <legend>{label}</legend>
+      {choices.map((choice) => (
+        <Tick key={choice} label={choice} isOn={chosen.includes(choice)} onChange={(isOn) => toggle(choice, isOn)} />
+      ))}
+    </fieldset>
+  );
+}

@@ -1,0 +1,91 @@
+import type { IssueBodies, ProjectRecord } from '../api/types';
+import { shortHash } from '../parts/words';
+import { actionsAt, reason, type Action, type Field } from './action';
+
+const criteria = (known: string[] = [], isOptional = false): Field<'acceptance_criteria'> => ({
+  name: 'acceptance_criteria',
+  label: 'Acceptance criteria, one on each line',
+  kind: 'lines',
+  initial: known.join('\n'),
+  isOptional,
+});
+
+export const newIssue = ({ labels }: ProjectRecord): Action[] =>
+  actionsAt<IssueBodies>('', {
+    create: {
+      route: '/issues',
+      label: 'New issue',
+      rank: 'primary',
+      fields: [
+        { name: 'title', label: 'Title', kind: 'line' },
+        { name: 'prompt', label: 'What to do' },
+        criteria([], true),
+        { name: 'labels', label: 'Labels', kind: 'choices', choices: labels, initial: labels[0] },
+      ],
+    },
+  });
+
+export interface Known {
+  id: string;
+  /** The submitted commit that the page shows. */
+  head?: string;
+  acceptance_criteria?: string[];
+}
+
+export function issueActions(
+  { has_repository }: ProjectRecord,
+  { id, head = '', acceptance_criteria }: Known,
+): Action[] {
+  const about = `Commit ${shortHash(head)}.`;
+  return actionsAt<IssueBodies>(`/issues/${id}`, {
+    merge: {
+      label: 'Merge',
+      rank: 'primary',
+      about,
+      fixed: { head },
+      fields: has_repository ? [] : [{ name: 'commit', label: 'The merge commit', kind: 'line' }],
+    },
+    approve: {
+      label: 'Approve',
+      rank: 'plain',
+      about,
+      fixed: { head },
+      fields: [{ name: 'comment', label: 'Comment', isOptional: true }],
+    },
+    request_changes: { label: 'Request changes', rank: 'plain', fields: [reason('What has to change')] },
+    unblock: {
+      label: 'Unblock',
+      rank: 'primary',
+      fields: [
+        { name: 'resolution', label: 'How it was dealt with' },
+        { name: 'resume', label: 'Go on where it was', kind: 'check', initial: 'yes' },
+      ],
+    },
+    assign: {
+      label: 'Assign',
+      rank: 'primary',
+      about: 'With no agent named, it goes to the builders, or to the first who claims it.',
+      fields: [
+        { name: 'agent', label: 'Agent', kind: 'line', isOptional: true },
+        ...(acceptance_criteria?.length === 0 ? [criteria()] : []),
+        { name: 'instructions', label: 'Instructions', isOptional: true },
+      ],
+    },
+    groom: { label: 'Groom', rank: 'plain', fields: [criteria(acceptance_criteria)] },
+    claim: { label: 'Claim', rank: 'plain' },
+    submit: {
+      label: 'Submit',
+      rank: 'primary',
+      fields: [
+        { name: 'commit', label: "The last commit's full hash", kind: 'line' },
+        { name: 'branch', label: 'Branch', kind: 'line', isOptional: true },
+        { name: 'pr', label: "Or the pull request's number", kind: 'number', isOptional: true },
+      ],
+    },
+    start_grooming: { label: 'Start grooming' },
+    release: { label: 'Release', fields: [reason('Why')] },
+    block: { label: 'Block', fields: [{ name: 'blocker', label: 'What holds it up' }] },
+    reopen: { label: 'Reopen', fields: [reason('Why')] },
+    close: { label: 'Close the issue', fields: [{ name: 'resolution', label: 'How it ended' }] },
+  });
+}

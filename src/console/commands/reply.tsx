@@ -1,0 +1,85 @@
+/** A box to write in, in the page itself, with one button for each thing that can be done with the text. */
+import type { ReactNode, Ref } from 'react';
+import { useGiving, type Command } from '../api/giving';
+import type { Refusal } from '../api/http';
+import { useDraft } from '../parts/draft';
+import { RefusalNote } from '../parts/refusal';
+import { submitOnControlEnter } from './form';
+
+export interface Choice {
+  label: string;
+  isPrimary?: boolean;
+  command: (text: string) => Command;
+}
+
+interface ReplyProps {
+  /** Names the draft. Give it as the `key` too, where it can change. */
+  name: string;
+  label: string;
+  placeholder?: string;
+  /** Those that are offered. With none the box goes, unless something has been typed in it. */
+  choices: Choice[];
+  ref?: Ref<HTMLTextAreaElement>;
+  onDone?: () => void;
+  onRefused?: (refusal: Refusal) => void;
+  children?: ReactNode;
+}
+
+export function Reply({ name, label, placeholder, choices, ref, onDone, onRefused, children }: ReplyProps): ReactNode {
+  const [text = '', setText] = useDraft<string>(name);
+  const giving = useGiving();
+  if (choices.length === 0 && text === '' && !giving.error && !giving.isPending) return null;
+
+  function give(choice: Choice | undefined): void {
+    if (!choice || giving.isPending) return;
+    giving.mutateAsync(choice.command(text)).then(
+      () => {
+        setText(undefined);
+        onDone?.();
+      },
+      (refusal: Refusal) => onRefused?.(refusal),
+    );
+  }
+
+  return (
+    <form
+      className="reply"
+      onSubmit={(event) => {
+        event.preventDefault();
+        // A key is not to choose between approving and rejecting.
+        if (choices.length === 1) give(choices[0]);
+      }}
+    >
+      <label className="field">
+        {label}
+        <textarea
+          ref={ref}
+          rows={2}
+          placeholder={placeholder}
+          value={text}
+          readOnly={giving.isPending}
+          onChange={({ target }) => setText(target.value)}
+          onKeyDown={submitOnControlEnter}
+        />
+      </label>
+      {children}
+      <RefusalNote refusal={giving.error} />
+      {choices.length === 0 && !giving.isPending && (
+        <p className="quiet">This can no longer be sent. Your text is kept.</p>
+      )}
+      <div className="buttons end">
+        {choices.map((choice) => (
+          <button
+            key={choice.label}
+            type="button"
+            className={choice.isPrimary ? 'primary' : undefined}
+            aria-busy={giving.isPending}
+            onClick={() => give(choice)}
+          >
+            {choice.label}
+          </button>
+        ))}
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,98 @@
+/** One status's rows. Only those in sight are in the page, and pages are read as they come near. */
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { Layers } from 'lucide-react';
+import { memo, useEffect, useRef, type ReactNode } from 'react';
+import { Link, useSearch } from 'wouter';
+import { LIMITS } from '../../../domain/limits';
+import { withQuery } from '../../api/http';
+import { usePages } from '../../api/reading';
+import type { RowRecord } from '../../api/types';
+import { Loaded } from '../../parts/loaded';
+import { stateName, Status, toneOf } from '../../parts/status';
+import { marksOf } from './marks';
+
+/** Some marks come with time alone, which changes no version. */
+export const MARKS_MS = 60_000;
+
+const CARD_PX = 96;
+const FIRST_PAGE = 40;
+const ROWS_AHEAD = 30;
+
+interface ColumnProps {
+  filter: { status: RowRecord['status']; owner: string; parent: string; archived: string };
+  /** Known where nothing is filtered out. */
+  total?: number;
+}
+
+export function Column({ filter, total }: ColumnProps): ReactNode {
+  const query = usePages<RowRecord>(withQuery('/tasks', filter), { topic: 'board', everyMs: MARKS_MS }, [
+    FIRST_PAGE,
+    LIMITS.largestPage,
+  ]);
+  const { data: rows = [], hasNextPage, isFetching, isError, fetchNextPage } = query;
+  const scroller = useRef<HTMLDivElement>(null);
+  const window = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => CARD_PX,
+    overscan: 4,
+  });
+  const inSight = window.getVirtualItems();
+  const isNearEnd = rows.length - (inSight.at(-1)?.index ?? 0) < Math.min(ROWS_AHEAD, Math.max(rows.length / 2, 1));
+  useEffect(
+    () => void (isNearEnd && hasNextPage && !isFetching && !isError && fetchNextPage()),
+    [isNearEnd, hasNextPage, isFetching, isError, fetchNextPage],
+  );
+
+  const name = stateName(filter.status);
+  const search = useSearch();
+  return (
+    <section className="column" aria-label={name}>
+      <h2 className={`dotted ${toneOf(filter.status)}`}>
+        {name} <span className="quiet">{total?.toLocaleString('en') ?? `${rows.length}${hasNextPage ? '+' : ''}`}</span>
+      </h2>
+      <div ref={scroller} className="cards">
+        <Loaded query={query}>{() => rows.length === 0 && <p className="quiet none">No rows</p>}</Loaded>
+        <ul style={{ height: window.getTotalSize() }}>
+          {inSight.map(({ index, start }) => {
+            const row = rows[index];
+            return (
+              row && (
+                <li
+                  key={row.id}
+                  aria-posinset={index + 1}
+                  aria-setsize={total ?? -1}
+                  style={{ height: CARD_PX, transform: `translateY(${start}px)` }}
+                >
+                  <Card row={row} search={search} />
+                </li>
+              )
+            );
+          })}
+        </ul>
+      </div>
+    </section>
+  );
+}
+
+const Card = memo(function Card({ row, search }: { row: RowRecord; search: string }): ReactNode {
+  const { id, subject, status, active_form, parent_subject, rollup, owner, estimate } = row;
+  const epic = rollup === undefined ? parent_subject : `Epic · ${rollup}`;
+  return (
+    <Link href={`/board/${id}${search && `?${search}`}`} className="card">
+      <span className="title">{(status === 'in_progress' && active_form) || subject}</span>
+      <span className="epic">
+        {epic !== undefined && <Layers aria-hidden />}
+        <span>{epic ?? id}</span>
+      </span>
+      <span className="foot">
+        <span className="marks">
+          {marksOf(row).map(([mark, tone]) => (
+            <Status key={mark} state={mark} tone={tone} />
+          ))}
+        </span>
+        <span className="owner">{owner ?? estimate}</span>
+      </span>
+    </Link>
+  );
+});

@@ -1,0 +1,69 @@
+import type { ReactNode } from 'react';
+import { Link, useLocation, useSearch } from 'wouter';
+import { boardId } from '../../../domain/address';
+import { ROW_STATUSES } from '../../../domain/board/row';
+import { useRead } from '../../api/reading';
+import type { BoardRecord, RowRecord } from '../../api/types';
+import { CommandBar } from '../../commands/bar';
+import { newRow } from '../../commands/row';
+import { Loaded } from '../../parts/loaded';
+import { Filter, Page, useParameter } from '../../parts/page';
+import { counted } from '../../parts/words';
+import { useProject } from '../../shell/project';
+import { Column, MARKS_MS } from './column';
+import { RowSheet } from './row';
+
+/** These have a column only while they have rows. */
+const RARE: RowRecord['status'][] = ['failed', 'canceled'];
+
+export default function Board({ row }: { row?: string }): ReactNode {
+  const board = useRead<BoardRecord>('/board', { topic: 'board', everyMs: MARKS_MS });
+  const [[owner], [parent], [archived, setArchived]] = [
+    useParameter('owner'),
+    useParameter('epic'),
+    useParameter('archived'),
+  ];
+  const epic = useRead<RowRecord>(parent ? `/tasks/${parent}` : undefined, { topic: 'board' }).data;
+  const [, navigate] = useLocation();
+  const search = useSearch();
+  const { seats = [], ready = 0 } = board.data ?? {};
+  const facts = board.data && (
+    <>
+      <span>{ready} ready</span>
+      <span>{counted(seats.filter(({ live }) => live).length, 'live seat')}</span>
+      {epic && (
+        <span>
+          In <Link href={`/board/${epic.id}?${search}`}>{epic.subject}</Link> · <Link href="/board">Show all</Link>
+        </span>
+      )}
+    </>
+  );
+  const actions = (
+    <CommandBar actions={newRow(epic?.id)}>
+      <Filter name="owner" values={seats.map(({ name }) => name).toSorted()} label={String} />
+      <button aria-pressed={archived !== ''} onClick={() => setArchived(archived ? '' : 'true')}>
+        Archive
+      </button>
+    </CommandBar>
+  );
+  return (
+    <Page title="Board" workflow={boardId(useProject().name)} facts={facts} actions={actions} isWide>
+      <Loaded query={board}>
+        {({ counts }) => (
+          <div className="board">
+            {ROW_STATUSES.filter((status) =>
+              archived ? status === 'completed' || RARE.includes(status) : counts[status] > 0 || !RARE.includes(status),
+            ).map((status) => (
+              <Column
+                key={`${status} ${search}`}
+                filter={{ status, owner, parent, archived }}
+                total={owner || parent || archived ? undefined : counts[status]}
+              />
+            ))}
+          </div>
+        )}
+      </Loaded>
+      {row !== undefined && <RowSheet key={row} id={row} onClose={() => navigate(`/board${search && `?${search}`}`)} />}
+    </Page>
+  );
+}

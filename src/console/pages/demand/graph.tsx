@@ -1,0 +1,71 @@
+import { graphlib, layout } from '@dagrejs/dagre';
+import { useMemo, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { PlanRecord } from '../../api/types';
+import { Status, toneOf } from '../../parts/status';
+
+type Task = PlanRecord['tasks'][number];
+type Shape = [id: string, waitsFor: string[]][];
+
+const NODE = { width: 220, height: 84 };
+
+export const stateOfTask = ({ done, state, merge_commit }: Task): string =>
+  merge_commit ? 'merged' : (state ?? (done ? 'done' : 'planned'));
+
+function layOut(shape: Shape): { width: number; height: number; places: Map<string, { left: number; top: number }> } {
+  const graph = new graphlib.Graph()
+    .setGraph({ rankdir: 'LR', nodesep: 16, ranksep: 56 })
+    .setDefaultEdgeLabel(() => ({}));
+  for (const [id] of shape) graph.setNode(id, { ...NODE });
+  for (const [id, waitsFor] of shape) for (const other of waitsFor) graph.setEdge(other, id);
+  layout(graph);
+  const places = shape.map(([id]) => {
+    const { x, y } = graph.node(id) as { x: number; y: number };
+    return [id, { left: x - NODE.width / 2, top: y - NODE.height / 2 }] as const;
+  });
+  const { width, height } = graph.graph() as { width: number; height: number };
+  return { width, height, places: new Map(places) };
+}
+
+export function Graph({ demand, tasks }: { demand: string; tasks: Task[] }): ReactNode {
+  // A task's state changes often, and its place only with the plan.
+  const shape = JSON.stringify(tasks.map(({ id, waits_for }) => [id, waits_for]));
+  const { width, height, places } = useMemo(() => layOut(JSON.parse(shape) as Shape), [shape]);
+
+  function curve(from: string, to: string): string {
+    const [{ left = 0, top = 0 } = {}, { left: end = 0, top: endTop = 0 } = {}] = [places.get(from), places.get(to)];
+    const [start, middle] = [left + NODE.width, NODE.height / 2];
+    const bend = (start + end) / 2;
+    return `M${start} ${top + middle}C${bend} ${top + middle} ${bend} ${endTop + middle} ${end - 2} ${endTop + middle}m-6 -4l6 4l-6 4`;
+  }
+
+  return (
+    <div className="graph scrolls">
+      <div style={{ width, height }}>
+        <svg width={width} height={height} aria-hidden>
+          {tasks.flatMap(({ id, waits_for }) =>
+            waits_for.map((other) => <path key={`${other} ${id}`} d={curve(other, id)} />),
+          )}
+        </svg>
+        <ul aria-label="Tasks">
+          {tasks.map((task) => (
+            <li key={task.id} style={{ ...NODE, ...places.get(task.id) }}>
+              <Link
+                className={`node ${toneOf(stateOfTask(task))}`}
+                href={task.issue ? `/issues/${task.issue}` : `/demands/${demand}/documents/tasks`}
+                title={task.title}
+              >
+                <span className="line">
+                  <span>{task.id}</span>
+                  <Status state={stateOfTask(task)} />
+                </span>
+                <span className="title">{task.title}</span>
+                {task.waits_for.length > 0 && <span className="unseen">After {task.waits_for.join(', ')}</span>}
+              </Link>
+            </li>
+          ))}
+        </ul>
+      </div>
+    </div>
+  );
+}

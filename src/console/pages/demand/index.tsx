@@ -1,0 +1,73 @@
+import { lazy, Suspense, type ReactNode } from 'react';
+import { Redirect, Route, Switch } from 'wouter';
+import { workflowId } from '../../../domain/address';
+import { STAGES } from '../../../domain/demand/stages';
+import { tokensOf } from '../../../domain/run/usage';
+import { useRead } from '../../api/reading';
+import type { DemandRecord } from '../../api/types';
+import { CommandBar } from '../../commands/bar';
+import { demandActions } from '../../commands/demand';
+import { useOffered } from '../../commands/offered';
+import { Loaded, Loading } from '../../parts/loaded';
+import { Page } from '../../parts/page';
+import { Status } from '../../parts/status';
+import { Ago } from '../../parts/time';
+import { counted } from '../../parts/words';
+import { useProject } from '../../shell/project';
+import { DocumentPage } from '../document';
+import { Overview } from './overview';
+import { DemandTabs } from './stages';
+
+const Plan = lazy(() => import('./plan'));
+
+export default function Demand({ id }: { id: string }): ReactNode {
+  const topic = `demands/${id}` as const;
+  const query = useRead<DemandRecord>(`/${topic}`, { topic });
+  const offered = useOffered(`/${topic}`, { topic });
+  const { data } = query;
+  const facts = data && (
+    <>
+      <Status state={data.status} />
+      <span>
+        Posted by {data.created_by} <Ago at={data.created_at} />
+      </span>
+      <span>{counted(tokensOf(data.usage), 'token')}</span>
+    </>
+  );
+  return (
+    <Page
+      title={data?.title ?? 'Demand'}
+      under="demands"
+      workflow={workflowId('demand', { project: useProject().name, id })}
+      facts={facts}
+      actions={<CommandBar actions={demandActions(id)} offered={offered} />}
+    >
+      <Loaded query={query}>
+        {(demand) => (
+          <>
+            <DemandTabs demand={demand} />
+            {demand.last_error !== undefined && (
+              <p className={demand.status === 'error' ? 'note bad' : 'note warn'}>{demand.last_error}</p>
+            )}
+            <Suspense fallback={<Loading />}>
+              <Switch>
+                <Route path="/demands/:id">
+                  <Overview demand={demand} />
+                </Route>
+                <Route path="/demands/:id/plan">
+                  <Plan id={id} />
+                </Route>
+                {STAGES.map((stage) => (
+                  <Route key={stage} path={`/demands/:id/documents/${stage}`}>
+                    <DocumentPage key={stage} demand={demand} stage={stage} />
+                  </Route>
+                ))}
+                <Redirect to={`/${topic}`} replace />
+              </Switch>
+            </Suspense>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

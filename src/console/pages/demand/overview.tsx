@@ -1,0 +1,88 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { useAll } from '../../api/reading';
+import type { DemandLogEntry, DemandRecord } from '../../api/types';
+import { Loaded } from '../../parts/loaded';
+import { Facts, Section } from '../../parts/page';
+import { Status, type Tone } from '../../parts/status';
+import { Timeline, type Moment } from '../../parts/timeline';
+import { compact, inWords, stageName } from '../../parts/words';
+import { Markdown } from '../../text/markdown';
+import { RunsOf } from '../runs';
+
+const DEEDS: Partial<Record<string, [did: string, tone?: Tone]>> = {
+  create: ['posted the demand'],
+  evaluate: ['evaluated'],
+  edit: ['edited'],
+  approve: ['approved', 'good'],
+  reject: ['rejected', 'bad'],
+  revise: ['went back to', 'warn'],
+  fail: ['could not write', 'bad'],
+  next_round: ['started another round on'],
+  retry: ['retried'],
+  step: ['had one stage written:'],
+  pause: ['paused it', 'warn'],
+  resume: ['resumed it'],
+  cancel: ['canceled it', 'bad'],
+  execute: ['executed the plan', 'busy'],
+  hand_back: ['handed the plan back', 'warn'],
+  remind: ['sent a reminder about'],
+};
+
+function momentOf(id: string, { at, actor, command, stage, revision, reason }: DemandLogEntry): Moment {
+  const [deed = inWords(command), tone] = DEEDS[command] ?? [];
+  const did = (
+    <>
+      {deed}{' '}
+      {stage && (
+        <Link href={`/demands/${id}/documents/${stage}${revision ? `?revision=${revision}` : ''}`}>
+          {stageName(stage)}
+        </Link>
+      )}
+      {revision ? `, revision ${revision}` : ''}
+    </>
+  );
+  return { at, actor, did, tone, body: reason };
+}
+
+export function Overview({ demand }: { demand: DemandRecord }): ReactNode {
+  const { id, description, cursor, status, usage, outcome } = demand;
+  const log = useAll<DemandLogEntry>(`/demands/${id}/log`, `demands/${id}`);
+  return (
+    <div className="columns">
+      <div className="stack loose">
+        {status === 'awaiting_approval' && (
+          <p className="note warn line">
+            <span>The {stageName(cursor)} waits for a decision.</span>
+            <Link href={`/demands/${id}/documents/${cursor}`} className="button primary">
+              Review
+            </Link>
+          </p>
+        )}
+        <Section title="Description">
+          {description ? <Markdown text={description} /> : <p className="quiet">It has none but its title.</p>}
+        </Section>
+        <Section title="Activity">
+          <Loaded query={log}>{(entries) => <Timeline moments={entries.map((entry) => momentOf(id, entry))} />}</Loaded>
+        </Section>
+      </div>
+      <div className="rail">
+        <Section title="About">
+          <Facts
+            of={{
+              Id: <code>{id}</code>,
+              Type: inWords(demand.type),
+              Source: demand.source,
+              Reference: demand.external_ref,
+              Outcome: outcome && <Status state={outcome} />,
+              'Tokens in': compact(usage.input_tokens),
+              'Tokens out': compact(usage.output_tokens),
+              'From cache': compact(usage.cache_read_tokens),
+            }}
+          />
+        </Section>
+        <RunsOf subject={{ demand: id }} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,56 @@
+import type { ReactNode } from 'react';
+import { Link, useLocation } from 'wouter';
+import { STAGES, type Stage } from '../../../domain/demand/stages';
+import type { DemandSummary } from '../../api/types';
+import { stateName, toneOf } from '../../parts/status';
+import { stageName } from '../../parts/words';
+
+/** The stage at the cursor is as the demand is. */
+export const stateOf = ({ cursor, status, stages }: DemandSummary, stage: Stage): string =>
+  stage === cursor && status !== 'done' ? status : stages[stage].state;
+
+export function Progress({ demand }: { demand: DemandSummary }): ReactNode {
+  return (
+    <span className="cell progress">
+      <span
+        className="segments"
+        role="img"
+        aria-label={`Stage ${STAGES.indexOf(demand.cursor) + 1} of ${STAGES.length}`}
+      >
+        {STAGES.map((stage) => (
+          <span
+            key={stage}
+            className={toneOf(stateOf(demand, stage))}
+            title={`${stageName(stage)}: ${stateName(stateOf(demand, stage))}`}
+          />
+        ))}
+      </span>
+      {demand.status !== 'done' && stageName(demand.cursor)}
+    </span>
+  );
+}
+
+export function DemandTabs({ demand }: { demand: DemandSummary }): ReactNode {
+  const [path] = useLocation();
+  const tab = (route: string): { href: string; 'aria-current'?: 'page' } => {
+    const href = `/demands/${demand.id}${route}`;
+    return { href, 'aria-current': path === href ? 'page' : undefined };
+  };
+  return (
+    <nav className="tabs" aria-label="The demand">
+      <Link {...tab('')}>Overview</Link>
+      <Link {...tab('/plan')}>Plan</Link>
+      <span className="divider" />
+      {STAGES.map((stage) => (
+        <Link
+          key={stage}
+          {...tab(`/documents/${stage}`)}
+          className={`dotted ${toneOf(stateOf(demand, stage))}`}
+          title={stateName(stateOf(demand, stage))}
+        >
+          {stageName(stage)}
+        </Link>
+      ))}
+    </nav>
+  );
+}

@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+import { Link, useLocation } from 'wouter';
+import { DEMAND_STATUSES } from '../../domain/demand/moves';
+import { tokensOf } from '../../domain/run/usage';
+import { withQuery } from '../api/http';
+import { usePages } from '../api/reading';
+import type { DemandSummary } from '../api/types';
+import { CommandBar } from '../commands/bar';
+import { newDemand } from '../commands/demand';
+import { Empty, Loaded, More } from '../parts/loaded';
+import { Filter, Page, useParameter } from '../parts/page';
+import { Status } from '../parts/status';
+import { Ago } from '../parts/time';
+import { counted } from '../parts/words';
+import { Progress } from './demand/stages';
+
+export default function Demands(): ReactNode {
+  const [status] = useParameter('status');
+  const [, navigate] = useLocation();
+  const demands = usePages<DemandSummary>(withQuery('/demands', { status }), { topic: 'demands' });
+  const actions = (
+    <CommandBar actions={newDemand} onDone={({ id }) => navigate(`/demands/${id}`)}>
+      <Filter name="status" values={DEMAND_STATUSES} />
+    </CommandBar>
+  );
+  return (
+    <Page title="Demands" actions={actions}>
+      <Loaded query={demands}>
+        {(items) =>
+          items.length === 0 ? (
+            <Empty title={status ? 'No demand has this status' : 'No demands yet'}>
+              A demand is a wish for a change. Post one, and its plan is written for you to review.
+            </Empty>
+          ) : (
+            <ul className="list">
+              {items.map((demand) => (
+                <li key={demand.id} className="row">
+                  <Link href={`/demands/${demand.id}`} className="title">
+                    {demand.title}
+                  </Link>
+                  <Progress demand={demand} />
+                  <span className="cell state">
+                    <Status state={demand.status} />
+                  </span>
+                  <span className="cell figure">{counted(tokensOf(demand.usage), 'token')}</span>
+                  <span className="cell figure">
+                    <Ago at={demand.updated_at} />
+                  </span>
+                </li>
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      <More of={demands} />
+    </Page>
+  );
+}

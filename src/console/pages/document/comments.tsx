@@ -1,0 +1,61 @@
+import { X } from 'lucide-react';
+import type { ReactNode, Ref } from 'react';
+import type { DemandBodies, DemandComment } from '../../api/types';
+import { Reply } from '../../commands/reply';
+import { Section } from '../../parts/page';
+import { Timeline, type Moment } from '../../parts/timeline';
+import type { Revision } from './views';
+
+interface CommentsProps extends Revision {
+  comments: DemandComment[];
+  /** The passage that the next comment is about. */
+  quote?: string;
+  setQuote: (quote: string | undefined) => void;
+  isOffered: boolean;
+  box: Ref<HTMLTextAreaElement>;
+}
+
+function momentOf({ at, actor, revision, quote, body }: DemandComment): Moment {
+  const said = (
+    <>
+      {quote && <blockquote className="quote">{quote}</blockquote>}
+      {body}
+    </>
+  );
+  return { at, actor, did: `on revision ${revision}`, body: said };
+}
+
+export function Comments({ id, stage, revision, comments, quote, setQuote, isOffered, box }: CommentsProps): ReactNode {
+  const route = `/demands/${id}/comment`;
+  const choice = {
+    label: 'Comment',
+    command: (body: string) => ({ route, body: { stage, revision, body, quote } satisfies DemandBodies['comment'] }),
+  };
+  return (
+    <Section title="Comments">
+      {comments.length > 0 && <Timeline moments={comments.map(momentOf)} />}
+      <Reply
+        ref={box}
+        name={`${route}/${stage}`}
+        label="Your comment"
+        placeholder="Select a passage to quote it"
+        choices={isOffered ? [choice] : []}
+        onDone={() => setQuote(undefined)}
+      >
+        {quote !== undefined && (
+          <div className="quoting">
+            <blockquote className="quote">{quote}</blockquote>
+            <button
+              type="button"
+              className="plain icon"
+              aria-label="Remove the quote"
+              onClick={() => setQuote(undefined)}
+            >
+              <X aria-hidden />
+            </button>
+          </div>
+        )}
+      </Reply>
+    </Section>
+  );
+}

@@ -1,0 +1,61 @@
+import { useEffect, useState, type ReactNode } from 'react';
+import type { DemandBodies, DemandLogEntry } from '../../api/types';
+import { Reply, type Choice } from '../../commands/reply';
+import { Timeline } from '../../parts/timeline';
+import type { Revision } from './views';
+
+interface DecisionProps extends Revision {
+  log: DemandLogEntry[];
+  offered: string[];
+  /** Called until it has shown what changed, as the refusal may come before the new revision does. */
+  onStale: () => void;
+}
+
+export function Decision({ id, stage, revision, log, offered, onStale }: DecisionProps): ReactNode {
+  const [refusedAt, setRefusedAt] = useState<number>();
+  useEffect(() => (refusedAt === revision ? onStale() : setRefusedAt(undefined)), [refusedAt, revision, onStale]);
+
+  const route = `/demands/${id}`;
+  const choices: Record<string, Choice> = {
+    reject: {
+      label: 'Reject',
+      command: (reason) => ({
+        route: `${route}/reject`,
+        body: { stage, revision, reason } satisfies DemandBodies['reject'],
+      }),
+    },
+    approve: {
+      label: 'Approve',
+      isPrimary: true,
+      command: (text) => ({
+        route: `${route}/approve`,
+        body: { stage, revision, comment: text.trim() || undefined } satisfies DemandBodies['approve'],
+      }),
+    },
+  };
+  const moments = log
+    .filter((entry) => entry.stage === stage && entry.command in choices)
+    .map(({ at, actor, command, revision: number, reason }) => {
+      const isApproval = command === 'approve';
+      return {
+        at,
+        actor,
+        did: `${isApproval ? 'approved' : 'rejected'} revision ${number}`,
+        tone: isApproval ? 'good' : 'bad',
+        body: reason,
+      } as const;
+    });
+  return (
+    <section className="section decision">
+      <h2>Decision</h2>
+      {moments.length > 0 && <Timeline moments={moments} />}
+      <Reply
+        name={`${route}/decision/${stage}`}
+        label={`Your review of revision ${revision}`}
+        placeholder="To reject it, say what has to change"
+        choices={Object.entries(choices).flatMap(([name, choice]) => (offered.includes(name) ? [choice] : []))}
+        onRefused={({ problem }) => problem.code === 'stale' && setRefusedAt(revision)}
+      />
+    </section>
+  );
+}

@@ -1,0 +1,76 @@
+import type { ReactNode } from 'react';
+import { useGiving } from '../../api/giving';
+import type { DemandRecord } from '../../api/types';
+import { submitOnControlEnter } from '../../commands/form';
+import { useDraft } from '../../parts/draft';
+import { Loaded } from '../../parts/loaded';
+import { RefusalNote } from '../../parts/refusal';
+import { ChangesBetween, useText, type Revision } from './views';
+
+interface Draft {
+  text: string;
+  /** The revision that it was begun from. */
+  base: number;
+}
+
+/** `revision` is the latest. */
+export function Editor({ onSaved, ...latest }: Revision & { onSaved: (revision: number) => void }): ReactNode {
+  const { id, stage, revision } = latest;
+  const route = `/demands/${id}/documents/${stage}`;
+  const [draft, setDraft] = useDraft<Draft>(route);
+  const stored = useText(latest);
+  const giving = useGiving();
+  const base = draft?.base ?? revision;
+
+  async function save(body: string): Promise<void> {
+    const demand = await giving.mutateAsync({ route: `${route}?base_revision=${base}`, method: 'PUT', body });
+    setDraft(undefined);
+    onSaved((demand as DemandRecord).stages[stage].revision);
+  }
+
+  return (
+    <Loaded query={{ data: draft?.text ?? (revision === 0 ? '' : stored.data), error: stored.error }}>
+      {(text) => (
+        <form
+          className="stack"
+          onSubmit={(event) => {
+            event.preventDefault();
+            if (!giving.isPending) save(text).catch(() => undefined);
+          }}
+        >
+          <textarea
+            className="editor"
+            aria-label="The document, in Markdown"
+            spellCheck={false}
+            value={text}
+            readOnly={giving.isPending}
+            onChange={({ target }) => setDraft({ base, text: target.value })}
+            onKeyDown={submitOnControlEnter}
+          />
+          <RefusalNote refusal={giving.error} />
+          <div className="buttons end">
+            {draft && (
+              <button type="button" onClick={() => confirm('Discard what you have typed?') && setDraft(undefined)}>
+                Discard
+              </button>
+            )}
+            <button className="primary" aria-busy={giving.isPending}>
+              Save as revision {revision + 1}
+            </button>
+          </div>
+          {base < revision && (
+            <>
+              <p role="status" className="note warn line">
+                <span>Revision {revision} came while you were editing. Carry over what you want to keep of it.</span>
+                <button type="button" onClick={() => setDraft({ base: revision, text })}>
+                  I have carried it over
+                </button>
+              </p>
+              {base > 0 && <ChangesBetween {...latest} since={base} />}
+            </>
+          )}
+        </form>
+      )}
+    </Loaded>
+  );
+}

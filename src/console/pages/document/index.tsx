@@ -1,0 +1,164 @@
+import { useRef, type ReactNode } from 'react';
+import type { Stage } from '../../../domain/demand/stages';
+import { useAll } from '../../api/reading';
+import type { DemandComment, DemandLogEntry, DemandRecord } from '../../api/types';
+import { CommandBar } from '../../commands/bar';
+import { stageActions } from '../../commands/demand';
+import { useOffered } from '../../commands/offered';
+import { useDraft } from '../../parts/draft';
+import { Empty } from '../../parts/loaded';
+import { Section } from '../../parts/page';
+import { Findings } from '../../parts/refusal';
+import { stageName } from '../../parts/words';
+import { Comments } from './comments';
+import { Decision } from './decision';
+import { Editor } from './editor';
+import { usePlace, type Place, type View } from './place';
+import { ChangesBetween, Reader } from './views';
+
+export function DocumentPage({ demand, stage }: { demand: DemandRecord; stage: Stage }): ReactNode {
+  const { id } = demand;
+  const topic = `demands/${id}` as const;
+  const { data: log = [] } = useAll<DemandLogEntry>(`/${topic}/log`, topic);
+  const { data: allComments = [] } = useAll<DemandComment>(`/${topic}/comments`, topic);
+  const offered = useOffered(`/${topic}`, { topic }, stage);
+  const place = usePlace(demand, stage, log);
+  const [quote, setQuote] = useDraft<string>(`/${topic}/quote/${stage}`);
+  const commentBox = useRef<HTMLTextAreaElement>(null);
+
+  const { view, revision, latest, since, go } = place;
+  const { findings, state } = demand.stages[stage];
+  const about = { id, stage, revision };
+  const comments = allComments.filter((comment) => comment.stage === stage);
+  const quotes = [
+    ...comments.flatMap((comment) => (comment.revision === revision ? (comment.quote ?? []) : [])),
+    quote ?? '',
+  ];
+  const isBeingWritten = demand.cursor === stage && demand.status === 'orchestrating';
+
+  function commentOn(passage: string): void {
+    setQuote(passage);
+    commentBox.current?.focus();
+  }
+
+  return (
+    <div className="columns">
+      <div className="stack">
+        <Toolbar place={place} mayEdit={offered.includes('edit')}>
+          <CommandBar
+            actions={stageActions(id, stage, revision).filter(({ name }) => name === 'revise')}
+            offered={offered}
+          />
+        </Toolbar>
+        <Notice place={place} isBeingWritten={isBeingWritten} isStale={state === 'stale'} />
+        {view === 'edit' ? (
+          <Editor {...about} revision={latest} onSaved={(saved) => go({ revision: saved })} />
+        ) : revision === 0 ? (
+          <Empty title={`The ${stageName(stage)} is ${isBeingWritten ? 'being written' : 'not written yet'}`}>
+            It shows here as soon as it is recorded.
+          </Empty>
+        ) : view === 'changes' && since > 0 ? (
+          <ChangesBetween {...about} since={since} />
+        ) : (
+          <Reader {...about} quotes={quotes} onComment={offered.includes('comment') ? commentOn : undefined} />
+        )}
+      </div>
+      <div className="rail">
+        <Decision
+          {...about}
+          log={log}
+          offered={offered}
+          onStale={() => latest > revision && go({ view: 'changes', revision: latest, since: revision })}
+        />
+        {revision === latest && findings.length > 0 && (
+          <Section title="Findings">
+            <Findings findings={findings} />
+          </Section>
+        )}
+        {revision > 0 && (
+          <Comments
+            {...about}
+            comments={comments}
+            quote={quote}
+            setQuote={setQuote}
+            isOffered={offered.includes('comment')}
+            box={commentBox}
+          />
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Toolbar({
+  place: { view, revision, latest, since, go },
+  mayEdit,
+  children,
+}: {
+  place: Place;
+  mayEdit: boolean;
+  children: ReactNode;
+}): ReactNode {
+  const views: [View, string | false][] = [
+    ['read', 'Read'],
+    ['changes', since > 0 && `Changes since revision ${since}`],
+    ['edit', (mayEdit || view === 'edit') && (latest > 0 ? 'Edit' : 'Write')],
+  ];
+  return (
+    <div className="buttons toolbar">
+      <div className="segmented" role="group" aria-label="View">
+        {views.map(
+          ([name, label]) =>
+            label && (
+              <button
+                key={name}
+                aria-pressed={name === view}
+                onClick={() => go({ view: name, since: name === 'changes' ? since : undefined })}
+              >
+                {label}
+              </button>
+            ),
+        )}
+      </div>
+      {latest > 0 && view !== 'edit' && (
+        <select
+          aria-label="Revision"
+          value={revision}
+          onChange={({ target }) => go({ view, revision: Number(target.value) })}
+        >
+          {Array.from({ length: latest }, (_, index) => latest - index).map((number) => (
+            <option key={number} value={number}>
+              Revision {number}
+            </option>
+          ))}
+        </select>
+      )}
+      {children}
+    </div>
+  );
+}
+
+function Notice({
+  place: { view, revision, latest, go },
+  isBeingWritten,
+  isStale,
+}: {
+  place: Place;
+  isBeingWritten: boolean;
+  isStale: boolean;
+}): ReactNode {
+  if (revision === 0 || view === 'edit') return null;
+  if (revision < latest) {
+    return (
+      <p role="status" className="note warn line">
+        <span>
+          You are reading revision {revision}. Revision {latest} has replaced it.
+        </span>
+        <button onClick={() => go({ view: 'changes', revision: latest, since: revision })}>See what changed</button>
+      </p>
+    );
+  }
+  if (isBeingWritten)
+    return <p className="note busy">The next revision is being written, and shows here when it is ready.</p>;
+  return isStale && <p className="note warn">An earlier stage has changed, so this one will be written again.</p>;
+}

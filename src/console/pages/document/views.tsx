@@ -1,0 +1,68 @@
+import type { UseQueryResult } from '@tanstack/react-query';
+import { MessageSquarePlus } from 'lucide-react';
+import { useMemo, useRef, type ReactNode } from 'react';
+import { readMarkdown } from '../../../documents/markdown/read';
+import type { Stage } from '../../../domain/demand/stages';
+import { useRead } from '../../api/reading';
+import { Loaded } from '../../parts/loaded';
+import { Changes } from '../../text/changes';
+import { Markdown } from '../../text/markdown';
+import { useHighlights, useSelectedPassage } from '../../text/passages';
+
+export interface Revision {
+  id: string;
+  stage: Stage;
+  revision: number;
+}
+
+export const useText = ({ id, stage, revision }: Revision): UseQueryResult<string> =>
+  useRead<string>(revision > 0 ? `/demands/${id}/documents/${stage}?revision=${revision}` : undefined);
+
+interface Commenting {
+  quotes: string[];
+  onComment?: (passage: string) => void;
+}
+
+export function Reader({ quotes, onComment, ...revision }: Revision & Commenting): ReactNode {
+  return (
+    <Loaded query={useText(revision)}>{(text) => <Article text={text} quotes={quotes} onComment={onComment} />}</Loaded>
+  );
+}
+
+function Article({ text, quotes, onComment }: Commenting & { text: string }): ReactNode {
+  const article = useRef<HTMLElement>(null);
+  const passage = useSelectedPassage(article);
+  // As the service reads it: with no front matter, and out of a fence around the whole.
+  const markdown = useMemo(() => readMarkdown(text).lines.join('\n'), [text]);
+  useHighlights(article, markdown, quotes);
+  return (
+    <div className="document">
+      <article ref={article}>
+        <Markdown text={markdown} />
+      </article>
+      {passage && onComment && (
+        <button
+          className="primary floating"
+          style={{ top: passage.top, left: `min(${passage.left}px, 100% - 14rem)` }}
+          onPointerDown={(event) => event.preventDefault()}
+          onClick={() => onComment(passage.text)}
+        >
+          <MessageSquarePlus aria-hidden /> Comment on this passage
+        </button>
+      )}
+    </div>
+  );
+}
+
+export function ChangesBetween({ since, ...revision }: Revision & { since: number }): ReactNode {
+  const [older, newer] = [useText({ ...revision, revision: since }), useText(revision)];
+  return (
+    <Loaded query={older}>
+      {(before) => (
+        <Loaded query={newer}>
+          {(after) => <Changes key={`${since} ${revision.revision}`} older={before} newer={after} />}
+        </Loaded>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,154 @@
+import type { UseInfiniteQueryResult } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import { inboxId } from '../../domain/address';
+import { usePages } from '../api/reading';
+import type { ProjectRecord, RowBodies, Wait } from '../api/types';
+import type { Action } from '../commands/action';
+import { Answer } from '../commands/answer';
+import { CommandBar } from '../commands/bar';
+import { demandActions, stageActions } from '../commands/demand';
+import { issueActions } from '../commands/issue';
+import { useOffered } from '../commands/offered';
+import { Reply } from '../commands/reply';
+import { rowActions } from '../commands/row';
+import { runActions } from '../commands/run';
+import { Empty, Loaded, More } from '../parts/loaded';
+import { Page } from '../parts/page';
+import { Status } from '../parts/status';
+import { Ago } from '../parts/time';
+import { stageName, withShortHashes } from '../parts/words';
+import { useProject } from '../shell/project';
+
+/** Of the commands that the service offers, those that answer this kind of wait. A row's notices take `cancel`. */
+const ANSWERS: Partial<Record<Wait['kind'], string[]>> = {
+  approval: ['approve', 'reject'],
+  error: ['retry'],
+  paused: ['resume', 'cancel'],
+  execution: ['execute'],
+  dependency_closed: ['assign', 'close'],
+  unassigned: ['assign', 'close'],
+  plan_changed: ['unblock', 'reopen', 'close'],
+  stalled: ['release', 'unblock', 'close'],
+  blocked: ['unblock', 'close'],
+  merge: ['merge', 'request_changes'],
+  merge_refused: ['merge', 'request_changes'],
+  look: ['approve', 'send_back'],
+  held: ['resume', 'stop'],
+  document: [],
+  decision: [],
+  question: [],
+  repository: [],
+};
+
+const FAULTS: Wait['kind'][] = ['error', 'blocked', 'merge_refused', 'repository'];
+
+export const useInbox = (): UseInfiniteQueryResult<Wait[]> => usePages<Wait>('/inbox', { topic: 'inbox' });
+
+const keyOf = ({ kind, subject_kind, subject, question }: Wait): string =>
+  [kind, subject_kind, subject, question].join();
+
+export function InboxPage(): ReactNode {
+  const inbox = useInbox();
+  // An entry that a person has typed in stays until they have sent that, even if someone else answers it.
+  const [typedIn, setTypedIn] = useState<Wait[]>([]);
+  const without = (wait: Wait) => (waits: Wait[]) => waits.filter((other) => keyOf(other) !== keyOf(wait));
+  return (
+    <Page title="Inbox" workflow={inboxId(useProject().name)}>
+      <Loaded query={inbox}>
+        {(waits) => {
+          const gone = typedIn.filter((wait) => waits.every((other) => keyOf(other) !== keyOf(wait)));
+          const all = [...waits, ...gone].toSorted((a, b) => a.since.localeCompare(b.since));
+          if (all.length === 0)
+            return (
+              <Empty title="Nothing waits on a person">Gates, questions and merges show up here as they come.</Empty>
+            );
+          return (
+            <ul className="list">
+              {all.map((wait) => (
+                <li
+                  key={keyOf(wait)}
+                  className="wait"
+                  onInput={() => !typedIn.includes(wait) && setTypedIn((others) => [...without(wait)(others), wait])}
+                >
+                  <Entry wait={wait} isGone={gone.includes(wait)} onDone={() => setTypedIn(without(wait))} />
+                </li>
+              ))}
+            </ul>
+          );
+        }}
+      </Loaded>
+      <More of={inbox} />
+    </Page>
+  );
+}
+
+function pageOf({ kind, subject_kind, subject, stage }: Wait): string {
+  if (subject_kind === 'repository') return '/issues';
+  if (subject_kind === 'task') return `/board/${subject}`;
+  if (kind === 'approval' || kind === 'document') return `/demands/${subject}/documents/${stage}`;
+  return `/${subject_kind}s/${subject}${kind === 'execution' ? '/plan' : ''}`;
+}
+
+function actionsOf(
+  project: ProjectRecord,
+  { subject_kind, subject: id, stage = 'idea', revision = 0, head }: Wait,
+): Action[] {
+  if (subject_kind === 'demand') return [...stageActions(id, stage, revision), ...demandActions(id)];
+  if (subject_kind === 'issue') return issueActions(project, { id, head });
+  return subject_kind === 'task' ? rowActions({ id }) : runActions(id);
+}
+
+function Entry({ wait, isGone, onDone }: { wait: Wait; isGone: boolean; onDone: () => void }): ReactNode {
+  const { kind, subject_kind, subject, title, detail, since, stage, question } = wait;
+  const record = subject_kind === 'repository' ? undefined : `/${subject_kind}s/${subject}`;
+  const offered = useOffered(record, { stamp: [wait, isGone] }, stage);
+  const actions = actionsOf(useProject(), wait).filter(({ name }) => (ANSWERS[kind] ?? ['cancel']).includes(name));
+  const decide = {
+    label: 'Answer',
+    command: (answer: string) => ({ route: `${record}/answer`, body: { answer } satisfies RowBodies['answer'] }),
+  };
+  return (
+    <>
+      <Status state={isGone ? 'answered' : kind} tone={isGone ? 'idle' : FAULTS.includes(kind) ? 'bad' : 'warn'} />
+      <div className="what">
+        <p className="line">
+          <Link href={pageOf(wait)} className="title">
+            {title}
+          </Link>
+          <Ago at={since} />
+        </p>
+        <p className="detail">
+          {kind === 'approval' && stage
+            ? `The ${stageName(stage)} is ready for review, at revision ${wait.revision}.`
+            : withShortHashes(detail)}
+        </p>
+        {question !== undefined && (
+          <Answer
+            run={subject}
+            question={question}
+            isYesNo={wait.yes_no}
+            isOffered={!isGone && offered.includes('answer')}
+            onDone={onDone}
+          />
+        )}
+        {kind === 'decision' && (
+          <Reply
+            name={`${record}/decision`}
+            label="Your decision"
+            choices={offered.includes('answer') ? [decide] : []}
+            onDone={onDone}
+          />
+        )}
+      </div>
+      <CommandBar actions={actions} offered={offered} isFlat onDone={onDone}>
+        {(kind === 'approval' || kind === 'document') && (
+          <Link href={pageOf(wait)} className="button primary">
+            {kind === 'approval' ? 'Review' : 'Write'}
+          </Link>
+        )}
+        {isGone && <button onClick={onDone}>Dismiss</button>}
+      </CommandBar>
+    </>
+  );
+}

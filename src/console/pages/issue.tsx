@@ -1,0 +1,190 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { workflowId } from '../../domain/address';
+import { useAll, useRead } from '../api/reading';
+import type { IssueBodies, IssueComment, IssueLogEntry, IssueRecord } from '../api/types';
+import { CommandBar } from '../commands/bar';
+import { issueActions } from '../commands/issue';
+import { useOffered } from '../commands/offered';
+import { Reply } from '../commands/reply';
+import { Loaded } from '../parts/loaded';
+import { Facts, Outside, Page, Section } from '../parts/page';
+import { stateName, Status, toneOf } from '../parts/status';
+import { Ago } from '../parts/time';
+import { Timeline, type Moment } from '../parts/timeline';
+import { shortHash, withShortHashes } from '../parts/words';
+import { useProject } from '../shell/project';
+import { Markdown } from '../text/markdown';
+import { RunsOf } from './runs';
+
+const STEPS: Record<NonNullable<NonNullable<IssueRecord['delivery']>['step']>, string> = {
+  prepare: 'Making a worktree ready',
+  builder: 'The builders are at work',
+  save: 'Pushing the work',
+  check: 'Running the checks',
+  offer: 'Opening the pull request',
+  reviewer: 'The reviewer is reading',
+  land: 'Merging',
+  tidy: 'Tidying up',
+};
+
+const EVIDENCE: Record<IssueRecord['evidence'][number]['kind'], string> = {
+  pr: 'Pull request',
+  branch: 'Branch',
+  checks: 'Checks passed on',
+  commit: 'Merged as',
+  resolution: 'Resolution:',
+};
+
+export default function Issue({ id }: { id: string }): ReactNode {
+  const project = useProject();
+  const topic = `issues/${id}` as const;
+  const query = useRead<IssueRecord>(`/${topic}`, { topic });
+  const offered = useOffered(`/${topic}`, { topic });
+  const { data } = query;
+  const facts = data && (
+    <>
+      <Status state={data.state} />
+      <span>
+        Filed by {data.creator} <Ago at={data.created_at} />
+      </span>
+      {data.delivery?.step && <span>{STEPS[data.delivery.step]}…</span>}
+    </>
+  );
+  const actions = data && (
+    <CommandBar actions={issueActions(project, { ...data, head: data.submission?.commit })} offered={offered} />
+  );
+  return (
+    <Page
+      title={data?.title ?? 'Issue'}
+      under="issues"
+      workflow={workflowId('issue', { project: project.name, id })}
+      facts={facts}
+      actions={actions}
+    >
+      <Loaded query={query}>
+        {(issue) => (
+          <div className="columns">
+            <div className="stack loose">
+              <Troubles issue={issue} />
+              <Brief issue={issue} />
+              <Activity id={id} mayComment={offered.includes('comment')} />
+            </div>
+            <div className="rail">
+              <About issue={issue} />
+              <RunsOf subject={{ issue: id }} />
+            </div>
+          </div>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Troubles({ issue: { blocked_by, delivery, mirror_behind } }: { issue: IssueRecord }): ReactNode {
+  const troubles = [...blocked_by, delivery?.held_up, mirror_behind && `The forge is behind: ${mirror_behind.reason}`];
+  return troubles.map(
+    (text, index) =>
+      text && (
+        <p key={index} className="note bad">
+          {withShortHashes(text)}
+        </p>
+      ),
+  );
+}
+
+function Brief({ issue }: { issue: IssueRecord }): ReactNode {
+  const lists = {
+    'Acceptance criteria': issue.acceptance_criteria,
+    Requirements: issue.requirements,
+    Suggestions: issue.suggestions,
+    'How to verify': issue.how_to_verify,
+  };
+  const asList = (items: string[]): string => items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');
+  const texts = [
+    ['What to do', issue.prompt],
+    ['Instructions', issue.instructions],
+    ...Object.entries(lists).map(([title, items = []]) => [title, asList(items)]),
+  ];
+  return texts.map(
+    ([title = '', text]) =>
+      text && (
+        <Section key={title} title={title}>
+          <Markdown text={text} />
+        </Section>
+      ),
+  );
+}
+
+function momentOf({ at, actor, from, to, reason }: IssueLogEntry): Moment {
+  if (from === undefined) return { at, actor, did: 'filed it' };
+  const body = withShortHashes(reason);
+  return from === to
+    ? { at, actor, did: 'noted', body }
+    : { at, actor, did: `moved it to ${stateName(to).toLowerCase()}`, tone: toneOf(to), body };
+}
+
+function Activity({ id, mayComment }: { id: string; mayComment: boolean }): ReactNode {
+  const topic = `issues/${id}` as const;
+  const log = useAll<IssueLogEntry>(`/${topic}/log`, topic);
+  const { data: comments = [] } = useAll<IssueComment>(`/${topic}/comments`, topic);
+  const route = `/${topic}/comment`;
+  const choice = {
+    label: 'Comment',
+    command: (body: string) => ({ route, body: { body } satisfies IssueBodies['comment'] }),
+  };
+  return (
+    <Section title="Activity">
+      <Loaded query={log}>
+        {(entries) => (
+          <Timeline
+            moments={[...entries.map(momentOf), ...comments.map((comment) => ({ ...comment, did: 'commented' }))]}
+          />
+        )}
+      </Loaded>
+      <Reply name={route} label="Your comment" choices={mayComment ? [choice] : []} />
+    </Section>
+  );
+}
+
+function About({ issue }: { issue: IssueRecord }): ReactNode {
+  const { submission, forge, delivery, evidence } = issue;
+  const demand = issue.demand ?? issue.documents_of;
+  return (
+    <>
+      <Section title="About">
+        <Facts
+          of={{
+            Id: <code>{issue.id}</code>,
+            Labels: issue.labels.join(', '),
+            Demand: demand && <Link href={`/demands/${demand}/plan`}>{demand}</Link>,
+            Assignee: issue.assignee,
+            Delegate: issue.delegate,
+            Round: delivery?.round,
+            'Forge issue': forge && <Outside href={forge.url}>#{forge.number}</Outside>,
+            'Pull request': submission?.pr && <Outside href={delivery?.url}>#{submission.pr}</Outside>,
+            Branch: submission?.branch && <code>{submission.branch}</code>,
+            Commit: submission && <code title={submission.commit}>{shortHash(submission.commit)}</code>,
+            'Approved by': submission?.approved_by,
+            'To merge for': delivery?.merge_ordered_by,
+          }}
+        />
+      </Section>
+      <Section title="Evidence">
+        {evidence.length === 0 && <p className="quiet">None yet.</p>}
+        <ul className="brief">
+          {evidence.map(({ kind, ref, verified_by }, index) => (
+            <li key={index}>
+              <span>
+                {EVIDENCE[kind]} {kind === 'resolution' ? ref : <code title={ref}>{withShortHashes(ref)}</code>}
+              </span>
+              <span className="quiet">
+                {verified_by === 'sluice' ? 'Verified by Sluice' : `On the word of ${verified_by}`}
+              </span>
+            </li>
+          ))}
+        </ul>
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,34 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { get } from '../../api/http';
+import { useBase } from '../../api/reading';
+import type { Letter, RunBodies, RunRecord } from '../../api/types';
+import { Reply } from '../../commands/reply';
+import { Section } from '../../parts/page';
+import { Timeline } from '../../parts/timeline';
+
+async function readAll(path: string, after = 0): Promise<Letter[]> {
+  const { items, next_after } = await get<{ items: Letter[]; next_after?: number }>(`${path}?after=${after}`);
+  return next_after === undefined ? items : [...items, ...(await readAll(path, next_after))];
+}
+
+export function Mail({ run: { id }, isOffered }: { run: RunRecord; isOffered: boolean }): ReactNode {
+  const route = `/runs/${id}/mail`;
+  const path = useBase() + route;
+  const { data: letters = [] } = useQuery({
+    queryKey: [path],
+    queryFn: () => readAll(path),
+    meta: { topic: `runs/${id}` },
+  });
+  const choice = { label: 'Send', command: (body: string) => ({ route, body: { body } satisfies RunBodies['mail'] }) };
+  return (
+    <Section title="Mail">
+      {letters.length > 0 ? (
+        <Timeline moments={letters.map(({ at, from, to, body }) => ({ at, actor: from, did: `to ${to}`, body }))} />
+      ) : (
+        <p className="quiet">No letters.</p>
+      )}
+      <Reply name={route} label="Write to the agent" choices={isOffered ? [choice] : []} />
+    </Section>
+  );
+}

@@ -1,0 +1,57 @@
+import type { ReactNode } from 'react';
+import { tokensOf } from '../../../domain/run/usage';
+import type { RunRecord } from '../../api/types';
+import { Section } from '../../parts/page';
+import { useNow } from '../../parts/time';
+import { compact } from '../../parts/words';
+
+const NEARLY = 0.8;
+
+function onClock(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+}
+
+export function Meters({ run: { limits, usage, elapsed_ms, clock_runs_since } }: { run: RunRecord }): ReactNode {
+  const now = useNow(1000);
+  const elapsed = elapsed_ms + (clock_runs_since ? Math.max(now - Date.parse(clock_runs_since), 0) : 0);
+  return (
+    <Section title="Budgets">
+      <Meter name="Time" value={elapsed} most={limits.timeout_ms} format={onClock} />
+      <Meter name="Tokens" value={tokensOf(usage, limits.fresh_budget)} most={limits.max_tokens} format={compact} />
+    </Section>
+  );
+}
+
+function Meter({
+  name,
+  value,
+  most,
+  format,
+}: {
+  name: string;
+  value: number;
+  most: number;
+  format: (value: number) => string;
+}): ReactNode {
+  const share = Math.min(value / most, 1);
+  const reading = `${format(value)} of ${format(most)}`;
+  return (
+    <div
+      className="meter"
+      role="meter"
+      aria-label={name}
+      aria-valuenow={Math.min(value, most)}
+      aria-valuemax={most}
+      aria-valuetext={reading}
+    >
+      <p className="line">
+        <strong>{name}</strong>
+        <span>{reading}</span>
+      </p>
+      <div className={share === 1 ? 'bad' : share > NEARLY ? 'warn' : 'busy'}>
+        <span style={{ width: `${share * 100}%` }} />
+      </div>
+    </div>
+  );
+}

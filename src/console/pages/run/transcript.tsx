@@ -1,0 +1,74 @@
+import { useQuery } from '@tanstack/react-query';
+import { useEffect, useLayoutEffect, useRef, type ReactNode } from 'react';
+import { queryClient } from '../../api/cache';
+import { get, send } from '../../api/http';
+import { useBase } from '../../api/reading';
+import { Loaded } from '../../parts/loaded';
+
+const FOLLOW_MS = 700;
+/** A transcript may have a gigabyte. */
+const SHOWN_BYTES = 200_000;
+const NEAR_END_PX = 40;
+// oxlint-disable-next-line no-control-regex -- A terminal's colours are left out.
+const COLOURS = /\u001b\[[\d;]*[a-z]/gi;
+
+interface Tail {
+  text: string;
+  /** The transcript's size when it was read. */
+  end: number;
+  isCut: boolean;
+}
+
+async function readOn(path: string, earlier: Tail = { text: '', end: 0, isCut: false }): Promise<Tail> {
+  const { bytes } = await get<{ bytes: number }>(`${path}/size`);
+  if (bytes <= earlier.end) return earlier;
+  const offset = Math.max(earlier.end, bytes - SHOWN_BYTES);
+  const more = await (await send(`${path}?offset=${offset}`)).arrayBuffer();
+  const text = (offset > earlier.end ? '' : earlier.text) + new TextDecoder().decode(more).replace(COLOURS, '');
+  return {
+    text: text.slice(-SHOWN_BYTES),
+    end: offset + more.byteLength,
+    isCut: earlier.isCut || offset > earlier.end || text.length > SHOWN_BYTES,
+  };
+}
+
+export function Transcript({ id, isLive }: { id: string; isLive: boolean }): ReactNode {
+  const path = `${useBase()}/runs/${id}/transcript`;
+  const query = useQuery({
+    queryKey: [path],
+    queryFn: () => readOn(path, queryClient.getQueryData<Tail>([path])),
+    refetchInterval: isLive && FOLLOW_MS,
+  });
+  const { data, refetch } = query;
+  // The last words come with the end.
+  useEffect(() => void refetch(), [isLive, refetch]);
+
+  const box = useRef<HTMLPreElement>(null);
+  const follows = useRef(true);
+  useLayoutEffect(() => void (follows.current && box.current?.scrollTo({ top: box.current.scrollHeight })), [data]);
+  return (
+    <Loaded query={query}>
+      {({ text, isCut }) => (
+        <pre
+          ref={box}
+          className="output"
+          tabIndex={0}
+          role="group"
+          aria-label="Transcript"
+          onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) =>
+            (follows.current = scrollHeight - scrollTop - clientHeight < NEAR_END_PX)
+          }
+        >
+          {isCut && (
+            <span className="quiet">{`This is the end of a long transcript. sluice run logs ${id} gives all of it.\n\n`}</span>
+          )}
+          {text || (
+            <span className="quiet">
+              {isLive ? 'The agent has printed nothing yet.' : 'The agent printed nothing.'}
+            </span>
+          )}
+        </pre>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,73 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { RUN_STATUSES } from '../../domain/run/outcomes';
+import { tokensOf } from '../../domain/run/usage';
+import { withQuery } from '../api/http';
+import { usePages } from '../api/reading';
+import type { RunSummary } from '../api/types';
+import { Empty, Loaded, More } from '../parts/loaded';
+import { Filter, Page, Section, useParameter } from '../parts/page';
+import { Status } from '../parts/status';
+import { Ago } from '../parts/time';
+import { counted, inWords, stageName } from '../parts/words';
+
+export const stateOfRun = ({ outcome, steering, status }: RunSummary): string =>
+  outcome ?? (steering === 'hold' ? 'held' : status);
+
+export const workOf = ({ stage, role, round }: RunSummary): string =>
+  `${stage ? stageName(stage) : inWords(role)}${round > 1 ? `, round ${round}` : ''}`;
+
+export default function Runs(): ReactNode {
+  const [status] = useParameter('status');
+  const runs = usePages<RunSummary>(withQuery('/runs', { status }), { topic: 'runs' });
+  return (
+    <Page title="Runs" actions={<Filter name="status" values={RUN_STATUSES} />}>
+      <Loaded query={runs}>
+        {(items) =>
+          items.length === 0 ? (
+            <Empty title={status ? 'No run has this status' : 'No runs yet'}>
+              Each time that an agent plans, builds or reviews, its run shows here.
+            </Empty>
+          ) : (
+            <ul className="list">
+              {items.map((run) => (
+                <li key={run.id} className="row">
+                  <Link href={`/runs/${run.id}`} className="title">
+                    {run.title} <span className="quiet">{workOf(run)}</span>
+                  </Link>
+                  <span className="cell name">{run.agent}</span>
+                  <span className="cell state">
+                    <Status state={stateOfRun(run)} />
+                  </span>
+                  <span className="cell figure">{counted(tokensOf(run.usage), 'token')}</span>
+                  <span className="cell figure">
+                    <Ago at={run.started_at} />
+                  </span>
+                </li>
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      <More of={runs} />
+    </Page>
+  );
+}
+
+export function RunsOf({ subject }: { subject: { demand?: string; issue?: string } }): ReactNode {
+  const runs = usePages<RunSummary>(withQuery('/runs', subject), { topic: 'runs' }, [10, 50]);
+  if (!runs.data?.length) return null;
+  return (
+    <Section title="Runs">
+      <ul className="brief">
+        {runs.data.map((run) => (
+          <li key={run.id} className="line">
+            <Link href={`/runs/${run.id}`}>{workOf(run)}</Link>
+            <Status state={stateOfRun(run)} />
+          </li>
+        ))}
+      </ul>
+      <More of={runs} />
+    </Section>
+  );
+}

@@ -1,0 +1,39 @@
+import * as Radix from '@radix-ui/react-dialog';
+import { X } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+
+/** A dialog that a menu opens gives the focus back to the menu's button. */
+function opener(): Element | null {
+  const menu = document.activeElement?.closest('[role=menu]');
+  return menu ? document.getElementById(menu.getAttribute('aria-labelledby') ?? '') : document.activeElement;
+}
+
+interface DialogProps {
+  title: string;
+  isSheet?: boolean;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** The backdrop is ours, as Radix's own brings a style that the content security policy refuses. */
+export function Dialog({ title, isSheet, onClose, children }: DialogProps): ReactNode {
+  const [from] = useState(opener);
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <div className="backdrop" />
+        <Radix.Content
+          className={isSheet ? 'dialog sheet' : 'dialog'}
+          aria-describedby={undefined}
+          onCloseAutoFocus={() => from instanceof HTMLElement && from.focus()}
+        >
+          <Radix.Title>{title}</Radix.Title>
+          {children}
+          <Radix.Close className="plain close" aria-label="Close">
+            <X aria-hidden />
+          </Radix.Close>
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}

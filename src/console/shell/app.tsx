@@ -1,0 +1,66 @@
+/** Finds out who is here, and in which project. */
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { Redirect, Route, Switch, useLocation } from 'wouter';
+import { SIGN_IN_KEY } from '../api/cache';
+import { get, type Refusal } from '../api/http';
+import type { Caller, Page, ProjectRecord } from '../api/types';
+import { Frame } from './frame';
+import { Pages } from './pages';
+import { ProjectContext } from './project';
+import { Gate, hasSignedIn, SignInPage } from './sign-in';
+
+const RETRY_MS = 1000;
+const persistently = {
+  refetchInterval: ({ state }: { state: { error: Refusal | null } }) => (state.error?.isPassing ? RETRY_MS : false),
+};
+
+type Who = Caller | { ended?: string };
+
+export function App(): ReactNode {
+  const [location] = useLocation();
+  const who = useQuery<Who>({
+    queryKey: SIGN_IN_KEY,
+    queryFn: () => (hasSignedIn() ? get<Who>('/v1/me') : {}),
+    ...persistently,
+  });
+  if (!who.data) return <Waiting error={who.error} />;
+  if (!('name' in who.data)) return <SignInPage ended={who.data.ended} />;
+  return location === '/sign-in' ? <SignInPage /> : <Projects caller={who.data} />;
+}
+
+function Waiting({ error }: { error: Refusal | null }): ReactNode {
+  return error ? <Gate title="Sluice is away">{error.message} This page keeps trying.</Gate> : <title>Sluice</title>;
+}
+
+function Projects({ caller }: { caller: Caller }): ReactNode {
+  const { data, error } = useQuery({
+    queryKey: ['projects', caller],
+    queryFn: () => get<Page<ProjectRecord>>('/v1/projects'),
+    ...persistently,
+  });
+  if (!data) return <Waiting error={error} />;
+  const [first] = data.items;
+  if (!first) return <Gate title="No project">Your token covers no project of this installation. Ask an admin.</Gate>;
+  return (
+    <Switch>
+      {data.items.map((project) => (
+        <Route key={project.name} path={`/projects/${project.name}`} nest>
+          <ProjectContext value={project} key={project.name}>
+            <Frame caller={caller} projects={data.items}>
+              <Pages />
+            </Frame>
+          </ProjectContext>
+        </Route>
+      ))}
+      <Route path="/">
+        <Redirect to={`/projects/${first.name}/inbox`} replace />
+      </Route>
+      <Route>
+        <Gate title="No such project">
+          Your token does not cover it, or it is not in the settings. <a href="/">Go to {first.name}.</a>
+        </Gate>
+      </Route>
+    </Switch>
+  );
+}

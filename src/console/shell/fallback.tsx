@@ -1,0 +1,48 @@
+/** Stands in for a page that has failed. Mostly its script could not be had: the service is away, or has been upgraded. */
+import { Component, useEffect, type ReactNode } from 'react';
+import { Empty } from '../parts/loaded';
+import { Page } from '../parts/page';
+
+const RETRY_MS = 2000;
+
+/** A browser does not ask again for a module that has failed, so only a reload helps. Drafts outlast it. */
+let isScriptMissing = false;
+addEventListener('vite:preloadError', () => (isScriptMissing = true));
+
+function Broken({ error }: { error: Error }): ReactNode {
+  useEffect(() => {
+    const retry = (): void =>
+      void (
+        isScriptMissing &&
+        fetch('/healthz').then(
+          ({ ok }) => ok && location.reload(),
+          () => undefined,
+        )
+      );
+    const timer = setInterval(retry, RETRY_MS);
+    return () => clearInterval(timer);
+  }, []);
+  return (
+    <Page title="This page could not be shown">
+      <Empty title={isScriptMissing ? 'It opens by itself once Sluice answers' : 'Reload to try again'}>
+        {error.message}
+      </Empty>
+    </Page>
+  );
+}
+
+export class Fallback extends Component<{ path: string; children: ReactNode }, { error?: Error }> {
+  override state: { error?: Error } = {};
+
+  static getDerivedStateFromError(error: Error): object {
+    return { error };
+  }
+
+  override componentDidUpdate({ path }: { path: string }): void {
+    if (this.state.error && path !== this.props.path) this.setState({ error: undefined });
+  }
+
+  override render(): ReactNode {
+    return this.state.error ? <Broken error={this.state.error} /> : this.props.children;
+  }
+}

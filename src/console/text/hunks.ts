@@ -1,0 +1,75 @@
+/** The changes between two texts: lines, and within a rewritten passage the words. */
+import { diffLines, diffWordsWithSpace } from 'diff';
+
+const CONTEXT_LINES = 3;
+/** Past these, texts count as wholly different, and the page stays quick. */
+const LINES_MS = 2000;
+const WORDS_MS = 50;
+
+export interface Piece {
+  text: string;
+  isChanged: boolean;
+}
+
+export interface Line {
+  kind: 'kept' | 'removed' | 'added';
+  pieces: Piece[];
+}
+
+/** A folded one holds lines that are far from any change. */
+export interface Hunk {
+  isFolded: boolean;
+  lines: Line[];
+}
+
+function linesOf(kind: Line['kind'], pieces: Piece[]): Line[] {
+  const lines: Line[] = [{ kind, pieces: [] }];
+  for (const { text, isChanged } of pieces) {
+    for (const [index, part] of text.split('\n').entries()) {
+      if (index > 0) lines.push({ kind, pieces: [] });
+      if (part !== '') lines.at(-1)?.pieces.push({ text: part, isChanged });
+    }
+  }
+  // Every line has its end, so nothing follows the last.
+  return lines.slice(0, -1);
+}
+
+const whole = (kind: Line['kind'], text: string): Line[] => linesOf(kind, [{ text, isChanged: false }]);
+
+function rewritten(before: string, after: string): Line[] {
+  const words = before !== '' && after !== '' && diffWordsWithSpace(before, after, { timeout: WORDS_MS });
+  if (!words) return [...whole('removed', before), ...whole('added', after)];
+  const side = (kind: 'removed' | 'added', other: 'removed' | 'added'): Line[] =>
+    linesOf(
+      kind,
+      words.flatMap((word) => (word[other] ? [] : [{ text: word.value, isChanged: word[kind] }])),
+    );
+  return [...side('removed', 'added'), ...side('added', 'removed')];
+}
+
+function unchanged(text: string, isFirst: boolean, isLast: boolean): Hunk[] {
+  const lines = whole('kept', text);
+  const [start, end] = [isFirst ? 0 : CONTEXT_LINES, lines.length - (isLast ? 0 : CONTEXT_LINES)];
+  if (end - start <= CONTEXT_LINES) return [{ isFolded: false, lines }];
+  return [lines.slice(0, start), lines.slice(start, end), lines.slice(end)].map((part, index) => ({
+    isFolded: index === 1,
+    lines: part,
+  }));
+}
+
+/** How an editor ends lines is no change. */
+const normal = (text: string): string => `${text.replaceAll('\r\n', '\n').trimEnd()}\n`;
+
+/** Empty where nothing has changed. */
+export function hunksOf(older: string, newer: string): Hunk[] {
+  const [before, after] = [normal(older), normal(newer)];
+  if (before === after) return [];
+  const parts = diffLines(before, after, { timeout: LINES_MS });
+  if (!parts) return [{ isFolded: false, lines: rewritten(before, after) }];
+  return parts.flatMap(({ value, added, removed }, index): Hunk[] => {
+    const [previous, next] = [parts[index - 1], parts[index + 1]];
+    if (!added && !removed) return unchanged(value, !previous, !next);
+    if (added) return previous?.removed ? [] : [{ isFolded: false, lines: rewritten('', value) }];
+    return [{ isFolded: false, lines: rewritten(value, next?.added ? next.value : '') }];
+  });
+}

@@ -1,0 +1,61 @@
+/** Passages of a rendered document: the one that is selected, and those that comments are about. */
+import { useEffect, useState, type RefObject } from 'react';
+
+export interface Passage {
+  text: string;
+  /** Of its end, within the document. */
+  top: number;
+  left: number;
+}
+
+export function useSelectedPassage(within: RefObject<HTMLElement | null>): Passage | undefined {
+  const [passage, setPassage] = useState<Passage>();
+  useEffect(() => {
+    function look(): void {
+      const selection = getSelection();
+      const text = selection?.toString().trim();
+      const range = text ? selection?.getRangeAt(0) : undefined;
+      const [box, end] = [within.current?.getBoundingClientRect(), range?.getBoundingClientRect()];
+      const isInside = range && within.current?.contains(range.startContainer);
+      setPassage(
+        text && isInside && box && end ? { text, top: end.bottom - box.top, left: end.left - box.left } : undefined,
+      );
+    }
+    document.addEventListener('selectionchange', look);
+    return () => document.removeEventListener('selectionchange', look);
+  }, [within]);
+  return passage;
+}
+
+/** White space is passed over, as a selection has it where the page's text has none. */
+function rangesOf(root: HTMLElement, quotes: string[]): Range[] {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const nodes: { node: Node; start: number }[] = [];
+  let text = '';
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    nodes.push({ node, start: text.length });
+    text += node.textContent?.replace(/\s/g, '');
+  }
+  function place(index: number, past: number): [Node, number] {
+    const { node = root, start = 0 } = nodes.findLast((entry) => entry.start <= index) ?? {};
+    return [node, ([...(node.textContent ?? '').matchAll(/\S/g)][index - start]?.index ?? 0) + past];
+  }
+  return quotes.flatMap((quote) => {
+    const sought = quote.replace(/\s/g, '');
+    const index = sought === '' ? -1 : text.indexOf(sought);
+    if (index === -1) return [];
+    const range = new Range();
+    range.setStart(...place(index, 0));
+    range.setEnd(...place(index + sought.length - 1, 1));
+    return [range];
+  });
+}
+
+export function useHighlights(within: RefObject<HTMLElement | null>, text: string, quotes: string[]): void {
+  const joined = quotes.join('\0');
+  useEffect(() => {
+    if (!within.current || joined === '' || !('highlights' in CSS)) return undefined;
+    CSS.highlights.set('commented', new Highlight(...rangesOf(within.current, joined.split('\0'))));
+    return () => void CSS.highlights.delete('commented');
+  }, [within, text, joined]);
+}

@@ -1,0 +1,14 @@
+import { SOME_TEXT as text, type Sample } from '../offers';
+import type { Board } from './board';
+import type { BoardCommand } from './commands.schema';
+
+export function samples(_board: Board, id = ''): Sample<BoardCommand>[] {
+  return [
+    ...(['approve', 'send_back', 'claim', 'cancel', 'reopen', 'delete', 'update'] as const).map((name) => ({
+      name,
+      id,
+    })),
+    { name: 'answer', id, answer: text },
+    { name: 'reserve', id, reserved: true },
+  ];
+}

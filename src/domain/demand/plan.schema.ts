@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { IssueState } from '../issue/record.schema';
+
+export const PlanRecord = z.object({
+  tasks: z.array(
+    z.object({
+      id: z.string(),
+      title: z.string(),
+      done: z.boolean().describe('The task list itself says so'),
+      waits_for: z.array(z.string()),
+      issue: z.string().optional().describe('Once the plan is executed'),
+      state: IssueState.optional(),
+      pr: z.int().optional(),
+      merge_commit: z.string().optional(),
+    }),
+  ),
+  requirements: z.array(
+    z.object({
+      id: z.string(),
+      tasks: z.array(z.string()),
+      issues: z.array(z.string()),
+      pull_requests: z.array(z.int()),
+      commits: z.array(z.string()),
+    }),
+  ),
+});
+export type PlanRecord = z.infer<typeof PlanRecord>;

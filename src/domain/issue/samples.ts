@@ -1,0 +1,23 @@
+import { SOME_TEXT as text, type Sample } from '../offers';
+import type { IssueCommand } from './commands.schema';
+import type { Issue } from './issue';
+
+export function samples({ submission }: Issue): Sample<IssueCommand>[] {
+  const head = submission?.commit ?? '';
+  return [
+    { name: 'start_grooming' },
+    { name: 'groom', acceptance_criteria: [text] },
+    { name: 'assign', acceptance_criteria: [text] },
+    { name: 'claim' },
+    { name: 'release', reason: text },
+    { name: 'submit', commit: head, branch: text },
+    { name: 'approve', head },
+    { name: 'request_changes', reason: text },
+    { name: 'merge', head, commit: head },
+    { name: 'block', blocker: text },
+    { name: 'unblock', resolution: text },
+    { name: 'close', resolution: text },
+    { name: 'reopen', reason: text },
+    { name: 'comment', body: text },
+  ];
+}

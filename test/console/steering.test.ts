@@ -1,0 +1,165 @@
+/** The board's doors, an issue's commands, and a run's, in a browser. */
+import { runOf, scriptedAgent } from '../support/agents';
+import { describeInBrowser, useBrowser } from '../support/browser';
+import { useService } from '../support/service';
+import { anIssue, HEAD, MERGE } from '../support/steps';
+
+const AGENTS = {
+  steered: `spend(1200); let last; await until(() => { if (last !== control()) fs.writeSync(1, 'Told: ' + (last = control()) + '\\n'); return last.includes('STOP') });`,
+  asker: `if (prompt.includes('In euros')) return write();
+    await call('ask', { question: 'Do refunds count?', yes_no: true }); await call('ask', { question: 'In which currency?' }); await sign('blocked');`,
+};
+
+describeInBrowser('steering', () => {
+  const settings = { sandbox: 'off', recover_after: '60s', agents: {}, projects: { default: {}, large: {} } };
+  const service = useService({ settings });
+  for (const [name, script] of Object.entries(AGENTS)) {
+    settings.agents[name] = scriptedAgent(service.folder, name, script);
+    settings.projects[name] = { planning: { agent: name, gates: ['idea'] } };
+  }
+  const { signedIn } = useBrowser(service);
+
+  const commandsIn = (part) => part.locator('.commands button:not(.icon)').allInnerTexts();
+
+  test("the board offers each row's doors, and shows where they lead", async () => {
+    const { ana, bot } = service;
+    const epic = await ana.post('/tasks', { subject: 'Receipts' });
+    const { id } = await ana.post('/tasks', { subject: 'Show the tax', parent: epic.id, verify: 'user' });
+    const tab = await signedIn('rita', 'reviewer');
+    const card = (column) => tab.link(/Show the tax/, tab.page.getByRole('region', { name: column }));
+    await tab.open('/board');
+    await card('Pending').click();
+    await tab.button('Reserve for a person').click();
+    await tab.button('Free for agents').click();
+    await tab.button('Reserve for a person').waitFor();
+    expect(await commandsIn(tab.dialog)).toEqual(['Claim', 'Reserve for a person']);
+    await tab.expectAccessible();
+
+    await bot.post('/tasks/claim', { id });
+    const finish = () => bot.succeed('PATCH', `/tasks/${id}`, { status: 'completed' });
+    await finish();
+    await tab.button('Send back').click();
+    await tab.confirm('Send back', { 'What has to change': 'Round it' });
+    await bot.until(`/tasks/${id}`, ({ detail }) => detail?.includes('Round it'));
+    await finish();
+    await tab.button('Approve').click();
+    await tab.button('Reopen').click();
+    await tab.choose('Cancel the row', tab.dialog);
+    await tab.confirm('Cancel the row');
+    await tab.button('Reopen').waitFor();
+    await tab.page.keyboard.press('Escape');
+    await card('Canceled').waitFor();
+    await tab.sees('Receipts', card('Canceled'));
+    await tab.expectAccessible();
+
+    const lead = await service.tokenFor('chief', 'lead');
+    const asked = await lead.post('/tasks', { subject: 'Pick a font', owner: 'chief', status: 'in_progress' });
+    await lead.post(`/tasks/${asked.id}/wait`, { kind: 'decision', detail: 'Serif or not?' });
+    await tab.link(/Inbox/).click();
+    await tab.box('Your decision').fill('Serif');
+    await tab.button('Answer').click();
+    await lead.until(`/tasks/${asked.id}`, ({ detail }) => detail?.includes('Serif'));
+  });
+
+  test('a long board keeps few rows in the page, reaches its last, and grows no history while it is open', async () => {
+    const ana = service.ana.in('large');
+    const list = Array.from({ length: 400 }, (_, index) => `- [ ] T${index + 1} [P] Row ${index + 1}`).join('\n');
+    await ana.post('/tasks/import', list);
+    const length = async () => (await service.temporal.workflow.getHandle('board/large').describe()).historyLength;
+    const tab = await signedIn('rita', 'reviewer');
+    const before = await length();
+    await tab.open('/board', 'large');
+    await tab.sees('Row 1');
+    await tab.page.waitForFunction(() => {
+      const cards = document.querySelector('.cards');
+      cards.scrollTop = cards.scrollHeight;
+      return cards.textContent.includes('Row 400');
+    });
+    expect(await tab.page.locator('.card').count()).toBeLessThan(40);
+    expect(await length()).toBe(before);
+  });
+
+  test('an issue offers each person the commands that the service would take', async () => {
+    const { ana, bot } = service;
+    const { id } = await ana.post('/issues', anIssue());
+    await ana.post(`/issues/${id}/assign`);
+    await bot.post(`/issues/${id}/claim`);
+    await bot.post(`/issues/${id}/submit`, { commit: HEAD, pr: 12 });
+    const [reviewer, maintainer] = [await signedIn('rita', 'reviewer'), await signedIn('max', 'maintainer')];
+    for (const tab of [reviewer, maintainer])
+      await tab.open(`/issues/${id}`).then(() => tab.button('Approve').waitFor());
+    expect([await commandsIn(reviewer.page), await commandsIn(maintainer.page)]).toEqual([
+      ['Approve', 'Request changes'],
+      ['Merge', 'Approve', 'Request changes'],
+    ]);
+
+    await reviewer.button('Request changes').click();
+    await reviewer.box('What has to change').fill('Half a thought');
+    await maintainer.button('Merge').click();
+    await maintainer.confirm('Merge', { 'The merge commit': MERGE });
+    await reviewer.sees('On the word of max');
+    await reviewer.confirm('Request changes');
+    await reviewer.sees('while it is merged', reviewer.dialog.getByRole('alert'));
+    await reviewer.expectRefused(409);
+    expect(await reviewer.box('What has to change').inputValue()).toBe('Half a thought');
+  });
+
+  test('a run shows its transcript, meters and prompt, and takes a hold, mail and a stop', async () => {
+    const ana = service.ana.in('steered');
+    const { id } = await runOf(ana, (await ana.post('/demands', { title: 'Export invoices' })).id);
+    const tab = await signedIn('rita', 'reviewer', { colorScheme: 'dark' });
+    const transcript = tab.page.getByRole('group', { name: 'Transcript' });
+    await tab.open(`/runs/${id}`, 'steered');
+    await tab.sees('1.2K of 2M');
+    await tab.button('Hold').click();
+    await tab.sees('Told: HOLD', transcript);
+    await tab.button('Resume').waitFor();
+    expect(await commandsIn(tab.page)).toEqual(['Resume', 'Interrupt', 'Compact', 'Stop']);
+    await tab.box('Write to the agent').fill('Leave refunds out');
+    await tab.button('Send').click();
+    await tab.sees('MAIL: a person has written', transcript);
+    await tab.sees('Leave refunds out', tab.page.locator('.timeline'));
+    await tab.expectAccessible();
+
+    await tab.button('Resume').click();
+    await tab.button('Interrupt').click();
+    await tab.confirm('Interrupt');
+    await tab.sees('Told: INTERRUPT', transcript);
+    await tab.button('Stop').click();
+    await tab.confirm('Stop', { Why: 'Wrong demand' });
+    await tab.sees('rita stopped the run: Wrong demand');
+    await tab.button('Prompt').click();
+    await tab.sees('Export invoices', tab.page.getByRole('group', { name: 'Prompt' }));
+  });
+
+  test('the inbox has Yes and No only where the question was marked so, and keeps an answer that someone else has overtaken', async () => {
+    const ana = service.ana.in('asker');
+    const { id } = await runOf(
+      ana,
+      (await ana.post('/demands', { title: 'Export invoices' })).id,
+      ({ outcome }) => outcome === 'blocked',
+    );
+    const tab = await signedIn('rita', 'reviewer');
+    await tab.open('/inbox', 'asker');
+    const [closed, open] = ['Do refunds count?', 'In which currency?'].map((hasText) =>
+      tab.page.getByRole('listitem').filter({ hasText }),
+    );
+    await Promise.all([closed, open].map((entry) => tab.button('Answer', entry).waitFor()));
+    expect(await open.getByRole('button').allInnerTexts()).toEqual(['Answer']);
+    await tab.expectAccessible();
+    await tab.button('No', closed).click();
+    await closed.waitFor({ state: 'detached' });
+
+    await tab.box('Your answer', open).fill('In doll');
+    await ana.post(`/runs/${id}/answer`, { question: 2, answer: 'In euros' });
+    await tab.sees('Your text is kept', open);
+    expect(await tab.box('Your answer', open).inputValue()).toBe('In doll');
+    expect((await ana.get(`/runs/${id}`)).questions).toMatchObject([
+      { answer: 'no', answered_by: 'rita' },
+      { answer: 'In euros' },
+    ]);
+    await tab.button('Approve').click();
+    await tab.confirm('Approve');
+    await ana.until('/demands', ({ items }) => items[0].stages.idea.approved_by === 'rita');
+  });
+});
