@@ -10,6 +10,10 @@ export default defineConfig({
     reportCompressedSize: false,
     // Mermaid's parts are large, and are loaded only for a diagram of their kind.
     chunkSizeWarningLimit: 2000,
-    rolldownOptions: { input: ['index.html', 'diagram.html'] },
+    rolldownOptions: {
+      input: ['index.html', 'diagram.html'],
+      // The libraries' "use client" is for React's server components, of which there are none.
+      onLog: (level, entry, log) => (entry.code === 'MODULE_LEVEL_DIRECTIVE' ? undefined : log(level, entry)),
+    },
   },
 });

@@ -13,7 +13,7 @@ function keep(key: string, value: unknown): void {
 /** What a person has typed and not yet sent. It outlasts a closed dialog, another page, a reload and a new sign-in. */
 export function useDraft<Value>(name: string): [Value | undefined, (value: Value | undefined) => void] {
   const key = `${useProject().name} ${name}`;
-  const [draft, setDraft] = useState(
+  const [draft, setDraft] = useState<Value | undefined>(
     () => (JSON.parse(sessionStorage.getItem(key) ?? 'null') as Value | null) ?? undefined,
   );
   return [
