@@ -11,6 +11,7 @@ x-sluice: &sluice
     SLUICE_SECRET: ${SLUICE_SECRET:?put a long random text in .env}
     SLUICE_ADMIN_TOKEN: ${SLUICE_ADMIN_TOKEN:?put a long random text in .env}
     SLUICE_URL: http://api:7420
+    SLUICE_TEMPORAL_UI_URL: http://localhost:8233
     SLUICE_PUBLIC_URL: ${SLUICE_PUBLIC_URL:-http://localhost:7420}
   configs:
     - { source: settings, target: /app/sluice.yaml }
