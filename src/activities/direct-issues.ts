@@ -14,7 +14,7 @@ export interface Directing {
   workflows: Workflows;
 }
 
-/** An issue that moves reports to its demand and to the board. Hundreds at once would keep those from all else. */
+/** An issue that opens or moves reports to its demand and to the board. Hundreds at once would keep those from all else. */
 const MOVES_AT_ONCE = 4;
 const ANSWER_MS = 5000;
 
@@ -29,19 +29,18 @@ export async function directIssues(needs: Directing, effect: DirectIssues, { id,
     const { name, ...command } = commandFor(order, effect, wordings);
     const message = { name, argument: { actor: SLUICE, ...command, command_id: digest(id, order) } };
     const issue = { kind: 'issue', project: effect.demand.project, id: order.issue } as const;
-    if (order.type === 'open') return workflows.signal(issue, message, policy);
+    const startWith = order.type === 'open' ? policy : undefined;
     // An issue that does not answer gets its order as a signal, and holds up no other.
     return workflows
-      .within(ANSWER_MS, () => workflows.update(issue, [message]))
-      .catch(() => workflows.signal(issue, message));
+      .within(ANSWER_MS, () => workflows.update(issue, [message], startWith))
+      .catch(() => workflows.signal(issue, message, startWith));
   }
 
-  const others = effect.orders.filter(({ type }) => type !== 'open').values();
-  async function sendOthers(): Promise<void> {
-    for (const order of others) await send(order);
+  const orders = effect.orders.values();
+  async function sendInTurn(): Promise<void> {
+    for (const order of orders) await send(order);
   }
-  const opening = effect.orders.filter(({ type }) => type === 'open').map(send);
-  await Promise.all([...opening, ...Array.from({ length: MOVES_AT_ONCE }, sendOthers)]);
+  await Promise.all(Array.from({ length: MOVES_AT_ONCE }, sendInTurn));
 }
 
 /** The orders of one effect all come from one task list. */

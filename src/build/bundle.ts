@@ -1,6 +1,12 @@
 import path from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 
+/** In the sandbox, each use of a global is a call into Node. These are the ones that the SDK does not replace. */
+const BUILT_INS = 'const { Array, JSON, Map, Number, Object, RegExp, Set, String, Symbol, Uint8Array } = globalThis;';
+
+/** For its query `__stack_trace`, the SDK takes and maps a stack at every promise, at a cost for each frame. */
+const SHORT_STACKS = 'Error.stackTraceLimit = 3;';
+
 /** Bundles the workflows of a compiled tree. */
 export async function workflowBundle(dist: string): Promise<string> {
   const inTree = (file: string): string => require.resolve(path.join(dist, file));
@@ -19,5 +25,6 @@ export async function workflowBundle(dist: string): Promise<string> {
     ].map(inTree),
     logger: new DefaultLogger('ERROR'),
   });
-  return code;
+  // On the first line, so that the source map still holds.
+  return BUILT_INS + SHORT_STACKS + code;
 }

@@ -11,11 +11,12 @@ const BUILDER = `
 describeOnTemporal('the command line, with a repository', () => {
   const service = new Service({ env: { SLUICE_PROJECT: 'shop' } });
   const sluice = sluiceAt(service);
-  let repository, lost;
+  let repository, planned, lost;
 
   beforeAll(async () => {
     await service.prepare();
     [repository, lost] = [await newRepository(service.folder), await newRepository(service.folder)];
+    planned = await newRepository(service.folder);
     rmSync(lost.url, { recursive: true });
     const project = (url, execution) => ({
       repository: { url },
@@ -27,8 +28,8 @@ describeOnTemporal('the command line, with a repository', () => {
       agents: { builder: scriptedAgent(service.folder, 'builder', BUILDER) },
       projects: {
         shop: project(repository.url, { checks: ['echo "GOT-$(cat answer.txt)"; grep -q "^42" answer.txt'] }),
-        planned: project(repository.url),
-        broken: project(repository.url, { setup: ['echo no compiler; false'] }),
+        planned: project(planned.url),
+        broken: project((await newRepository(service.folder)).url, { setup: ['echo no compiler; false'] }),
         lost: project(lost.url),
       },
     });

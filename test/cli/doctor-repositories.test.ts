@@ -45,12 +45,12 @@ describeOnGithub('on a forge', () => {
   const github = useGithub();
 
   test("the token and the webhook's secret are checked, and neither is printed", async () => {
-    const [{ url }, down] = [await github.repository(), await github.repository()];
+    const [{ url }, down, ...others] = await Promise.all(Array.from({ length: 5 }, () => github.repository()));
     down.proxy.refuses = () => [503, {}];
-    const using = (token_env, more = {}) => ({ kind: 'github', url, token_env, ...more });
+    const using = (token_env, more = {}) => ({ kind: 'github', url: more.url ?? others.pop().url, token_env, ...more });
     const lines = await diagnose(
       {
-        good: using('GOOD', { webhook_secret_env: 'HOOK' }),
+        good: using('GOOD', { url, webhook_secret_env: 'HOOK' }),
         wrong: using('WRONG'),
         unset: using('UNSET', { webhook_secret_env: 'NO_HOOK' }),
         broken: using('BROKEN'),

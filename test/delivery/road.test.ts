@@ -119,7 +119,7 @@ describeOnTemporal('the road', () => {
     "what the set-up makes or changes is there for the checks, and is no part of the builder's change",
     {
       builder: `if (prompt.includes('no change at all')) for (const file of ['vendor/mine', 'lock']) fs.writeFileSync(file, 'A'); await sign('completed');`,
-      setup: ['mkdir vendor empty && touch vendor/lib lock && echo Patched >> README.md'],
+      setup: ['mkdir -p vendor empty && touch vendor/lib lock && echo Patched >> README.md'],
       checks: ['test -f vendor/lib && test -d empty && grep -q Patched README.md'],
       merge: 'auto',
     },

@@ -3,17 +3,18 @@ import path from 'node:path';
 import { Caller } from '../support/caller';
 import { eventsOf } from '../support/histories';
 import { describeOnTemporal, Service, useService } from '../support/service';
+import { AT_THE_LIMITS, sized } from '../support/sizes';
 import { anIssue, rowOfIssue } from '../support/steps';
 import { StockTemporal } from '../support/stock-temporal';
 import { waitFor } from '../support/wait';
 
 const numbers = (count) => Array.from({ length: count }, (_, n) => n);
 
-describeOnTemporal('a full board', () => {
+describeOnTemporal('a large board', () => {
   const service = useService({ settings: { recover_after: '60s', projects: { many: {}, large: {} } } });
   const runIdOf = async (project) => (await service.temporal.workflow.getHandle(`board/${project}`).describe()).runId;
 
-  /** Works the full board until it has continued as new, and kills the service. */
+  /** Works the board until it has continued as new, and kills the service. */
   async function continueAndKill(ana, project, row) {
     const runId = await runIdOf(project);
     let detail;
@@ -26,34 +27,37 @@ describeOnTemporal('a full board', () => {
     expect((await ana.get(`/tasks/${row}`)).detail === detail).toBe(true);
   }
 
-  test('of 20,000 rows refuses one more, continues as new, and survives kill -9', async () => {
+  /** Short of the limits, the rules' own tests show the refusal. */
+  async function expectFull(ana, limit, detail?) {
+    const refusal = await ana.attempt('POST', '/tasks', { subject: 'One more', detail });
+    expect(refusal).toMatchObject({ status: 409, code: 'full', detail: expect.stringContaining(limit) });
+  }
+
+  const EPICS = sized(3, 40);
+  test(`of ${EPICS * 500} rows continues as new, and survives kill -9`, async () => {
     const ana = service.ana.in('many');
     const list = numbers(499).map((n) => `- [ ] T${n + 100} [P] Row number ${n}`);
     const epics = [];
-    for (const n of numbers(40))
+    for (const n of numbers(EPICS))
       epics.push((await ana.succeed('POST', `/tasks/import?subject=Epic+${n}`, list.join('\n'))).id);
-    expect(await ana.attempt('POST', '/tasks', { subject: 'One more' })).toMatchObject({
-      status: 409,
-      code: 'full',
-      detail: expect.stringContaining('20,000'),
-    });
+    if (AT_THE_LIMITS) await expectFull(ana, '20,000');
 
     await continueAndKill(ana, 'many', epics[0]);
 
-    expect(new Set((await ana.all('/tasks?limit=500')).map(({ id }) => id)).size).toBe(20_000);
-    expect(await service.bot.in('many').post('/tasks/claim', { epic: epics[39] })).toMatchObject({
+    expect(new Set((await ana.all('/tasks?limit=500')).map(({ id }) => id)).size).toBe(EPICS * 500);
+    expect(await service.bot.in('many').post('/tasks/claim', { epic: epics.at(-1) })).toMatchObject({
       subject: 'Row number 0',
     });
     expect(await ana.succeed('DELETE', `/tasks/${epics[1]}`)).toMatchObject({ descendants_removed: 499 });
     await ana.post('/tasks', { subject: 'One more' });
   }, 400_000);
 
-  test('of 32 MiB does the same', async () => {
+  test(`of ${sized(3, 32)} MiB does the same`, async () => {
     const ana = service.ana.in('large');
     const add = () => ana.post('/tasks', { subject: 'Long', detail: randomBytes(50_000).toString('hex') });
     const rows = [];
-    for (const count of [...Array(11).fill(30), 4]) rows.push(...(await Promise.all(numbers(count).map(add))));
-    await expect(add()).rejects.toThrow('32 MiB');
+    for (const count of [...Array(sized(1, 11)).fill(30), 4]) rows.push(...(await Promise.all(numbers(count).map(add))));
+    if (AT_THE_LIMITS) await expectFull(ana, '32 MiB', 'x'.repeat(100_000));
 
     await continueAndKill(ana, 'large', rows[0].id);
 

@@ -1,5 +1,6 @@
 import { eventsOf, runsOf } from '../support/histories';
 import { describeOnTemporal, useService } from '../support/service';
+import { sized } from '../support/sizes';
 import {
   anIssue,
   issueReaches,
@@ -36,12 +37,13 @@ describeOnTemporal('at the limits', () => {
     );
   });
 
-  test('a plan of 500 tasks becomes 500 issues in their order, and one of 501 is refused', async () => {
+  const TASKS = sized(25, 500);
+  test(`a plan of ${TASKS} tasks becomes as many issues in their order, and one of 501 is refused`, async () => {
     const { ana } = service;
     const tasks = numbers(501).map(
       (n) => `T-${n}: Task number ${n} ${'of many '.repeat(50)}${n > 1 ? `< T-${n - 1}` : ''}`,
     );
-    const { id, issues } = await postAndExecute(ana, 'Five hundred', tasks.slice(0, 500));
+    const { id, issues } = await postAndExecute(ana, 'A long plan', tasks.slice(0, TASKS));
     expect(await ana.attempt('PUT', `/demands/${id}/documents/tasks`, taskList(tasks))).toMatchObject({
       code: 'invalid',
       detail: expect.stringContaining('500'),
@@ -51,12 +53,12 @@ describeOnTemporal('at the limits', () => {
     await issueReaches(ana, issues['T-2'], 'assigned');
     await waitFor(
       () => ana.all(`/issues?demand=${id}&state=groomed&limit=500`),
-      (items) => items.length === 498,
+      (items) => items.length === TASKS - 2,
     );
 
     await ana.post(`/demands/${id}/cancel`, { reason: 'Enough' });
     await ana.until(`/demands/${id}`, (demand) => demand.issues.every(({ state }) => state === 'closed'));
-    await ana.until('/board', ({ counts }) => counts.canceled === 499 + 1);
+    await ana.until('/board', ({ counts }) => counts.canceled === TASKS);
   }, 400_000);
 
   test('an issue takes thousands of comments, and remembers its last 5,000 commands', async () => {

@@ -1,6 +1,5 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { Client, Connection } from '@temporalio/client';
 import { FolderStore } from '../../src/adapters/blobs/folder';
 import { BlobCodec } from '../../src/adapters/temporal/codec';
 import { Caller } from './caller';
@@ -83,6 +82,8 @@ export class Service {
 
   /** Temporal's own client, as an operator would have it. */
   get temporal() {
+    // It takes a second to load, and most suites do without.
+    const { Client, Connection } = require('@temporalio/client');
     const address = this.env.TEMPORAL_ADDRESS ?? `127.0.0.1:${this.env.SLUICE_TEMPORAL_PORT}`;
     const payloadCodecs = [new BlobCodec(new FolderStore(this.blobFolder))];
     return (this.#client ??= new Client({

@@ -92,7 +92,7 @@ export function shopSettings(
   ]);
   const ofForge = kind === 'git' ? {} : { token_env: 'FORGE_TOKEN', people: PEOPLE };
   const settings = {
-    repository: { kind, url, poll: '500ms', ...ofForge, ...repository },
+    repository: { kind, url, poll: '1s', ...ofForge, ...repository },
     execution: {
       ...(builder !== undefined && { builders: [`${project}-builder`] }),
       ...(reviewer !== undefined && { reviewer: `${project}-reviewer` }),
@@ -131,7 +131,11 @@ export function useShops(makeRepository, { env = {}, sandbox = 'off' } = {}) {
   function shop(name, options, check) {
     const plan = { options, project: `shop-${plans.length + 1}` };
     plans.push(plan);
-    test.concurrent(name, () => check(new Shop(service, plan.project, plan.repository)));
+    test.concurrent(name, async () => {
+      await check(new Shop(service, plan.project, plan.repository));
+      // Its polls would slow the tests that are left.
+      await service.temporal.workflow.getHandle(`repository/${plan.project}`).terminate();
+    });
   }
   return { service, shop };
 }
