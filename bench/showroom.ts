@@ -1,8 +1,6 @@
 /** Adds to the demo's finished project what a busy one has: gates that wait, a revised PRD, and a full board. */
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { DemandRecord } from '../src/domain/demand/record.schema';
 import { repeat } from './timing';
 
 const EXAMPLE = path.join(__dirname, '..', '..', '..', 'examples', 'invoice-export');
@@ -12,7 +10,6 @@ const OTHER_DEMANDS = [
   'Gift cards that can be bought online',
   'Show the tax on every receipt',
   'Remind customers of a cart that they left',
-  'Subscriptions for a monthly box of tea',
 ];
 
 const EPICS: Record<string, string[]> = {
@@ -59,37 +56,36 @@ function callerWith(url: string, token: string): Call {
   };
 }
 
-async function atGate(call: Call, id: string, stage: string): Promise<number> {
-  const { status, cursor, stages } = await call<DemandRecord>(`/demands/${id}`);
-  return status === 'awaiting_approval' && cursor === stage
-    ? stages[cursor].revision
-    : sleep(200).then(() => atGate(call, id, stage));
+const example = (file: string): string => readFileSync(path.join(EXAMPLE, file), 'utf8');
+
+/** The demo's planner knows only its own demand, so these are paused while the example's documents go in. */
+async function postToGate(call: Call, demand: { id: string; title: string; description?: string }): Promise<void> {
+  const route = `/demands/${demand.id}`;
+  await call('/demands', { ...demand, paused: true });
+  await call(`${route}/documents/idea`, example('01-idea.md'), 'PUT');
+  await call(`${route}/documents/prd`, example('02-prd.md'), 'PUT');
+  await call(`${route}/resume`, {});
 }
 
 async function addDemands(call: Call): Promise<void> {
-  const example = (file: string): string => readFileSync(path.join(EXAMPLE, file), 'utf8');
-  for (const [index, title] of OTHER_DEMANDS.entries())
-    await call('/demands', { id: `wish-${index}`, title, paused: index === 3 });
-  for (const stage of ['prd', 'techspec'])
-    await call('/demands/wish-0/approve', { stage, revision: await atGate(call, 'wish-0', stage) });
-  await atGate(call, 'wish-0', 'refinement');
-  await call('/demands/wish-0/documents/tasks', example('04-tasks.md'), 'PUT');
+  for (const [index, title] of OTHER_DEMANDS.entries()) await postToGate(call, { id: `wish-${index}`, title });
+  // Its next stage fails, for that reason.
+  await call('/demands/wish-0/approve', { stage: 'prd', revision: 1 });
+  await call('/demands', { title: 'Subscriptions for a monthly box of tea', paused: true });
 
-  await call('/demands', {
+  await postToGate(call, {
     id: 'export',
     title: 'Export invoices as CSV',
     description: 'Accountants copy each invoice into their books by hand.',
   });
-  await atGate(call, 'export', 'prd');
   const prd = example('02-prd.md');
   await call('/demands/export/documents/prd', prd.replace(/^.*FR-04.*\n/m, '').replaceAll('CSV', 'text'), 'PUT');
   await call('/demands/export/documents/prd', prd, 'PUT');
-  const quote = /## Summary\s+([^.]+)/.exec(prd)?.[1];
   await call('/demands/export/comment', {
     stage: 'prd',
     revision: 3,
-    quote,
-    body: 'Does this include credit notes? The books need those too.',
+    quote: 'one calendar month of invoices and credit notes',
+    body: 'Can the month be one that has not ended yet?',
   });
 }
 
@@ -149,7 +145,6 @@ export async function furnish(
     editor: 'demands/export/documents/prd?view=edit',
     diagram: `demands/${demand}/documents/prd`,
     plan: `demands/${demand}/plan`,
-    planned: 'demands/wish-0/plan',
     board: 'board',
     row: `board/${row}`,
     issues: 'issues',

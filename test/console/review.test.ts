@@ -162,7 +162,7 @@ describeInBrowser('a reviewer', () => {
     await keyboard.press('Enter');
     await tab.expectAccessible();
     await keyboard.press('Enter');
-    await press(tab.link('Review'));
+    await press(tab.link('Review the PRD'));
     await tab.tabTo(tab.box('Your review'));
     await keyboard.type('Fine');
     expect(await tab.page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);

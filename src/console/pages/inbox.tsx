@@ -83,10 +83,14 @@ export function InboxPage(): ReactNode {
   );
 }
 
-function pageOf({ kind, subject_kind, subject, stage }: Wait): string {
+const isOfDocument = ({ kind, stage }: Wait): boolean =>
+  stage !== undefined && (kind === 'approval' || kind === 'document' || kind === 'error');
+
+function pageOf(wait: Wait): string {
+  const { kind, subject_kind, subject, stage } = wait;
   if (subject_kind === 'repository') return '/issues';
   if (subject_kind === 'task') return `/board/${subject}`;
-  if (kind === 'approval' || kind === 'document') return `/demands/${subject}/documents/${stage}`;
+  if (isOfDocument(wait)) return `/demands/${subject}/documents/${stage}`;
   return `/${subject_kind}s/${subject}${kind === 'execution' ? '/plan' : ''}`;
 }
 
@@ -142,9 +146,9 @@ function Entry({ wait, isGone, onDone }: { wait: Wait; isGone: boolean; onDone: 
         )}
       </div>
       <CommandBar actions={actions} offered={offered} isFlat onDone={onDone}>
-        {(kind === 'approval' || kind === 'document') && (
-          <Link href={pageOf(wait)} className="button primary">
-            {kind === 'approval' ? 'Review' : 'Write'}
+        {isOfDocument(wait) && (
+          <Link href={pageOf(wait)} className={kind === 'error' ? 'button' : 'button primary'}>
+            {kind === 'approval' ? 'Review' : 'Write it'}
           </Link>
         )}
         {isGone && <button onClick={onDone}>Dismiss</button>}

@@ -12,10 +12,12 @@ import { Facts, Outside, Page, Section } from '../parts/page';
 import { stateName, Status, toneOf } from '../parts/status';
 import { Ago } from '../parts/time';
 import { Timeline, type Moment } from '../parts/timeline';
-import { shortHash, withShortHashes } from '../parts/words';
+import { counted, shortHash, withShortHashes } from '../parts/words';
 import { useProject } from '../shell/project';
 import { Markdown } from '../text/markdown';
 import { RunsOf } from './runs';
+
+const UNFOLDED_LINES = 5;
 
 const STEPS: Record<NonNullable<NonNullable<IssueRecord['delivery']>['step']>, string> = {
   prepare: 'Making a worktree ready',
@@ -86,9 +88,9 @@ function Troubles({ issue: { blocked_by, delivery, mirror_behind } }: { issue: I
   return troubles.map(
     (text, index) =>
       text && (
-        <p key={index} className="note bad">
-          {withShortHashes(text)}
-        </p>
+        <div key={index} className="note bad">
+          <Reason text={text} />
+        </div>
       ),
   );
 }
@@ -116,9 +118,25 @@ function Brief({ issue }: { issue: IssueRecord }): ReactNode {
   );
 }
 
+/** What follows a reason's first paragraph is mostly a program's output. */
+function Reason({ text }: { text: string }): ReactNode {
+  const [first, ...more] = withShortHashes(text).split('\n\n');
+  const rest = more.join('\n\n');
+  if (rest.split('\n').length <= UNFOLDED_LINES) return withShortHashes(text);
+  return (
+    <>
+      {first}
+      <details className="rest">
+        <summary>{counted(rest.split('\n').length, 'more line')}</summary>
+        <pre tabIndex={0}>{rest}</pre>
+      </details>
+    </>
+  );
+}
+
 function momentOf({ at, actor, from, to, reason }: IssueLogEntry): Moment {
   if (from === undefined) return { at, actor, did: 'filed it' };
-  const body = withShortHashes(reason);
+  const body = reason && <Reason text={reason} />;
   return from === to
     ? { at, actor, did: 'noted', body }
     : { at, actor, did: `moved it to ${stateName(to).toLowerCase()}`, tone: toneOf(to), body };

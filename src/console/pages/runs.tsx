@@ -62,7 +62,10 @@ export function RunsOf({ subject }: { subject: { demand?: string; issue?: string
       <ul className="brief">
         {runs.data.map((run) => (
           <li key={run.id} className="line">
-            <Link href={`/runs/${run.id}`}>{workOf(run)}</Link>
+            <span>
+              <Link href={`/runs/${run.id}`}>{workOf(run)}</Link>{' '}
+              {run.issue !== subject.issue && <span className="quiet">{run.title}</span>}
+            </span>
             <Status state={stateOfRun(run)} />
           </li>
         ))}

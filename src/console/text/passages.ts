@@ -27,21 +27,24 @@ export function useSelectedPassage(within: RefObject<HTMLElement | null>): Passa
   return passage;
 }
 
-/** White space is passed over, as a selection has it where the page's text has none. */
+/** A selection has white space where the page's text has none, and a quote from the source has Markdown's marks. */
+const PASSED_OVER = /[\s*_`]/g;
+const COUNTED = /[^\s*_`]/g;
+
 function rangesOf(root: HTMLElement, quotes: string[]): Range[] {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const nodes: { node: Node; start: number }[] = [];
   let text = '';
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
     nodes.push({ node, start: text.length });
-    text += node.textContent?.replace(/\s/g, '');
+    text += node.textContent?.replace(PASSED_OVER, '');
   }
   function place(index: number, past: number): [Node, number] {
     const { node = root, start = 0 } = nodes.findLast((entry) => entry.start <= index) ?? {};
-    return [node, ([...(node.textContent ?? '').matchAll(/\S/g)][index - start]?.index ?? 0) + past];
+    return [node, ([...(node.textContent ?? '').matchAll(COUNTED)][index - start]?.index ?? 0) + past];
   }
   return quotes.flatMap((quote) => {
-    const sought = quote.replace(/\s/g, '');
+    const sought = quote.replace(PASSED_OVER, '');
     const index = sought === '' ? -1 : text.indexOf(sought);
     if (index === -1) return [];
     const range = new Range();

@@ -29,7 +29,7 @@ export default function Board({ row }: { row?: string }): ReactNode {
   const { seats = [], ready = 0 } = board.data ?? {};
   const facts = board.data && (
     <>
-      <span>{ready} ready</span>
+      <span>{ready.toLocaleString('en')} ready</span>
       <span>{counted(seats.filter(({ live }) => live).length, 'live seat')}</span>
       {epic && (
         <span>

@@ -55,7 +55,7 @@ export function Overview({ demand }: { demand: DemandRecord }): ReactNode {
           <p className="note warn line">
             <span>The {stageName(cursor)} waits for a decision.</span>
             <Link href={`/demands/${id}/documents/${cursor}`} className="button primary">
-              Review
+              Review the {stageName(cursor)}
             </Link>
           </p>
         )}

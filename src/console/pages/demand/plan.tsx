@@ -38,12 +38,13 @@ export default function Plan({ id }: { id: string }): ReactNode {
 
 function Traces({ tasks, requirements }: PlanRecord): ReactNode {
   const byId = new Map(tasks.map((task) => [task.id, task]));
+  const hasPulls = tasks.some(({ pr }) => pr !== undefined);
   return (
     <div className="scrolls" tabIndex={0} role="group" aria-label="Requirements">
       <table className="traces">
         <thead>
           <tr>
-            {['Requirement', 'Task', 'State', 'Pull request', 'Commit'].map((name) => (
+            {['Requirement', 'Task', 'State', ...(hasPulls ? ['Pull request'] : []), 'Commit'].map((name) => (
               <th key={name}>{name}</th>
             ))}
           </tr>
@@ -62,7 +63,7 @@ function Traces({ tasks, requirements }: PlanRecord): ReactNode {
                   {task?.issue ? <Link href={`/issues/${task.issue}`}>{task.title}</Link> : task?.title}
                 </td>
                 <td>{task ? <Status state={stateOfTask(task)} /> : <Status state="uncovered" tone="warn" />}</td>
-                <td>{task?.pr ? `#${task.pr}` : '–'}</td>
+                {hasPulls && <td>{task?.pr ? `#${task.pr}` : '–'}</td>}
                 <td>
                   {task?.merge_commit ? <code title={task.merge_commit}>{shortHash(task.merge_commit)}</code> : '–'}
                 </td>

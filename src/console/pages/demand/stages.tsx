@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { STAGES, type Stage } from '../../../domain/demand/stages';
 import type { DemandSummary } from '../../api/types';
@@ -32,12 +32,18 @@ export function Progress({ demand }: { demand: DemandSummary }): ReactNode {
 
 export function DemandTabs({ demand }: { demand: DemandSummary }): ReactNode {
   const [path] = useLocation();
+  const tabs = useRef<HTMLElement>(null);
+  // On a phone, most are out of sight.
+  useEffect(() => {
+    const current = tabs.current?.querySelector<HTMLElement>('[aria-current]');
+    if (current) tabs.current?.scrollTo({ left: current.offsetLeft - innerWidth / 3 });
+  }, [path]);
   const tab = (route: string): { href: string; 'aria-current'?: 'page' } => {
     const href = `/demands/${demand.id}${route}`;
     return { href, 'aria-current': path === href ? 'page' : undefined };
   };
   return (
-    <nav className="tabs" aria-label="The demand">
+    <nav ref={tabs} className="tabs" aria-label="The demand">
       <Link {...tab('')}>Overview</Link>
       <Link {...tab('/plan')}>Plan</Link>
       <span className="divider" />
