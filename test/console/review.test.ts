@@ -78,7 +78,7 @@ describeInBrowser('a reviewer', () => {
     await pass(ana, id, 'techspec');
     await waitsAt(ana, id, 'refinement');
     await tab.link('Plan').click();
-    await page.getByRole('list', { name: 'Tasks' }).waitFor();
+    await tab.link(/T-01/, page.getByRole('list', { name: 'Tasks' })).waitFor();
     await tab.sees('FR-01');
     await tab.expectAccessible();
     await executeTasks(ana, id, ['T-01: Write the file for FR-01', 'T-02: Offer the download < T-01']);

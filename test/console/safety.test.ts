@@ -67,10 +67,10 @@ flowchart LR\n  A["<img src='${elsewhere}/label' onerror='alert(5)'>"] --> B\n  
     await expectOnlyText(page.getByRole('group', { name: 'Transcript' }));
     await tab.open(`/demands/${id}/documents/prd`);
     const broken = page.getByRole('figure').filter({ hasText: 'could not be drawn' });
-    expect(await broken.innerText()).toMatch(/Parse error.*A --> -->/s);
+    expect(await broken.innerText()).toMatch(/Error at line 2.*flowchart LR\n {2}A --> -->/s);
     await page.getByText('Drawing…').first().waitFor({ state: 'detached' });
     await expectOnlyText(page.locator('article'));
-    await page.getByText('A link').click();
+    await page.locator('article').getByText('A link').click();
     await page
       .getByRole('img', { name: /A diagram/ })
       .last()

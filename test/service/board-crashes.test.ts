@@ -56,7 +56,8 @@ describeOnTemporal('a large board', () => {
     const ana = service.ana.in('large');
     const add = () => ana.post('/tasks', { subject: 'Long', detail: randomBytes(50_000).toString('hex') });
     const rows = [];
-    for (const count of [...Array(sized(1, 11)).fill(30), 4]) rows.push(...(await Promise.all(numbers(count).map(add))));
+    for (const count of [...Array(sized(1, 11)).fill(30), 4])
+      rows.push(...(await Promise.all(numbers(count).map(add))));
     if (AT_THE_LIMITS) await expectFull(ana, '32 MiB', 'x'.repeat(100_000));
 
     await continueAndKill(ana, 'large', rows[0].id);

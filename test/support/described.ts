@@ -12,7 +12,10 @@ export async function expectRepliesAsDescribed(caller, ids, isWanted) {
   });
   expect(reads.length).toBeGreaterThan(2);
   for (const { route, schema } of reads) {
-    const filled = route.replace('{project}', caller.project).replace('{id}', ids[route.split('/')[4]]).replace(/versions$/, '$&?of=inbox');
+    const filled = route
+      .replace('{project}', caller.project)
+      .replace('{id}', ids[route.split('/')[4]])
+      .replace(/versions$/, '$&?of=inbox');
     const body = await caller.until(filled, ({ items }) => items?.length !== 0);
     ajv.validate({ ...schema, components: openapi.components }, body);
     expect([route, ajv.errors]).toEqual([route, null]);

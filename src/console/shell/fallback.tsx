@@ -31,15 +31,20 @@ function Broken({ error }: { error: Error }): ReactNode {
   );
 }
 
-export class Fallback extends Component<{ path: string; children: ReactNode }, { error?: Error }> {
-  override state: { error?: Error } = {};
+interface Failed {
+  path: string;
+  error?: Error;
+}
+
+export class Fallback extends Component<{ path: string; children: ReactNode }, Failed> {
+  override state: Failed = { path: this.props.path };
 
   static getDerivedStateFromError(error: Error): object {
     return { error };
   }
 
-  override componentDidUpdate({ path }: { path: string }): void {
-    if (this.state.error && path !== this.props.path) this.setState({ error: undefined });
+  static getDerivedStateFromProps({ path }: { path: string }, state: Failed): Failed {
+    return path === state.path ? state : { path, error: undefined };
   }
 
   override render(): ReactNode {

@@ -13,7 +13,10 @@ interface DecisionProps extends Revision {
 
 export function Decision({ id, stage, revision, log, offered, onStale }: DecisionProps): ReactNode {
   const [refusedAt, setRefusedAt] = useState<number>();
-  useEffect(() => (refusedAt === revision ? onStale() : setRefusedAt(undefined)), [refusedAt, revision, onStale]);
+  if (refusedAt !== undefined && refusedAt !== revision) setRefusedAt(undefined);
+  useEffect(() => {
+    if (refusedAt === revision) onStale();
+  }, [refusedAt, revision, onStale]);
 
   const route = `/demands/${id}`;
   const choices: Record<string, Choice> = {

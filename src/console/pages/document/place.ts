@@ -1,5 +1,5 @@
 /** Which revision a person has before them, and in which view. Both are in the address. */
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import { useSearchParams } from 'wouter';
 import type { Stage } from '../../../domain/demand/stages';
 import type { DemandLogEntry, DemandRecord } from '../../api/types';
@@ -27,7 +27,7 @@ export function usePlace(demand: DemandRecord, stage: Stage, log: DemandLogEntry
   const decided = log.filter((entry) => entry.stage === stage && DECISIONS.includes(entry.command));
   const [seen, setSeen] = useState(latest);
   const isSpent = seen === 0 || decided.some(({ command, revision }) => command === 'reject' && revision === seen);
-  useEffect(() => void (isSpent && setSeen(latest)), [isSpent, latest]);
+  if (isSpent && seen !== latest) setSeen(latest);
 
   const within = (name: string, most: number): number | undefined => {
     const number = Number(query.get(name));

@@ -45,7 +45,9 @@ export function Transcript({ id, isLive }: { id: string; isLive: boolean }): Rea
 
   const box = useRef<HTMLPreElement>(null);
   const follows = useRef(true);
-  useLayoutEffect(() => void (follows.current && box.current?.scrollTo({ top: box.current.scrollHeight })), [data]);
+  useLayoutEffect(() => {
+    if (follows.current) box.current?.scrollTo({ top: box.current.scrollHeight });
+  }, [data]);
   return (
     <Loaded query={query}>
       {({ text, isCut }) => (
