@@ -27,9 +27,10 @@ export class Versions {
 
   async #look(project: string, topic: Topic): Promise<string> {
     const { client } = this.workflows;
-    const [name, id = project] = topic.split('/') as [keyof typeof LISTS | 'inbox' | 'board', string?];
-    if (name !== 'inbox' && name !== 'board' && name === topic)
-      return digest((await listSummaries(client, LISTS[name], { project }, LIMITS.defaultPage)).items);
+    const [name, part] = topic.split(/[/:]/) as [keyof typeof LISTS | 'inbox' | 'board', string?];
+    if (name !== 'inbox' && name !== 'board' && !topic.includes('/'))
+      return digest((await listSummaries(client, LISTS[name], { project, state: part }, LIMITS.defaultPage)).items);
+    const id = part ?? project;
     const kind = name === 'inbox' || name === 'board' ? name : LISTS[name];
     const found = await client.workflow.getHandle(workflowIdOf({ kind, project, id })).describe().catch(ignoreNotFound);
     return digest(found?.runId, found?.historyLength);

@@ -126,6 +126,16 @@ describeInBrowser('a reviewer', () => {
     await tab.expectAccessible();
   });
 
+  test("keeps the revision that it was reading when someone else's rejection brings the next", async () => {
+    const { id } = await postToFirstGate(service.ana, 'Refunds');
+    const tab = await signedIn('rita', 'reviewer');
+    await tab.open(`/demands/${id}/documents/prd`);
+    await tab.box('Your review of revision 1').fill('Fine');
+    await service.ana.post(`/demands/${id}/reject`, { stage: 'prd', revision: 1, reason: 'Not yet' });
+    await tab.sees('Revision 2 has replaced it');
+    expect(await tab.box('Your review of revision 1').inputValue()).toBe('Fine');
+  });
+
   test('edits a document, with its findings and a rival revision shown beside the text, which a reload keeps', async () => {
     const { id } = await postToFirstGate(service.ana, 'Vouchers');
     const tab = await signedIn('rita', 'reviewer');

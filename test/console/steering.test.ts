@@ -59,6 +59,12 @@ describeInBrowser('steering', () => {
     await tab.box('Your decision').fill('Serif');
     await tab.button('Answer').click();
     await lead.until(`/tasks/${asked.id}`, ({ detail }) => detail?.includes('Serif'));
+    await lead.succeed('PATCH', `/tasks/${asked.id}`, { status: 'failed' });
+    await tab.link('Board').click();
+    await tab.link(/Pick a font/, tab.page.getByRole('region', { name: 'Failed' })).click();
+    await tab.choose('Edit', tab.dialog);
+    await tab.confirm('Save', { Estimate: '2h' });
+    await lead.until(`/tasks/${asked.id}`, ({ estimate, status }) => estimate === '2h' && status === 'failed');
   });
 
   test('a long board keeps few rows in the page, reaches its last, and grows no history while it is open', async () => {
@@ -77,6 +83,9 @@ describeInBrowser('steering', () => {
     });
     expect(await tab.page.locator('.card').count()).toBeLessThan(40);
     expect(await length()).toBe(before);
+    const last = (await ana.all('/tasks?limit=500')).find(({ subject }) => subject === 'Row 400');
+    await ana.succeed('PATCH', `/tasks/${last.id}`, { subject: 'The last row' });
+    await tab.sees('The last row');
   });
 
   test('an issue offers each person the commands that the service would take', async () => {

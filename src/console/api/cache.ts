@@ -1,6 +1,6 @@
 import { QueryCache, QueryClient } from '@tanstack/react-query';
 import { Refusal } from './http';
-import type { Topic } from './types';
+import type { Caller, Topic } from './types';
 
 declare module '@tanstack/react-query' {
   interface Register {
@@ -12,6 +12,8 @@ declare module '@tanstack/react-query' {
 
 /** Holds the caller, or the refusal that has ended a sign-in. */
 export const SIGN_IN_KEY = ['sign-in'];
+
+export const callerName = (): string | undefined => queryClient.getQueryData<Caller>(SIGN_IN_KEY)?.name;
 
 export function noticeSignOut(error: unknown): void {
   if (error instanceof Refusal && error.problem.code === 'unauthenticated')

@@ -1,6 +1,6 @@
 /** Giving a command, and waiting for its verdict. */
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
-import { useRef } from 'react';
+import { keep, kept } from '../parts/draft';
 import { noticeSignOut } from './cache';
 import { get, Refusal, send } from './http';
 import { readAgain } from './live';
@@ -8,6 +8,7 @@ import { useBase } from './reading';
 import type { Problem } from './types';
 
 const VERDICT_PAUSE_MS = 1000;
+const VERDICT_LOOKS = 10;
 
 export interface Command {
   route: string;
@@ -21,30 +22,36 @@ export interface Made {
 
 type Verdict = { status: 'pending' } | { status: 'applied'; record: Made } | { status: 'refused'; problem: Problem };
 
-async function verdictAt(location: string): Promise<Made> {
+async function verdictAt(location: string, looks = VERDICT_LOOKS): Promise<Made> {
+  if (looks === 0)
+    throw new Refusal({
+      code: 'unavailable',
+      detail: 'No worker answers. The command is kept, and is applied once one does.',
+    });
   await new Promise((resolve) => setTimeout(resolve, VERDICT_PAUSE_MS));
   const verdict = await get<Verdict>(location);
   if (verdict.status === 'refused') throw new Refusal(verdict.problem);
-  return verdict.status === 'applied' ? verdict.record : verdictAt(location);
+  return verdict.status === 'applied' ? verdict.record : verdictAt(location, looks - 1);
 }
 
 /** `crypto.randomUUID` is missing from a page on plain HTTP. */
 const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
-/** A command that got no verdict keeps its key, so that to give it again cannot do it twice. */
+/** A command that got no verdict keeps its key, also through a reload, so that to give it again cannot do it twice. */
 export function useGiving(): UseMutationResult<Made, Refusal, Command> {
   const base = useBase();
-  const unsettled = useRef<{ command: string; key: string }>(undefined);
+  const nameOf = ({ route, body }: Command): string => `unsettled ${JSON.stringify([base, route, body])}`;
   return useMutation({
-    async mutationFn({ route, method = 'POST', body }: Command) {
-      const command = JSON.stringify([route, body]);
-      if (unsettled.current?.command !== command) unsettled.current = { command, key: newKey() };
-      const response = await send(base + route, { method, body, key: unsettled.current.key });
+    async mutationFn(command: Command) {
+      const { route, method = 'POST', body } = command;
+      const key = kept<string>(nameOf(command)) ?? newKey();
+      keep(nameOf(command), key);
+      const response = await send(base + route, { method, body, key });
       const location = response.status === 202 ? response.headers.get('Location') : null;
       return location === null ? (response.json() as Promise<Made>) : verdictAt(location);
     },
-    onSettled(_made, refusal) {
-      if (!refusal?.isPassing) unsettled.current = undefined;
+    onSettled(_made, refusal, command) {
+      if (!refusal?.isPassing) keep(nameOf(command), undefined);
       noticeSignOut(refusal);
       readAgain();
     },

@@ -37,7 +37,7 @@ export function useLive(project: string): Refusal | undefined {
     refetchInterval: LOOK_MS,
     refetchOnWindowFocus: 'always',
   });
-  return error ?? undefined;
+  return error?.isPassing ? error : undefined;
 }
 
 /** After one's own command, there is no need to wait for the next look. */

@@ -26,17 +26,22 @@ export function useRead<Reply>(
     enabled: route !== undefined,
     meta: { topic },
     refetchInterval: everyMs,
+    // A page that is opened again starts from what is so now.
+    gcTime: topic && 0,
     placeholderData: (earlier, query) => (query?.queryKey[0] === path ? earlier : undefined),
   });
 }
 
 const itemsOf = <Item>({ pages }: { pages: Page<Item>[] }): Item[] => pages.flatMap(({ items }) => items);
 
-/** A list that is read as far as it is asked for. Its first page is short, so that it shows soon. */
+/** A list's version covers only two of its pages. */
+const LONG_LIST_MS = 1500;
+
+/** A list that is read as far as it is asked for. */
 export function usePages<Item>(
   route: string,
-  { topic, everyMs }: Reading,
-  [first, later] = [50, 100],
+  { topic }: Reading,
+  [first, later] = [50, 50],
 ): UseInfiniteQueryResult<Item[]> {
   const path = useBase() + route;
   return useInfiniteQuery({
@@ -47,7 +52,7 @@ export function usePages<Item>(
     getNextPageParam: ({ next_cursor }) => next_cursor,
     select: itemsOf<Item>,
     meta: { topic },
-    refetchInterval: everyMs,
+    refetchInterval: ({ state }) => topic !== 'inbox' && (state.data?.pages.length ?? 0) > 2 && LONG_LIST_MS,
   });
 }
 

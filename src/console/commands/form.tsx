@@ -10,7 +10,9 @@ export function submitOnControlEnter(event: KeyboardEvent<HTMLTextAreaElement>):
 }
 
 export function ActionForm({ action, onDone }: { action: Action; onDone: (made: Made) => void }): ReactNode {
-  const [typed = {}, setTyped] = useDraft<Record<string, string>>(action.route);
+  const [typed = {}, setTyped] = useDraft<Record<string, string>>(
+    `${action.route} ${JSON.stringify(action.fixed?.stage ?? '')}`,
+  );
   const giving = useGiving();
   async function submit(): Promise<void> {
     const made = await giving.mutateAsync(commandOf(action, typed));

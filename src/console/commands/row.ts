@@ -1,5 +1,5 @@
 import type { RowBodies, RowRecord } from '../api/types';
-import { actionsAt, reason, type Action } from './action';
+import { actionsAt, reason, type Action, type Field } from './action';
 
 export const newRow = (parent?: string): Action[] =>
   actionsAt<RowBodies>('', {
@@ -15,6 +15,45 @@ export const newRow = (parent?: string): Action[] =>
       fixed: { parent },
     },
   });
+
+export const moveRow = (id: string, label: string, status: RowRecord['status']): Action[] =>
+  actionsAt<RowBodies>('', { update: { label, route: `/tasks/${id}`, method: 'PATCH', fixed: { status } } });
+
+type RowField = Field<keyof RowBodies['update']>;
+
+function fieldsOf(row: Partial<RowRecord>): RowField[] {
+  // An issue's row, and a demand's, take these from their record.
+  const ofOwnRows: RowField[] = [
+    {
+      name: 'status',
+      label: 'Status',
+      kind: 'choice',
+      choices: ['pending', 'in_progress', 'completed', 'failed'],
+      initial: row.status,
+    },
+    { name: 'owner', label: 'Owner', kind: 'line', initial: row.owner, clears: true },
+    {
+      name: 'depends_on',
+      label: 'Depends on, one id on each line',
+      kind: 'lines',
+      initial: row.depends_on?.join('\n'),
+    },
+  ];
+  const parked: RowField = {
+    name: 'parked',
+    label: 'Send no notices while it waits',
+    kind: 'check',
+    initial: row.waiting?.parked ? 'yes' : '',
+  };
+  return [
+    { name: 'subject', label: 'Subject', kind: 'line', initial: row.subject },
+    ...((row.issue ?? row.demand) ? [] : ofOwnRows),
+    { name: 'estimate', label: 'Estimate, such as 2h', kind: 'line', initial: row.estimate, clears: true },
+    { name: 'rank', label: 'Rank; lower comes first', kind: 'number', initial: row.rank?.toString(), clears: true },
+    { name: 'detail', label: 'Detail', initial: row.detail, clears: true },
+    ...(row.waiting ? [parked] : []),
+  ];
+}
 
 export function rowActions(row: Partial<RowRecord> & Pick<RowRecord, 'id'>): Action[] {
   const { id, reserved } = row;
@@ -39,19 +78,7 @@ export function rowActions(row: Partial<RowRecord> & Pick<RowRecord, 'id'>): Act
       label: 'Edit',
       route,
       method: 'PATCH',
-      fields: [
-        { name: 'subject', label: 'Subject', kind: 'line', initial: row.subject },
-        {
-          name: 'status',
-          label: 'Status',
-          kind: 'choice',
-          choices: ['pending', 'in_progress', 'completed', 'failed'],
-          initial: row.status,
-        },
-        { name: 'owner', label: 'Owner', kind: 'line', initial: row.owner, clears: true },
-        { name: 'rank', label: 'Rank; lower comes first', kind: 'number', initial: row.rank?.toString(), clears: true },
-        { name: 'detail', label: 'Detail', initial: row.detail, clears: true },
-      ],
+      fields: fieldsOf(row),
     },
     cancel: { label: 'Cancel the row', isDangerous: true, fields: [reason('Why', true)] },
     delete: {

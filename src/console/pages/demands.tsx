@@ -17,7 +17,9 @@ import { Progress } from './demand/stages';
 export default function Demands(): ReactNode {
   const [status] = useParameter('status');
   const [, navigate] = useLocation();
-  const demands = usePages<DemandSummary>(withQuery('/demands', { status }), { topic: 'demands' });
+  const demands = usePages<DemandSummary>(withQuery('/demands', { status }), {
+    topic: status ? `demands:${status}` : 'demands',
+  });
   const actions = (
     <CommandBar actions={newDemand} onDone={({ id }) => navigate(`/demands/${id}`)}>
       <Filter name="status" values={DEMAND_STATUSES} />

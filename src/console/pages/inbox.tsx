@@ -11,7 +11,7 @@ import { demandActions, stageActions } from '../commands/demand';
 import { issueActions } from '../commands/issue';
 import { useOffered } from '../commands/offered';
 import { Reply } from '../commands/reply';
-import { rowActions } from '../commands/row';
+import { moveRow, rowActions } from '../commands/row';
 import { runActions } from '../commands/run';
 import { Empty, Loaded, More } from '../parts/loaded';
 import { Page } from '../parts/page';
@@ -20,7 +20,7 @@ import { Ago } from '../parts/time';
 import { stageName, withShortHashes } from '../parts/words';
 import { useProject } from '../shell/project';
 
-/** Of the commands that the service offers, those that answer this kind of wait. A row's notices take `cancel`. */
+/** Of the commands that the service offers, those that answer this kind of wait. Other notices about a row are dealt with on its sheet. */
 const ANSWERS: Partial<Record<Wait['kind'], string[]>> = {
   approval: ['approve', 'reject'],
   error: ['retry'],
@@ -29,16 +29,14 @@ const ANSWERS: Partial<Record<Wait['kind'], string[]>> = {
   dependency_closed: ['assign', 'close'],
   unassigned: ['assign', 'close'],
   plan_changed: ['unblock', 'reopen', 'close'],
-  stalled: ['release', 'unblock', 'close'],
+  stalled: ['merge', 'approve', 'request_changes', 'release', 'unblock', 'close'],
   blocked: ['unblock', 'close'],
   merge: ['merge', 'request_changes'],
   merge_refused: ['merge', 'request_changes'],
   look: ['approve', 'send_back'],
   held: ['resume', 'stop'],
-  document: [],
-  decision: [],
-  question: [],
-  repository: [],
+  to_close: ['update'],
+  failed: ['update', 'cancel'],
 };
 
 const FAULTS: Wait['kind'][] = ['error', 'blocked', 'merge_refused', 'repository'];
@@ -96,18 +94,20 @@ function pageOf(wait: Wait): string {
 
 function actionsOf(
   project: ProjectRecord,
-  { subject_kind, subject: id, stage = 'idea', revision = 0, head }: Wait,
+  { kind, subject_kind, subject: id, stage = 'idea', revision = 0, head }: Wait,
 ): Action[] {
   if (subject_kind === 'demand') return [...stageActions(id, stage, revision), ...demandActions(id)];
   if (subject_kind === 'issue') return issueActions(project, { id, head });
-  return subject_kind === 'task' ? rowActions({ id }) : runActions(id);
+  if (subject_kind !== 'task') return runActions(id);
+  const setStatus = kind === 'to_close' ? moveRow(id, 'Complete', 'completed') : moveRow(id, 'Try again', 'pending');
+  return [...setStatus, ...rowActions({ id }).filter(({ name }) => name !== 'update')];
 }
 
 function Entry({ wait, isGone, onDone }: { wait: Wait; isGone: boolean; onDone: () => void }): ReactNode {
   const { kind, subject_kind, subject, title, detail, since, stage, question } = wait;
   const record = subject_kind === 'repository' ? undefined : `/${subject_kind}s/${subject}`;
   const offered = useOffered(record, { stamp: [wait, isGone] }, stage);
-  const actions = actionsOf(useProject(), wait).filter(({ name }) => (ANSWERS[kind] ?? ['cancel']).includes(name));
+  const actions = actionsOf(useProject(), wait).filter(({ name }) => ANSWERS[kind]?.includes(name));
   const decide = {
     label: 'Answer',
     command: (answer: string) => ({ route: `${record}/answer`, body: { answer } satisfies RowBodies['answer'] }),
@@ -149,6 +149,11 @@ function Entry({ wait, isGone, onDone }: { wait: Wait; isGone: boolean; onDone: 
         {isOfDocument(wait) && (
           <Link href={pageOf(wait)} className={kind === 'error' ? 'button' : 'button primary'}>
             {kind === 'approval' ? 'Review' : 'Write it'}
+          </Link>
+        )}
+        {subject_kind === 'task' && kind !== 'decision' && (
+          <Link href={pageOf(wait)} className="button">
+            Open
           </Link>
         )}
         {isGone && <button onClick={onDone}>Dismiss</button>}

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { workflowId } from '../../domain/address';
 import { useAll, useRead } from '../api/reading';
@@ -44,6 +44,10 @@ export default function Issue({ id }: { id: string }): ReactNode {
   const query = useRead<IssueRecord>(`/${topic}`, { topic });
   const offered = useOffered(`/${topic}`, { topic });
   const { data } = query;
+  // An approval or a merge names the commit that the person has had before them, as at a gate.
+  const head = data?.submission?.commit;
+  const [seen, setSeen] = useState(head);
+  if (seen === undefined && head !== undefined) setSeen(head);
   const facts = data && (
     <>
       <Status state={data.state} />
@@ -53,9 +57,7 @@ export default function Issue({ id }: { id: string }): ReactNode {
       {data.delivery?.step && <span>{STEPS[data.delivery.step]}…</span>}
     </>
   );
-  const actions = data && (
-    <CommandBar actions={issueActions(project, { ...data, head: data.submission?.commit })} offered={offered} />
-  );
+  const actions = data && <CommandBar actions={issueActions(project, { ...data, head: seen })} offered={offered} />;
   return (
     <Page
       title={data?.title ?? 'Issue'}
@@ -68,6 +70,12 @@ export default function Issue({ id }: { id: string }): ReactNode {
         {(issue) => (
           <div className="columns">
             <div className="stack loose">
+              {issue.state === 'in_review' && head !== undefined && head !== seen && (
+                <p role="status" className="note warn line">
+                  <span>Commit {shortHash(head)} has been submitted since you opened this page.</span>
+                  <button onClick={() => setSeen(head)}>Decide on that one</button>
+                </p>
+              )}
               <Troubles issue={issue} />
               <Brief issue={issue} />
               <Activity id={id} mayComment={offered.includes('comment')} />

@@ -15,7 +15,9 @@ import { useProject } from '../shell/project';
 export default function Issues(): ReactNode {
   const [state] = useParameter('state');
   const [, navigate] = useLocation();
-  const issues = usePages<IssueSummary>(withQuery('/issues', { state }), { topic: 'issues' });
+  const issues = usePages<IssueSummary>(withQuery('/issues', { state }), {
+    topic: state ? `issues:${state}` : 'issues',
+  });
   const actions = (
     <CommandBar actions={newIssue(useProject())} onDone={({ id }) => navigate(`/issues/${id}`)}>
       <Filter name="state" values={ISSUE_STATES} />

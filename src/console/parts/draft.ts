@@ -1,7 +1,10 @@
 import { useState } from 'react';
 import { useProject } from '../shell/project';
 
-function keep(key: string, value: unknown): void {
+export const kept = <Value>(key: string): Value | undefined =>
+  (JSON.parse(sessionStorage.getItem(key) ?? 'null') as Value | null) ?? undefined;
+
+export function keep(key: string, value: unknown): void {
   try {
     if (value === undefined) sessionStorage.removeItem(key);
     else sessionStorage.setItem(key, JSON.stringify(value));
@@ -13,9 +16,7 @@ function keep(key: string, value: unknown): void {
 /** What a person has typed and not yet sent. It outlasts a closed dialog, another page, a reload and a new sign-in. */
 export function useDraft<Value>(name: string): [Value | undefined, (value: Value | undefined) => void] {
   const key = `${useProject().name} ${name}`;
-  const [draft, setDraft] = useState<Value | undefined>(
-    () => (JSON.parse(sessionStorage.getItem(key) ?? 'null') as Value | null) ?? undefined,
-  );
+  const [draft, setDraft] = useState(() => kept<Value>(key));
   return [
     draft,
     (value) => {

@@ -36,7 +36,7 @@ export function issueWaits(issue: Issue): Wait[] {
   if (plan_question) return [{ kind: 'plan_changed', ...about, ...plan_question }];
   if (reminded_at === undefined) return [];
   const detail = `The issue has stayed ${issue.state} for too long. Move it on, or close it.`;
-  return [{ kind: 'stalled', ...about, detail, since: issue.state_at }];
+  return [{ kind: 'stalled', ...about, detail, head: issue.submission?.commit, since: issue.state_at }];
 }
 
 export function issueJournal(

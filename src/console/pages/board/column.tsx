@@ -1,22 +1,16 @@
 /** One status's rows. Only those in sight are in the page, and pages are read as they come near. */
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { Layers } from 'lucide-react';
-import { memo, useEffect, useRef, type ReactNode } from 'react';
+import { memo, useRef, useState, type ReactNode } from 'react';
 import { Link, useSearch } from 'wouter';
-import { LIMITS } from '../../../domain/limits';
 import { withQuery } from '../../api/http';
-import { usePages } from '../../api/reading';
 import type { RowRecord } from '../../api/types';
 import { Loaded } from '../../parts/loaded';
 import { stateName, Status, toneOf } from '../../parts/status';
 import { marksOf } from './marks';
-
-/** Some marks come with time alone, which changes no version. */
-export const MARKS_MS = 60_000;
+import { useRows } from './pages';
 
 const CARD_PX = 96;
-const FIRST_PAGE = 40;
-const ROWS_AHEAD = 30;
 
 interface ColumnProps {
   filter: { status: RowRecord['status']; owner: string; parent: string; archived: string };
@@ -25,11 +19,9 @@ interface ColumnProps {
 }
 
 export function Column({ filter, total }: ColumnProps): ReactNode {
-  const query = usePages<RowRecord>(withQuery('/tasks', filter), { topic: 'board', everyMs: MARKS_MS }, [
-    FIRST_PAGE,
-    LIMITS.largestPage,
-  ]);
-  const { data: rows = [], hasNextPage, isFetching, isError, fetchNextPage } = query;
+  const [range, setRange] = useState<[number, number]>([0, 0]);
+  const query = useRows(withQuery('/tasks', filter), range);
+  const { data: rows = [], hasMore } = query;
   const scroller = useRef<HTMLDivElement>(null);
   const window = useVirtualizer({
     count: rows.length,
@@ -38,18 +30,15 @@ export function Column({ filter, total }: ColumnProps): ReactNode {
     overscan: 4,
   });
   const inSight = window.getVirtualItems();
-  const isNearEnd = rows.length - (inSight.at(-1)?.index ?? 0) < Math.min(ROWS_AHEAD, Math.max(rows.length / 2, 1));
-  useEffect(
-    () => void (isNearEnd && hasNextPage && !isFetching && !isError && fetchNextPage()),
-    [isNearEnd, hasNextPage, isFetching, isError, fetchNextPage],
-  );
+  const [first, last] = [inSight[0]?.index ?? 0, inSight.at(-1)?.index ?? 0];
+  if (first !== range[0] || last !== range[1]) setRange([first, last]);
 
   const name = stateName(filter.status);
   const search = useSearch();
   return (
     <section className="column" aria-label={name}>
       <h2 className={`dotted ${toneOf(filter.status)}`}>
-        {name} <span className="quiet">{total?.toLocaleString('en') ?? `${rows.length}${hasNextPage ? '+' : ''}`}</span>
+        {name} <span className="quiet">{total?.toLocaleString('en') ?? `${rows.length}${hasMore ? '+' : ''}`}</span>
       </h2>
       <div ref={scroller} className="cards">
         <Loaded query={query}>{() => rows.length === 0 && <p className="quiet none">No rows</p>}</Loaded>

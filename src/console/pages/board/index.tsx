@@ -10,7 +10,8 @@ import { Loaded } from '../../parts/loaded';
 import { Filter, Page, useParameter } from '../../parts/page';
 import { counted } from '../../parts/words';
 import { useProject } from '../../shell/project';
-import { Column, MARKS_MS } from './column';
+import { Column } from './column';
+import { MARKS_MS } from './pages';
 import { RowSheet } from './row';
 
 /** These have a column only while they have rows. */

@@ -8,14 +8,42 @@ type Task = PlanRecord['tasks'][number];
 type Shape = [id: string, waitsFor: string[]][];
 
 const NODE = { width: 220, height: 84 };
+const GAPS = { nodesep: 16, ranksep: 56 };
+/** Tasks and dependencies together. Beyond this, untangling the lines can hold the page up for seconds. */
+const MOST_FOR_DAGRE = 100;
 
 export const stateOfTask = ({ done, state, merge_commit }: Task): string =>
   merge_commit ? 'merged' : (state ?? (done ? 'done' : 'planned'));
 
-function layOut(shape: Shape): { width: number; height: number; places: Map<string, { left: number; top: number }> } {
-  const graph = new graphlib.Graph()
-    .setGraph({ rankdir: 'LR', nodesep: 16, ranksep: 56 })
-    .setDefaultEdgeLabel(() => ({}));
+interface Layout {
+  width: number;
+  height: number;
+  places: Map<string, { left: number; top: number }>;
+}
+
+/** Each task goes in the column after the last that it waits for. */
+function inColumns(shape: Shape): Layout {
+  const waits = new Map(shape);
+  const depths = new Map<string, number>();
+  function depthOf(id: string): number {
+    const depth = depths.get(id) ?? Math.max(-1, ...(waits.get(id) ?? []).map(depthOf)) + 1;
+    depths.set(id, depth);
+    return depth;
+  }
+  const [across, down] = [NODE.width + GAPS.ranksep, NODE.height + GAPS.nodesep];
+  const filled: number[] = [];
+  const places = shape.map(([id]) => {
+    const depth = depthOf(id);
+    const row = filled[depth] ?? 0;
+    filled[depth] = row + 1;
+    return [id, { left: depth * across, top: row * down }] as const;
+  });
+  return { width: filled.length * across, height: Math.max(...filled) * down, places: new Map(places) };
+}
+
+function layOut(shape: Shape): Layout {
+  if (shape.flat(2).length > MOST_FOR_DAGRE) return inColumns(shape);
+  const graph = new graphlib.Graph().setGraph({ rankdir: 'LR', ...GAPS }).setDefaultEdgeLabel(() => ({}));
   for (const [id] of shape) graph.setNode(id, { ...NODE });
   for (const [id, waitsFor] of shape) for (const other of waitsFor) graph.setEdge(other, id);
   layout(graph);

@@ -1,5 +1,5 @@
 import { useRef, type ReactNode } from 'react';
-import type { Stage } from '../../../domain/demand/stages';
+import { STAGES, type Stage } from '../../../domain/demand/stages';
 import { useAll } from '../../api/reading';
 import type { DemandComment, DemandLogEntry, DemandRecord } from '../../api/types';
 import { CommandBar } from '../../commands/bar';
@@ -51,6 +51,11 @@ export function DocumentPage({ demand, stage }: { demand: DemandRecord; stage: S
           />
         </Toolbar>
         <Notice place={place} isBeingWritten={isBeingWritten} isStale={state === 'stale'} />
+        {view === 'edit' && STAGES.indexOf(stage) < STAGES.indexOf(demand.cursor) && (
+          <p className="note warn">
+            Saving takes the demand back to this stage. The later ones are written and approved again.
+          </p>
+        )}
         {view === 'edit' ? (
           <Editor {...about} revision={latest} onSaved={(saved) => go({ revision: saved })} />
         ) : revision === 0 ? (
@@ -64,12 +69,15 @@ export function DocumentPage({ demand, stage }: { demand: DemandRecord; stage: S
         )}
       </div>
       <div className="rail">
-        <Decision
-          {...about}
-          log={log}
-          offered={offered}
-          onStale={() => latest > revision && go({ view: 'changes', revision: latest, since: revision })}
-        />
+        {/* Beside the editor, a decision would seem to be on the text that is being typed. */}
+        {view !== 'edit' && (
+          <Decision
+            {...about}
+            log={log}
+            offered={offered}
+            onStale={() => latest > revision && go({ view: 'changes', revision: latest, since: revision })}
+          />
+        )}
         {revision === latest && findings.length > 0 && (
           <Section title="Findings">
             <Findings findings={findings} />

@@ -2,6 +2,7 @@
 import { useState } from 'react';
 import { useSearchParams } from 'wouter';
 import type { Stage } from '../../../domain/demand/stages';
+import { callerName } from '../../api/cache';
 import type { DemandLogEntry, DemandRecord } from '../../api/types';
 
 export type View = 'read' | 'changes' | 'edit';
@@ -19,14 +20,15 @@ const DECISIONS = ['approve', 'reject'];
 
 /**
  * A revision that may be decided is never swapped for another under the reader's eyes, or they might approve what they
- * have not read. One that was rejected or is out of date gives way to the next.
+ * have not read. One that they have rejected themselves gives way to the next.
  */
 export function usePlace(demand: DemandRecord, stage: Stage, log: DemandLogEntry[]): Place {
   const [query, setQuery] = useSearchParams();
   const latest = demand.stages[stage].revision;
   const decided = log.filter((entry) => entry.stage === stage && DECISIONS.includes(entry.command));
   const [seen, setSeen] = useState(latest);
-  const isSpent = seen === 0 || decided.some(({ command, revision }) => command === 'reject' && revision === seen);
+  const rejectedByMe = decided.filter(({ command, actor }) => command === 'reject' && actor === callerName());
+  const isSpent = seen === 0 || rejectedByMe.some(({ revision }) => revision === seen);
   if (isSpent && seen !== latest) setSeen(latest);
 
   const within = (name: string, most: number): number | undefined => {

@@ -7,18 +7,22 @@ import { Reply } from '../../commands/reply';
 import { Section } from '../../parts/page';
 import { Timeline } from '../../parts/timeline';
 
+const PARTNERS_MS = 1500;
+
 async function readAll(path: string, after = 0): Promise<Letter[]> {
   const { items, next_after } = await get<{ items: Letter[]; next_after?: number }>(`${path}?after=${after}`);
   return next_after === undefined ? items : [...items, ...(await readAll(path, next_after))];
 }
 
-export function Mail({ run: { id }, isOffered }: { run: RunRecord; isOffered: boolean }): ReactNode {
+export function Mail({ run: { id, status }, isOffered }: { run: RunRecord; isOffered: boolean }): ReactNode {
   const route = `/runs/${id}/mail`;
   const path = useBase() + route;
   const { data: letters = [] } = useQuery({
     queryKey: [path],
     queryFn: () => readAll(path),
     meta: { topic: `runs/${id}` },
+    // A partner's letter changes nothing in this run.
+    refetchInterval: status !== 'finished' && PARTNERS_MS,
   });
   const choice = { label: 'Send', command: (body: string) => ({ route, body: { body } satisfies RunBodies['mail'] }) };
   return (
