@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { Command } from 'commander';
 import { allOperations, type Operation } from './client/catalog';
+import { backupCommands } from './commands/backup';
 import { boardCommand } from './commands/board';
 import { checkCommand } from './commands/check';
 import { demoCommand } from './commands/demo';
@@ -12,6 +13,7 @@ import { editCommand } from './commands/edit';
 import { exportCommand } from './commands/export';
 import { fixCommand } from './commands/fix';
 import { approveCommand, commentCommand, rejectCommand } from './commands/gates';
+import { historyCommands } from './commands/history';
 import { initCommand } from './commands/init';
 import { inviteCommand } from './commands/invite';
 import { issueApproveCommand, issueWatchCommand, mergeCommand } from './commands/issue';
@@ -89,6 +91,9 @@ export function sluiceProgram(): Command {
   program.commandsGroup('Set up and run:');
   for (const command of [demoCommand(), initCommand(), ...serviceCommands(), doctorCommand()])
     program.addCommand(command);
+
+  program.commandsGroup('Operate:');
+  for (const command of [...historyCommands(), ...backupCommands()]) program.addCommand(command);
   configure(program);
   return program;
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { link, mkdir, open, readdir, readFile, rename, unlink, writeFile } from 'node:fs/promises';
+import { link, mkdir, open, opendir, readdir, readFile, rename, unlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { BlobStore } from './store';
 
@@ -46,6 +46,14 @@ export class FolderStore implements BlobStore {
   async list(folder: string, prefix = ''): Promise<string[]> {
     const names = (await readdir(path.join(this.root, folder)).catch(ignoring('ENOENT'))) ?? [];
     return names.filter((name) => name.startsWith(prefix) && !name.startsWith('.')).toSorted();
+  }
+
+  async *keys(folder = ''): AsyncGenerator<string> {
+    for await (const entry of (await opendir(path.join(this.root, folder)).catch(ignoring('ENOENT'))) ?? []) {
+      if (entry.name.startsWith('.')) continue;
+      const key = path.posix.join(folder, entry.name);
+      yield* entry.isDirectory() ? this.keys(key) : [key];
+    }
   }
 
   /** A file gets its name only once it is whole and on the disk. */

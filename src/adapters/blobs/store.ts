@@ -9,4 +9,6 @@ export interface BlobStore {
   delete(key: string): Promise<void>;
   /** The names directly under `folder` that start with `prefix`, sorted. */
   list(folder: string, prefix?: string): Promise<string[]>;
+  /** Every key in the store, in no fixed order. One that is put or deleted meanwhile may or may not be among them. */
+  keys(): AsyncIterable<string>;
 }

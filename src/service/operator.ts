@@ -1,0 +1,34 @@
+/** An operator's commands go to Temporal and the blob store directly, with the service's own variables. */
+import type { BlobStore } from '../adapters/blobs/store';
+import { Workflows } from '../adapters/temporal/workflows';
+import { readEnvironment, type Environment } from './environment';
+import { checkInstallation } from './installation';
+import { openBlobs } from './parts';
+import { readSecrets } from './secrets';
+import { checkNamespace, connect, embeddedCluster, usersCluster } from './temporal';
+
+export interface Installation {
+  environment: Environment;
+  blobs: BlobStore;
+  workflows: Workflows;
+  secret: string;
+}
+
+export async function withInstallation<Result>(work: (installation: Installation) => Promise<Result>): Promise<Result> {
+  const environment = readEnvironment();
+  const blobs = openBlobs(environment);
+  const { secret } = await readSecrets(environment);
+  const { temporalAddress, temporalPort, taskQueue } = environment;
+  const client = await connect(
+    temporalAddress === undefined ? embeddedCluster(`127.0.0.1:${temporalPort}`) : usersCluster(),
+    blobs,
+  );
+  try {
+    await checkNamespace(client);
+    const workflows = new Workflows(client, taskQueue);
+    await checkInstallation(workflows, blobs, secret);
+    return await work({ environment, blobs, workflows, secret });
+  } finally {
+    await client.connection.close();
+  }
+}
