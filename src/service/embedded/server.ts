@@ -2,6 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { STUCK_AFTER_FAILURES } from '../../adapters/temporal/stuck';
 import { prepareDatabase } from './database';
 import { answers, checkPort } from '../ports';
 import { SetupError } from '../setup-error';
@@ -28,6 +29,7 @@ const FLAGS = [
     'history.visibilityProcessorMaxPollRPS=1000',
     'history.workflowIdReuseMinimalInterval="0s"',
     'frontend.namespaceRPS.visibility=1000',
+    `system.numConsecutiveWorkflowTaskProblemsToTriggerSearchAttribute=${STUCK_AFTER_FAILURES}`,
   ].map((setting) => ['--dynamic-config-value', setting]),
 ].flat();
 
