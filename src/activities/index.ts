@@ -11,6 +11,7 @@ import { startCrew } from './delivery/start-crew';
 import { syncIssue } from './delivery/sync-issue';
 import { directIssues } from './direct-issues';
 import { keepRun } from './runs';
+import { sendEvents, type Sending } from './send-events';
 import { runAgent } from './shift/run-agent';
 import type { Site } from './shift/site';
 import { writeStage } from './write-stage';
@@ -29,7 +30,7 @@ function remind({ subject, waiting_in, since }: Remind): Promise<void> {
   return Promise.resolve();
 }
 
-export function createActivities(needs: Site): Activities {
+export function createActivities(needs: Site, sending: Sending): Activities {
   return {
     writeStage: (effect, errand, comments) => beating(writeStage(needs, effect, errand, comments)),
     directIssues: (effect, errand) => beating(directIssues(needs, effect, errand)),
@@ -43,6 +44,7 @@ export function createActivities(needs: Site): Activities {
     syncIssue: (effect, log) => beating(syncIssue(needs, effect, log)),
     pollForge: (effect, errand) => beating(pollForge(needs, effect, errand)),
     commitDocuments: (effect, errand) => beating(commitDocuments(needs, effect, errand)),
+    sendEvents: (effect, project) => beating(sendEvents(sending, effect, project)),
     sealPage: (entries) => beating(putPage(needs.blobs, entries)),
     remind,
   };

@@ -1,6 +1,6 @@
 /** The way of a command from a checked request to its verdict. */
 import { randomUUID } from 'node:crypto';
-import { GENERATED_ID_CHARS, type RecordKind } from '../domain/address';
+import { GENERATED_ID_CHARS, pathOf, type RecordKind } from '../domain/address';
 import { refuse } from '../domain/decision';
 import { digest } from '../domain/digest';
 import type { AnyCommand, Rules } from '../domain/rules';
@@ -21,9 +21,6 @@ export interface Command {
 
 export const commandIdOf = ({ actor, key }: Call): string =>
   key === undefined ? randomUUID().replaceAll('-', '').slice(-20) : digest(actor, key);
-
-export const pathOf = (project: string, kind: string, id: string): string =>
-  `/v1/projects/${project}/${kind === 'board' || kind === 'repository' ? kind : `${kind}s/${id}`}`;
 
 export function give(call: Call & Project, id: string, command: Command, services: Services): Promise<Reply> {
   return submit(call, orderFor(call, id, commandIdOf(call), command), command, services);

@@ -4,7 +4,7 @@ import { DemandRecord } from '../domain/demand/record.schema';
 import { IssueRecord } from '../domain/issue/record.schema';
 import { RunRecord } from '../domain/run/record.schema';
 import { admission, Message } from './mcp/admission';
-import { mediaTypeOf, type Operation } from './operation';
+import { mediaTypeOf, PlainText, type Operation } from './operation';
 import { Problem } from './problem';
 import { CONSOLE_HEADER, SIGN_IN_PATH, SignIn } from './sign-in.schema';
 import { Caller } from './tokens';
@@ -145,6 +145,7 @@ export function openApiDocument(operations: Operation[]): object {
   const paths: Record<string, object> = {
     '/healthz': openRoute('health', 'Say that the process lives', Health),
     '/readyz': openRoute('readiness', 'Say that Temporal and a worker answer', Health),
+    '/metrics': openRoute('metrics', "Give this process's metrics, for Prometheus", PlainText),
     '/openapi.json': openRoute('openapi', 'Describe every route', z.looseObject({})),
   };
   for (const operation of operations) {

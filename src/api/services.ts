@@ -4,6 +4,8 @@ import type { Reader } from '../adapters/reader/reader';
 import type { Workflows } from '../adapters/temporal/workflows';
 import type { Policy } from '../domain/policy.schema';
 import type { Batcher } from './batcher';
+import type { Metrics } from './http/metrics';
+import type { RateLimit } from './http/rate-limit';
 import type { Pacer } from './pacer';
 import type { Presence } from './presence';
 import type { Sessions } from './sessions';
@@ -25,6 +27,8 @@ export interface Services {
   /** By project. */
   policies: ReadonlyMap<string, Policy>;
   webhookSecrets: ReadonlyMap<string, string | undefined>;
+  rateLimit: RateLimit;
+  metrics: Metrics;
   agentNames: string[];
   publicUrl: string;
   /** In Temporal's UI, where that is known. */

@@ -24,7 +24,14 @@ export const Caller = z.object({
   run: z.object({ id: z.string(), shift: z.int() }).optional().describe("Present for an agent's token in a run"),
   in_console: z.literal(true).optional().describe("Present where the call came with the console's cookie"),
 });
-export type Caller = z.infer<typeof Caller>;
+
+/** A symbol, so that it goes along with a copy of the caller, and into no reply. */
+const TOKEN_ID = Symbol('token id');
+export type Caller = z.infer<typeof Caller> & { [TOKEN_ID]?: string };
+
+/** The same for a token and for the console's cookies that stand for it. The admin's and a run's have no record. */
+export const tokenIdOf = (caller: Caller): string =>
+  caller[TOKEN_ID] ?? [caller.name, caller.projects, caller.run?.id].join(' ');
 
 export const TokenRecord = Caller.omit({ run: true, in_console: true }).extend({
   id: z.string(),
@@ -48,11 +55,11 @@ export function unauthenticated(detail: string): never {
 const NOT_ISSUED = 'this installation did not issue the token; ask an admin for one';
 
 function callerIn(record: TokenRecord | undefined): Caller {
-  const { name, role, projects, revoked_at, expires_at } = record ?? unauthenticated(NOT_ISSUED);
+  const { id, name, role, projects, revoked_at, expires_at } = record ?? unauthenticated(NOT_ISSUED);
   if (revoked_at) unauthenticated(`the token was revoked at ${revoked_at}; ask an admin for a new one`);
   if (expires_at && Date.parse(expires_at) <= Date.now())
     unauthenticated(`the token expired at ${expires_at}; ask an admin for a new one`);
-  return { name, role, projects };
+  return { name, role, projects, [TOKEN_ID]: id };
 }
 
 const parseRecord = (bytes: Buffer): TokenRecord => JSON.parse(bytes.toString()) as TokenRecord;

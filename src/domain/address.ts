@@ -20,5 +20,12 @@ export const repositoryId = (project: string): string => `repository/${project}`
 
 export const deskId = (project: string, subject: string): string => `desk/${project}/${subject}`;
 
+/** Of a record in the API. */
+export const pathOf = (project: string, kind: string, id: string): string =>
+  `/v1/projects/${project}/${kind === 'board' || kind === 'repository' ? kind : `${kind}s/${id}`}`;
+
 /** The length of an id that Sluice makes up. */
 export const GENERATED_ID_CHARS = 12;
+
+/** Of a workflow's id. A quota and the installation belong to none. */
+export const projectIn = (id: string): string | undefined => (id.startsWith('quota/') ? undefined : id.split('/')[1]);

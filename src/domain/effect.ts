@@ -12,6 +12,7 @@ import type { Allowance } from './quota/commands.schema';
 import type { Order } from './run/order.schema';
 import type { RunRecord } from './run/record.schema';
 import type { Instant } from './time';
+import type { WebhookEvent } from './webhooks/commands.schema';
 
 /** Work that an event leaves to do. Effects run in order within a lane, and lanes run side by side. */
 export type Effect =
@@ -23,6 +24,7 @@ export type Effect =
   | KeepRun
   | DirectIssues
   | Remind
+  | SendEvents
   | StoreRows
   | RecallRows
   | ClaimIssue
@@ -107,6 +109,14 @@ export interface Remind {
   subject: Address & { kind: RecordKind; title: string };
   waiting_in: string;
   since: Instant;
+}
+
+export interface SendEvents {
+  type: 'send_events';
+  lane: string;
+  webhook: string;
+  /** In their order. */
+  events: WebhookEvent[];
 }
 
 export interface StoreRows {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Delivery } from './delivery/policy.schema';
 import { PLANNING_STAGES, STAGES } from './demand/stages';
 import { Id, Milliseconds, Name } from './fields.schema';
+import { LIMITS } from './limits';
 
 /**
  * The part of a project's settings that workflows act on. It travels with commands and is kept in histories, so two
@@ -32,6 +33,11 @@ export const Policy = z.object({
     .optional(),
   /** Present where the project has a repository. */
   delivery: Delivery.optional(),
+  /** Present where the project has some. Only a worker's settings say where an id leads. */
+  webhooks: z
+    .array(z.object({ id: Id, retry_for_ms: Milliseconds }))
+    .max(LIMITS.webhooks)
+    .optional(),
   remind_after_ms: Milliseconds,
   recover_after_ms: Milliseconds.min(1),
   /** A test switch: continue as new after this many commands. */

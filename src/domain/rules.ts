@@ -3,8 +3,10 @@ import type { Address } from './address';
 import type { Decision } from './decision';
 import type { Answer, Effect } from './effect';
 import type { Wait } from './inbox/commands.schema';
+import type { Measure } from './measure';
 import type { Policy } from './policy.schema';
 import type { Instant } from './time';
+import type { News } from './webhooks/commands.schema';
 
 export interface AnyCommand {
   name: string;
@@ -42,9 +44,12 @@ export interface Rules<State, Command extends AnyCommand, Event> {
   /** A step that the entity takes by itself when its time has come. */
   due?: (state: State, policy: Policy) => { at: Instant; event: Event } | undefined;
 
-  /** These two see each event with the state after it and the state before it. */
+  /** These see each event with the state after it and the state before it. */
   effects?: (event: Stamped<Event>, state: State, before: State | undefined) => Effect[];
   journal?: (event: Stamped<Event>, state: State, before: State | undefined) => JournalEntries;
+  /** For the project's webhooks. */
+  news?: (event: Stamped<Event>, state: State, before: State | undefined) => News | undefined;
+  measures?: (event: Stamped<Event>, state: State, before: State | undefined) => Measure[];
 
   /** With a `subject`, the record of that part of the entity. */
   record?: (state: State, now: Instant, subject?: string) => object | undefined;

@@ -1,13 +1,18 @@
 import { SLUICE, type Actor } from './actor';
 import type { Accepted, Refused } from './decision';
 import type { Effect } from './effect';
+import type { Measure } from './measure';
 import type { AnyCommand, Context, JournalEntries, Rules } from './rules';
+import type { News } from './webhooks/commands.schema';
 
 /** All that one atomic step leaves behind. */
 export interface Step<State> extends Omit<Accepted<never>, 'events'> {
   state: State | undefined;
   effects: Effect[];
   journal: JournalEntries[];
+  /** None where the project has no webhooks. */
+  news: News[];
+  measures: Measure[];
 }
 
 /** Decides a command, and follows it with each step that the entity then takes by itself. */
@@ -40,7 +45,7 @@ function play<State, Command extends AnyCommand, Event>(
   by: Actor,
   context: Context,
 ): Step<State> {
-  const step: Step<State> = { state, effects: [], journal: [] };
+  const step: Step<State> = { state, effects: [], journal: [], news: [], measures: [] };
 
   function apply(event: Event, actor: Actor): void {
     // An event may name its own actor, where Sluice acts in a person's name.
@@ -49,6 +54,9 @@ function play<State, Command extends AnyCommand, Event>(
     step.state = rules.evolve(before, stamped);
     step.effects.push(...(rules.effects?.(stamped, step.state, before) ?? []));
     step.journal.push(rules.journal?.(stamped, step.state, before) ?? {});
+    step.measures.push(...(rules.measures?.(stamped, step.state, before) ?? []));
+    const news = context.policy.webhooks && rules.news?.(stamped, step.state, before);
+    if (news) step.news.push(news);
   }
 
   for (const event of events) apply(event, by);

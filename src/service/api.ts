@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import http from 'node:http';
+import type { Registry } from 'prom-client';
 import { boardTarget, inboxTarget, repositoryTarget } from '../adapters/temporal/workflows';
 import { Batcher } from '../api/batcher';
 import { createApp } from '../api/http/app';
@@ -9,20 +10,19 @@ import { INVITE_MS, Sessions } from '../api/sessions';
 import { Tokens } from '../api/tokens';
 import { Versions } from '../api/versions';
 import { after } from '../domain/time';
-import { spreadPolicy } from './configure';
+import { introduceWebhooks, spreadPolicy } from './configure';
 import { findSilence } from './installation';
+import { installationGauges } from './metrics/gauges';
 import type { Parts } from './parts';
 import { close, listen } from './ports';
 import { eventually } from './temporal';
 
-export async function startApi(
-  { environment, settings, secrets, masking, blobs, reader, cluster, workflows, log }: Parts,
-  temporalUi: string | undefined,
-): Promise<() => Promise<void>> {
-  const { policies } = settings;
+/** Starts each project's own workflows. Gives the function that says whether the settings have reached all others. */
+async function openProjects({ settings: { policies }, blobs, workflows, log }: Parts): Promise<() => boolean> {
   for (const [project, policy] of policies) {
     const targets = [inboxTarget, boardTarget, ...(policy.delivery ? [repositoryTarget] : [])];
     await Promise.all(targets.map((targetOf) => workflows.start(targetOf(project), policy)));
+    await introduceWebhooks(workflows, blobs, project, policy);
   }
 
   // Requests are served meanwhile, as each brings the policy with it.
@@ -34,14 +34,23 @@ export async function startApi(
   void eventually(configure, Infinity, (error) =>
     log.warn({ err: error }, 'The settings have not reached every workflow'),
   );
+  return () => configured;
+}
 
+export async function startApi(
+  parts: Parts,
+  registry: Registry,
+  temporalUi: string | undefined,
+): Promise<() => Promise<void>> {
+  const { environment, settings, secrets, masking, blobs, reader, cluster, workflows, log } = parts;
+  const isConfigured = await openProjects(parts);
   const tokens = new Tokens(blobs, workflows, secrets.secret, secrets.adminToken);
   const sessions = new Sessions(blobs, tokens, secrets.secret, environment.publicUrl);
   const app = createApp(
     {
       workflows,
       blobs,
-      policies,
+      policies: settings.policies,
       masking,
       agentNames: [...settings.agents.keys()],
       webhookSecrets: new Map(
@@ -50,6 +59,8 @@ export async function startApi(
           process.env[webhook_secret_env],
         ]),
       ),
+      rateLimit: { requests: settings.rateLimit.requests, per_ms: settings.rateLimit.per },
+      metrics: { registry, token: environment.metricsToken, refresh: installationGauges(parts, registry) },
       reader,
       pacer: new Pacer(workflows),
       batcher: new Batcher(workflows, log),
@@ -61,7 +72,7 @@ export async function startApi(
       publicUrl: environment.publicUrl,
       unreadiness: async () =>
         (await findSilence(workflows)) ??
-        (configured ? undefined : 'edited settings are on their way to running workflows'),
+        (isConfigured() ? undefined : 'edited settings are on their way to running workflows'),
     },
     log,
   );

@@ -1,6 +1,6 @@
 import type { BlobStore } from '../adapters/blobs/store';
 import { listSummaries } from '../adapters/temporal/visibility';
-import { boardTarget, repositoryTarget, type Workflows } from '../adapters/temporal/workflows';
+import { boardTarget, inboxTarget, repositoryTarget, type Workflows } from '../adapters/temporal/workflows';
 import { SLUICE } from '../domain/actor';
 import { digest } from '../domain/digest';
 import type { Policy } from '../domain/policy.schema';
@@ -41,4 +41,18 @@ export async function spreadPolicy(
     }
   }
   await blobs.put(key, digest(policy));
+}
+
+/** The inbox has to know a new webhook before any record has an event for it. With unchanged ones, this sends nothing. */
+export async function introduceWebhooks(
+  workflows: Workflows,
+  blobs: BlobStore,
+  project: string,
+  policy: Policy,
+): Promise<void> {
+  const [key, version] = [`webhooks/${project}`, digest(policy.webhooks ?? [])];
+  if (((await blobs.get(key))?.toString() ?? digest([])) === version) return;
+  await blobs.put(key, CHANGING);
+  await workflows.signal(inboxTarget(project), { name: CONFIGURE_SIGNAL, argument: { actor: SLUICE, policy } });
+  await blobs.put(key, version);
 }

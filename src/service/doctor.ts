@@ -9,6 +9,7 @@ import type { Actor } from '../domain/actor';
 import { examine, failure, ok, warning, type Diagnosis, type Observation } from './diagnosis';
 import { examineAgents } from './doctor-agents';
 import { examineRepositories } from './doctor-repositories';
+import { examineWebhooks } from './doctor-webhooks';
 import { findTemporal, TEMPORAL_VERSION } from './embedded/program';
 import { readEnvironment, type Environment } from './environment';
 import { checkInstallation } from './installation';
@@ -46,6 +47,7 @@ export async function diagnose(service: ServiceProbe): Promise<Diagnosis[]> {
     ...(await examine('settings', () => settings.then(checkSettings))),
     ...(await settings.then(examineAgents, () => [])),
     ...(await settings.then(examineRepositories, () => [])),
+    ...(await settings.then(examineWebhooks, () => [])),
     ...(await examine('data', () => checkDataFolder(environment))),
     ...(await examine('temporal', () => checkTemporal(environment))),
     ...(await examineService(service, environment)),

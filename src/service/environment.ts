@@ -20,6 +20,9 @@ export interface Environment {
   temporalUiUrl?: string;
   adminToken?: string;
   secret?: string;
+  /** For a worker that runs alone. */
+  metricsPort?: number;
+  metricsToken?: string;
   continueAfterCommands?: number;
 }
 
@@ -65,6 +68,8 @@ export function readEnvironment(): Environment {
     temporalUiUrl: baseUrl('SLUICE_TEMPORAL_UI_URL'),
     adminToken: variable('SLUICE_ADMIN_TOKEN'),
     secret: variable('SLUICE_SECRET'),
+    metricsPort: wholeNumber('SLUICE_METRICS_PORT', 65_535),
+    metricsToken: variable('SLUICE_METRICS_TOKEN'),
     continueAfterCommands: wholeNumber('SLUICE_TEST_CONTINUE_AFTER', 1000),
   };
 }

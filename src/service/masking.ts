@@ -2,14 +2,19 @@ import { Masking } from '../adapters/masking';
 import { runners } from '../adapters/runners';
 import type { Secrets } from './secrets';
 import type { LoadedSettings } from './settings/load';
+import { secretsOf } from './settings/webhooks';
 
 /** Every secret that this process knows of. */
-export function maskingOf({ secret, adminToken }: Secrets, { agents, secretVariables }: LoadedSettings): Masking {
+export function maskingOf(
+  { secret, adminToken }: Secrets,
+  { agents, secretVariables, webhooks }: LoadedSettings,
+): Masking {
   const logins = [...agents.values()].map((agent) => runners[agent.runner].login(agent, process.env));
   return new Masking([
     secret,
     adminToken,
-    ...['TEMPORAL_API_KEY', ...secretVariables].map((name) => process.env[name]),
+    ...['TEMPORAL_API_KEY', 'SLUICE_METRICS_TOKEN', ...secretVariables].map((name) => process.env[name]),
+    ...webhooks.flatMap(secretsOf),
     ...logins.flatMap((login) => ('secrets' in login ? login.secrets : [])),
   ]);
 }

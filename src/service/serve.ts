@@ -12,10 +12,12 @@ import { joinInstallation } from './installation';
 import { lockDataFolder } from './lock';
 import { createLog } from './log';
 import { maskingOf } from './masking';
+import { createRegistry } from './metrics/registry';
 import { openBlobs, type Parts } from './parts';
 import { checkPort } from './ports';
 import { ADMIN_TOKEN_FILE, makeSecrets, readSecrets } from './secrets';
 import { loadSettings } from './settings/load';
+import { endpointOf } from './settings/webhooks';
 import { SetupError } from './setup-error';
 import {
   checkNamespace,
@@ -51,6 +53,8 @@ async function run(mode: Mode, log: Logger, stops: Stop[]): Promise<void> {
   const environment = readEnvironment();
   const settings = await loadSettings(environment);
   for (const warning of settings.warnings) log.warn(warning);
+  // Only a worker signs.
+  if (mode !== 'api') for (const webhook of settings.webhooks) endpointOf(webhook);
   const blobs = openBlobs(environment);
   if (mode !== 'serve' && environment.temporalAddress === undefined) {
     throw new SetupError(`sluice ${mode} needs TEMPORAL_ADDRESS; sluice serve runs a Temporal of its own`);
@@ -73,7 +77,6 @@ async function run(mode: Mode, log: Logger, stops: Stop[]): Promise<void> {
     );
   });
 
-  // Each half is loaded only where it runs.
   const masking = maskingOf(secrets, settings);
   const parts: Parts = {
     environment,
@@ -86,11 +89,22 @@ async function run(mode: Mode, log: Logger, stops: Stop[]): Promise<void> {
     workflows,
     log,
   };
+  await runHalves(mode, parts, embedded, stops);
+}
+
+/** Each half is loaded only where it runs. */
+async function runHalves(mode: Mode, parts: Parts, embedded: EmbeddedServer | undefined, stops: Stop[]): Promise<void> {
+  const { environment } = parts;
+  const registry = createRegistry();
+  if (mode === 'worker' && environment.metricsPort !== undefined)
+    stops.push(await (await import('./metrics/server.js')).serveMetrics(parts, registry, environment.metricsPort));
   const apiUrl = mode === 'serve' ? environment.localUrl : environment.apiUrl;
-  const worker = mode === 'api' ? undefined : await (await import('./worker.js')).startWorker(parts, apiUrl);
+  const worker = mode === 'api' ? undefined : await (await import('./worker.js')).startWorker(parts, registry, apiUrl);
   if (worker) stops.push(worker.stop);
   if (mode !== 'worker')
-    stops.push(await (await import('./api.js')).startApi(parts, environment.temporalUiUrl ?? embedded?.uiUrl));
+    stops.push(
+      await (await import('./api.js')).startApi(parts, registry, environment.temporalUiUrl ?? embedded?.uiUrl),
+    );
   // Agents call the API, so they start after it and stop before it.
   const agents = await worker?.takeAgents();
   if (agents) stops.push(agents.stop);

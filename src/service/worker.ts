@@ -8,9 +8,12 @@ import {
   type LogEntry,
 } from '@temporalio/worker';
 import type { Logger } from 'pino';
+import type { Registry } from 'prom-client';
 import { createActivities, createAgentActivities } from '../activities';
 import { agentQueue, forgeQueue } from '../workflows/protocol';
+import { meterSinks } from './metrics/counters';
 import type { Parts } from './parts';
+import { endpointOf } from './settings/webhooks';
 import { siteOf } from './site';
 import { dataConverterFor } from './temporal';
 
@@ -37,6 +40,14 @@ function forward(log: Logger, { level, message, meta = {} }: LogEntry): void {
   log[LEVELS[level]]({ workflow_id: workflowId ?? workflowExecution?.workflowId, err: error, ...fields }, message);
 }
 
+function installRuntime(log: Logger): void {
+  Runtime.install({
+    shutdownSignals: [],
+    logger: new DefaultLogger('INFO', (entry) => forward(log, entry)),
+    telemetryOptions: { logging: { filter: makeTelemetryFilterString({ core: 'WARN', other: 'ERROR' }), forward: {} } },
+  });
+}
+
 export interface RunningWorker {
   /** Rejects if the worker fails. */
   ended: Promise<void>;
@@ -57,16 +68,16 @@ function running(workers: Worker[]): RunningWorker {
 /** `apiUrl` is where its agents find the API. */
 export async function startWorker(
   parts: Parts,
+  registry: Registry,
   apiUrl: string,
 ): Promise<RunningWorker & { takeAgents: () => Promise<RunningWorker> }> {
-  const { cluster, workflows, blobs, log } = parts;
-  Runtime.install({
-    shutdownSignals: [],
-    logger: new DefaultLogger('INFO', (entry) => forward(log, entry)),
-    telemetryOptions: { logging: { filter: makeTelemetryFilterString({ core: 'WARN', other: 'ERROR' }), forward: {} } },
-  });
+  const { environment, settings, cluster, workflows, blobs, log } = parts;
+  installRuntime(log);
   const site = await siteOf(parts, apiUrl);
-  const activities = createActivities(site);
+  const activities = createActivities(site, {
+    endpoints: settings.webhooks.map(endpointOf),
+    publicUrl: environment.publicUrl,
+  });
   const shared = {
     connection: await NativeConnection.connect(cluster.connectionOptions),
     namespace: cluster.namespace,
@@ -77,6 +88,7 @@ export async function startWorker(
     taskQueue: workflows.taskQueue,
     workflowBundle: { codePath: WORKFLOW_BUNDLE },
     activities,
+    sinks: meterSinks(registry, settings.policies),
     maxCachedWorkflows: 1000,
     // After a worker dies, its workflows wait this long for it before another takes them.
     stickyQueueScheduleToStartTimeout: '1s',

@@ -14,10 +14,12 @@ import type {
   DirectIssues,
   RecallRows,
   Remind,
+  SendEvents,
   Spend,
   StoreRows,
   WriteStage,
 } from '../domain/effect';
+import type { Measure } from '../domain/measure';
 import type { Policy } from '../domain/policy.schema';
 import type { Exit, Progress } from '../domain/run/order.schema';
 
@@ -115,9 +117,13 @@ export interface Activities {
   claimIssue: (effect: ClaimIssue, errand: Errand) => Promise<Result>;
   directIssues: (effect: DirectIssues, errand: Errand) => Promise<void>;
   remind: (effect: Remind) => Promise<void>;
+  sendEvents: (effect: SendEvents, project: string) => Promise<Result>;
   /** Gives the page's hash. */
   sealPage: (entries: object[]) => Promise<string>;
 }
+
+/** What a workflow tells its worker, and no history. */
+export type MeterSinks = { meter: { count: (project: string, measure: Measure) => void } };
 
 /**
  * How long a task may be silent before Temporal takes its process for dead. Below two seconds, a busy machine would

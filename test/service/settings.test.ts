@@ -90,11 +90,9 @@ test.each([
   await expect(load(text)).rejects.toThrow(message);
 });
 
-test.each([
-  ['webhooks: []', 'projects.shop.webhooks is reserved'],
-  ['execution: { checks: [npm test] }', 'the project has no repository'],
-])('a key with no effect is named in a warning: %s', async (setting, warning) => {
-  expect((await load(`projects: { shop: { ${setting} } }`)).warnings).toEqual([expect.stringContaining(warning)]);
+test('a key with no effect is named in a warning', async () => {
+  const { warnings } = await load('projects: { shop: { execution: { checks: [npm test] } } }');
+  expect(warnings).toEqual([expect.stringContaining('the project has no repository')]);
 });
 
 describe('a repository', () => {

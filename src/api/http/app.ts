@@ -17,13 +17,15 @@ import type { Caller } from '../tokens';
 import { readBody } from './body';
 import { consoleRoutes } from './console';
 import { reportErrors } from './errors';
+import { countRequests, METRICS_PATH, metricsEndpoint } from './metrics';
+import { limitRate } from './rate-limit';
 import { callerOf, signInRoutes } from './sign-in';
 import { webhookEndpoint } from './webhook';
 
 type Response = express.Response<unknown, { caller: Caller }>;
 
 export function createApp(services: Services, log: Logger): express.Express {
-  const app = express().disable('etag').use(helmet());
+  const app = express().disable('etag').use(countRequests(services.metrics), helmet());
 
   app.get('/healthz', (_request, response) => response.json({ status: 'ok' }));
   app.get('/readyz', async (_request, response) => {
@@ -31,6 +33,7 @@ export function createApp(services: Services, log: Logger): express.Express {
     if (why !== undefined) raise(refuse('unavailable', why));
     response.json({ status: 'ok' });
   });
+  app.get(METRICS_PATH, metricsEndpoint(services.metrics));
   let description: object | undefined;
   app.get('/openapi.json', (_request, response) => response.json((description ??= openApiDocument(operations))));
 
@@ -41,6 +44,7 @@ export function createApp(services: Services, log: Logger): express.Express {
     response.locals.caller = await callerOf(request, services);
     next();
   });
+  app.use('/v1', limitRate(services.rateLimit, log));
   for (const operation of operations) {
     app[operation.method](operation.path.replace(/{(\w+)}/g, ':$1'), (request, response: Response) =>
       serve(operation, services, request, response),

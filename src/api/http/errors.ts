@@ -2,11 +2,24 @@ import { rootCause } from '@temporalio/common';
 import type express from 'express';
 import type { Logger } from 'pino';
 import { BlobError } from '../../adapters/blobs/content';
-import { isUnanswered } from '../../adapters/temporal/workflows';
+import { isUnanswered, workflowIdOf, type Target } from '../../adapters/temporal/workflows';
 import { refuse, type Refused } from '../../domain/decision';
 import { secondsBetween } from '../../domain/time';
 import { problemOf, RefusalError } from '../problem';
 import { tooLarge } from './body';
+
+/** By the part of a path that follows its project. */
+const WORKFLOWS = new Map<string, Target['kind']>([
+  ['demands', 'demand'],
+  ['issues', 'issue'],
+  ['runs', 'run'],
+  ['tasks', 'board'],
+  ['seats', 'board'],
+  ['board', 'board'],
+  ['inbox', 'inbox'],
+  ['webhooks', 'inbox'],
+  ['repository', 'repository'],
+]);
 
 /** Express marks a request that it could not read with a status. */
 function unreadable(error: unknown): Refused | undefined {
@@ -26,13 +39,21 @@ function failure(error: unknown): Refused {
   return refuse('internal', `Sluice failed at this request, and its log says why; ${again}`);
 }
 
+/** For the log. An error's handler is given no `params`. */
+function about({ method, path }: express.Request): object {
+  const [, project, part, id] = /^\/v1\/projects\/([^/]+)(?:\/([^/]+))?(?:\/([^/]+))?/.exec(path) ?? [];
+  const kind = WORKFLOWS.get(part ?? '');
+  const isOfRecord = kind === 'demand' || kind === 'issue' || kind === 'run';
+  const isNamed = kind !== undefined && project !== undefined && (id !== undefined || !isOfRecord);
+  return { method, path, project, workflow_id: isNamed ? workflowIdOf({ kind, project, id: id ?? '' }) : undefined };
+}
+
 export function reportErrors(log: Logger): express.ErrorRequestHandler {
   return (error: unknown, request, response, _next) => {
     const refused = error instanceof RefusalError ? error : unreadable(error);
     const problem = problemOf((refused ?? failure(error)).refusal);
-    const { method, path } = request;
-    if (problem.code === 'internal') log.error({ err: error, method, path }, 'A request failed');
-    else if (!refused) log.warn({ cause: rootCause(error), method, path }, 'A request could not be served');
+    if (problem.code === 'internal') log.error({ err: error, ...about(request) }, 'A request failed');
+    else if (!refused) log.warn({ cause: rootCause(error), ...about(request) }, 'A request could not be served');
     if (problem.status === 401) response.set('WWW-Authenticate', 'Bearer');
     if (problem.retry_at) {
       response.set('Retry-After', String(Math.max(secondsBetween(new Date().toISOString(), problem.retry_at), 1)));

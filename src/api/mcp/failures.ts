@@ -14,12 +14,12 @@ export function explain(error: unknown, tool: Tool, seat: Seat): string {
   return `${causeOf(error, tool, seat)}; ${wayOut(tool, seat)}`;
 }
 
-function causeOf(error: unknown, { name }: Tool, { log }: Seat): string {
+function causeOf(error: unknown, { name }: Tool, { log, project }: Seat): string {
   // The API's way out is to send an Idempotency-Key again, and a model has none.
   if (error instanceof RefusalError || error instanceof BlobError)
     return error.message.replace(/;[^;]*Idempotency-Key.*/, '');
   const isAway = isUnanswered(error);
-  log[isAway ? 'warn' : 'error']({ err: error, tool: name }, 'A tool call failed');
+  log[isAway ? 'warn' : 'error']({ err: error, tool: name, project }, 'A tool call failed');
   return isAway ? 'Temporal or its worker did not answer' : 'Sluice failed at this call, and its log says why';
 }
 

@@ -1,5 +1,6 @@
 /** `tasks__list`, which is an agent's one view of the board: rows, the time that they were read at, and its mail. */
 import { z } from 'zod';
+import { boardId } from '../../domain/address';
 import { RowName } from '../../domain/board/commands.schema';
 import type { Mail, RowRecord } from '../../domain/board/record.schema';
 import { invalid } from '../../domain/decision';
@@ -46,7 +47,8 @@ async function deliverMail(seat: Seat): Promise<string[]> {
   if (!last) return [];
   // Mail that is shown twice does less harm than a list that is lost.
   await perform(operationNamed('seat.heartbeat'), { mail_read: last.number }, { ...seat, key: undefined }).catch(
-    (error: unknown) => seat.log.warn({ err: error }, 'Mail could not be marked as read'),
+    (error: unknown) =>
+      seat.log.warn({ err: error, workflow_id: boardId(seat.project) }, 'Mail could not be marked as read'),
   );
   return [
     'Mail for you:',

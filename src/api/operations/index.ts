@@ -7,6 +7,7 @@ import { projectOperations } from './projects';
 import { runOperations } from './runs';
 import { taskOperations } from './tasks';
 import { tokenOperations } from './tokens';
+import { webhookOperations } from './webhooks';
 
 export const operations: Operation[] = [
   ...demandOperations,
@@ -16,5 +17,6 @@ export const operations: Operation[] = [
   ...taskOperations,
   ...boardOperations,
   ...projectOperations,
+  ...webhookOperations,
   ...tokenOperations,
 ];

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { inboxTarget, repositoryTarget } from '../../adapters/temporal/workflows';
+import { pathOf } from '../../domain/address';
 import { refuse } from '../../domain/decision';
 import { Time } from '../../domain/fields.schema';
 import { Wait } from '../../domain/inbox/commands.schema';
-import type { InboxPage } from '../../domain/inbox/rules';
+import type { InboxPage } from '../../domain/inbox/entries';
 import { Policy } from '../../domain/policy.schema';
-import { pathOf } from '../commands';
 import { operation, projectOperation, type Operation } from '../operation';
 import { pageOf, Paging } from '../paging';
 import { raise } from '../problem';
@@ -69,6 +69,7 @@ const repository = projectOperation({
     open_offers: z.int().describe('Pull requests, or branches, that have not merged'),
     polled_at: Time.optional(),
     trouble: z.object({ detail: z.string(), since: Time }).optional(),
+    mirror_behind: z.object({ issues: z.int(), since: Time }).optional().describe('The issues whose mirror is behind'),
   }),
   async handle({ project, policy }, services) {
     if (!policy.delivery)

@@ -53,10 +53,13 @@ export function wait(scene: Scene, row: Row, { kind, detail, on }: Given<'wait'>
   if (blocker && !isOpen(blocker))
     return wrongState(blocker, `is ${blocker.status} already, so there is nothing to wait for`);
   const waiting = { kind, detail, on: blocker?.id, verification: false, parked: false };
+  const changes = { status: 'waiting', waiting } as const;
   return (
     (blocker && checkCircle(board, { ...row, waiting })) ??
-    checkRoom(board, 0, detail ? jsonBytes([detail]) : 0) ??
-    changed(row, { status: 'waiting', waiting })
+    checkRoom(board, 0, detail ? jsonBytes([detail]) : 0) ?? {
+      events: [{ type: 'changed', id: row.id, changes, is_question: kind === 'decision' }],
+      subject: row.id,
+    }
   );
 }
 

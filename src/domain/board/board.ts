@@ -42,7 +42,7 @@ export type BoardEvent =
   | { type: 'seen'; seat: Actor; mail_read?: number }
   | { type: 'introduced'; seat: Actor }
   | { type: 'added'; rows: Row[] }
-  | { type: 'changed'; id: string; changes: Partial<Row>; letter?: Letter }
+  | { type: 'changed'; id: string; changes: Partial<Row>; letter?: Letter; is_question?: boolean }
   | { type: 'deleted'; id: string }
   | { type: 'restored'; tree: Row[] }
   // The steps that a board takes by itself

@@ -2,6 +2,7 @@ import { inboxId, workflowId } from '../address';
 import { tell, type Effect } from '../effect';
 import type { Context, Rules } from '../rules';
 import { after, type Instant } from '../time';
+import type { News } from '../webhooks/commands.schema';
 import { pack, timingOf, unpack, type Board, type BoardEvent, type PackedBoard } from './board';
 import { takeBackTime } from './chase';
 import type { BoardCommand } from './commands.schema';
@@ -65,6 +66,11 @@ function effects(event: BoardEvent, { project }: Board): Effect[] {
   return [tell(workflowId('issue', { project, id }), 'take_back', { sequence })];
 }
 
+function news(event: BoardEvent): News | undefined {
+  if (event.type !== 'changed' || !event.is_question) return undefined;
+  return { type: 'task.question', subject: event.id, status: 'waiting' };
+}
+
 /** A board is there from the start, as `unpack` makes an empty one. */
 function existing(board: Board | undefined): Board {
   if (!board) throw new Error('the board was not unpacked');
@@ -77,6 +83,7 @@ export const boardRules: Rules<Board, BoardCommand, BoardEvent> = {
   next,
   due,
   effects,
+  news,
   samples,
   record: (board, now, id) => (id === undefined ? boardRecord(board, now) : rowRecord(board, id, now)),
   packing: {

@@ -115,7 +115,12 @@ export function standingIfNew(issue: Delivered): DeliveryEvent[] | undefined {
 }
 
 export function tellRepository(issue: Delivered, before: Delivered | undefined): Effect[] {
-  return issue.road?.told === before?.road?.told
-    ? []
-    : [tell(repositoryId(issue.project), 'report_issue', standingOf(issue))];
+  const to = repositoryId(issue.project);
+  const behind_since = issue.mirror?.trouble?.since;
+  return [
+    ...(issue.road?.told === before?.road?.told ? [] : [tell(to, 'report_issue', standingOf(issue))]),
+    ...(behind_since === before?.mirror?.trouble?.since
+      ? []
+      : [tell(to, 'report_mirror', { issue: issue.id, behind_since })]),
+  ];
 }

@@ -4,7 +4,7 @@ import type { IssueCommand } from '../issue/commands.schema';
 import type { IssueEvent } from '../issue/issue';
 import { tellBoard } from '../issue/on-board';
 import type { IssueRecord } from '../issue/record.schema';
-import { issueRules } from '../issue/rules';
+import { issueNews, issueRules } from '../issue/rules';
 import { samples } from '../issue/samples';
 import { issueJournal, issueRecord, issueWaits } from '../issue/views';
 import type { Policy } from '../policy.schema';
@@ -123,6 +123,7 @@ export const deliveryRules: Rules<Delivered, IssueCommand | DeliveryCommand, Del
       ? (issueRules.effects?.(event, issue, before) ?? [])
       : [...deliveryEffects(event, issue), ...tellRepository(issue, before), ...tellBoard(issue, before)],
   journal: (event, issue, before) => (isIssues(event) ? issueJournal(event, issue, before) : {}),
+  news: issueNews,
   samples,
   record,
   waits,

@@ -1,5 +1,7 @@
-import type { Rules } from '../rules';
+import type { Measure } from '../measure';
+import type { Rules, Stamped } from '../rules';
 import { after } from '../time';
+import type { News } from '../webhooks/commands.schema';
 import type { DemandCommand } from './commands.schema';
 import { decide } from './decide';
 import type { Demand, DemandEvent } from './demand';
@@ -12,6 +14,21 @@ import { samples } from './samples';
 import { demandRecord, demandSummary } from './views';
 import { askOf, demandWaits } from './waits';
 
+function news(event: DemandEvent, demand: Demand, before: Demand | undefined): News | undefined {
+  const { id: subject, external_ref, outcome } = demand;
+  const about = { subject, external_ref, status: statusOf(demand), outcome };
+  if (event.type === 'reminded') return { type: 'demand.reminder', ...about };
+  return before && statusOf(before) === about.status ? undefined : { type: 'demand.status_changed', ...about };
+}
+
+const isAtGate = (demand: Demand): boolean => statusOf(demand) === 'awaiting_approval';
+
+function measures({ type, at }: Stamped<DemandEvent>, demand: Demand, before: Demand | undefined): Measure[] {
+  if (!before || !isAtGate(before) || isAtGate(demand)) return [];
+  const value = (Date.parse(at) - Date.parse(before.status_at)) / 1000;
+  return [{ metric: 'gate', labels: { stage: before.cursor, ended_by: type }, value }];
+}
+
 export const demandRules: Rules<Demand, DemandCommand, DemandEvent> = {
   decide,
   evolve,
@@ -22,6 +39,8 @@ export const demandRules: Rules<Demand, DemandCommand, DemandEvent> = {
   },
   effects,
   journal,
+  news,
+  measures,
   samples,
   record: demandRecord,
   waits: demandWaits,

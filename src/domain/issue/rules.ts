@@ -4,6 +4,7 @@ import { tell, type Effect } from '../effect';
 import type { Policy } from '../policy.schema';
 import type { Rules } from '../rules';
 import { after, type Instant } from '../time';
+import type { News } from '../webhooks/commands.schema';
 import type { IssueCommand } from './commands.schema';
 import { decide } from './decide';
 import { evolve } from './evolve';
@@ -43,12 +44,18 @@ function effects(event: IssueEvent, issue: Issue, before: Issue | undefined): Ef
   return [tell(workflowId('demand', { project, id: demand }), 'report_issue', report)];
 }
 
-export const issueRules: Rules<Issue, IssueCommand, IssueEvent> = {
+export function issueNews(event: { type: string }, { id, state }: Issue, before: Issue | undefined): News | undefined {
+  if (event.type === 'reminded') return { type: 'issue.reminder', subject: id, status: state };
+  return state === before?.state ? undefined : { type: 'issue.state_changed', subject: id, status: state };
+}
+
+export const issueRules: Omit<Rules<Issue, IssueCommand, IssueEvent>, 'measures'> = {
   decide,
   evolve,
   due,
   effects: (event, issue, before) => [...effects(event, issue, before), ...tellBoard(issue, before)],
   journal: issueJournal,
+  news: issueNews,
   record: issueRecord,
   waits: issueWaits,
   listing: (issue) => ({

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Fault } from '../delivery/reports.schema';
-import { Id, type CommandOf } from '../fields.schema';
+import { Id, Time, type CommandOf } from '../fields.schema';
 
 /** An offer that is open. `statuses` is the digest of those that its issue has seen. */
 const Watch = z.strictObject({
@@ -18,6 +18,8 @@ export type Standing = z.infer<typeof Standing>;
 
 export const repositoryCommands = {
   report_issue: Standing,
+  /** The issue's mirror has fallen behind, or has caught up. */
+  report_mirror: z.strictObject({ issue: Id, behind_since: Time.optional() }),
   report_poll: z.strictObject({ cursor: z.string().optional(), fault: Fault.optional() }),
   /** From a webhook. The forge is read again, and nothing else is believed. */
   hint: z.strictObject({ commit: z.string().max(64).optional(), number: z.int().optional() }),

@@ -30,10 +30,18 @@ export interface Repository {
   is_polling?: boolean;
   is_hinted?: boolean;
   trouble?: Trouble;
+  /** The issues whose mirror is behind. */
+  behind?: { issue: string; since: Instant }[];
+}
+
+export interface Behind {
+  issues: number;
+  since: Instant;
 }
 
 type RepositoryEvent =
   | { type: 'stood'; standing: Standing }
+  | { type: 'mirrored'; issue: string; since?: Instant }
   | { type: 'granted' }
   | { type: 'hinted'; issues: string[] }
   | { type: 'poll_started'; glanced: string[] }
@@ -49,6 +57,8 @@ function decide(
   switch (command.name) {
     case 'report_issue':
       return accept({ type: 'stood', standing: command });
+    case 'report_mirror':
+      return accept({ type: 'mirrored', issue: command.issue, since: command.behind_since });
     case 'report_poll':
       return accept({
         type: 'polled',
@@ -75,6 +85,11 @@ function changes(repository: Repository, event: Stamped<RepositoryEvent>): Parti
         watches: [...watches.filter((other) => other.issue !== issue), ...(watch ? [{ ...watch, issue }] : [])],
         queue: joins ? [...stays, { issue, ticket }] : stays,
       };
+    }
+    case 'mirrored': {
+      const { issue, since } = event;
+      const others = repository.behind?.filter((other) => other.issue !== issue) ?? [];
+      return { behind: since === undefined ? others : [...others, { issue, since }] };
     }
     case 'granted':
       return { queue: queue.map((place, index) => (index === 0 ? { ...place, is_granted: true } : place)) };
@@ -144,6 +159,11 @@ function waits({ project, trouble }: Repository): Wait[] {
   ];
 }
 
+function behindOf(behind: Repository['behind'] = []): Behind | undefined {
+  const [since] = behind.map((issue) => issue.since).toSorted();
+  return since === undefined ? undefined : { issues: behind.length, since };
+}
+
 export const repositoryRules: Rules<Repository, RepositoryCommand, RepositoryEvent> = {
   decide,
   evolve(repository, event) {
@@ -154,12 +174,13 @@ export const repositoryRules: Rules<Repository, RepositoryCommand, RepositoryEve
   due,
   effects,
   waits,
-  record: ({ project, queue, watches, polled_at, trouble }) => ({
+  record: ({ project, queue, watches, polled_at, trouble, behind }) => ({
     project,
     merge_queue: queue.map(({ issue }) => issue),
     open_offers: watches.length,
     polled_at,
     trouble: trouble && { detail: trouble.detail, since: trouble.since },
+    mirror_behind: behindOf(behind),
   }),
   // It is there from the start, and polls before any command has come.
   packing: {

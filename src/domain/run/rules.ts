@@ -1,3 +1,4 @@
+import type { Measure } from '../measure';
 import type { Policy } from '../policy.schema';
 import type { Context, Rules } from '../rules';
 import { after, type Instant } from '../time';
@@ -9,7 +10,7 @@ import { stopped } from './exits';
 import { awaitsAnswers } from './ledger';
 import type { Run, RunEvent } from './run';
 import { samples } from './samples';
-import { tokensOf } from './usage';
+import { minus, tokensOf } from './usage';
 import { runRecord, runSummary, runWaits } from './views';
 
 /** How far the demand's and the day's count may lag behind a running agent. */
@@ -43,12 +44,22 @@ function due(run: Run, policy: Policy): { at: Instant; event: RunEvent } | undef
   };
 }
 
+function measures(event: RunEvent, { order: { agent, role }, usage }: Run, before: Run | undefined): Measure[] {
+  if (event.type === 'finished') return [{ metric: 'run', labels: { agent, role, outcome: event.conclusion.outcome } }];
+  if (event.type !== 'progressed' || !before) return [];
+  const { input_tokens, output_tokens, cache_read_tokens } = minus(usage, before.usage);
+  const spent = { input: input_tokens, output: output_tokens, cache_read: cache_read_tokens };
+  return Object.entries(spent).map(([kind, value]) => ({ metric: 'tokens', labels: { agent, kind }, value }));
+}
+
 export const runRules: Rules<Run, RunCommand, RunEvent> = {
   decide,
   evolve,
   next,
   due,
   effects,
+  news: ({ type }, { id, status }) => (type === 'asked' ? { type: 'run.question', subject: id, status } : undefined),
+  measures,
   samples,
   record: runRecord,
   waits: runWaits,

@@ -14,7 +14,7 @@ const TAKEN_NAMES = [...BUILT_IN_PLANNERS, USER, EVERYONE, SLUICE.name];
 
 /** The variables that the settings name as holding a secret of Sluice's own. */
 export const secretVariables = ({ projects }: Settings): string[] =>
-  Object.values(projects).flatMap(({ repository, webhooks = [] }) =>
+  Object.values(projects).flatMap(({ repository, webhooks }) =>
     [repository?.token_env, repository?.webhook_secret_env, ...webhooks.map(({ secret_env }) => secret_env)].flatMap(
       (name) => name ?? [],
     ),

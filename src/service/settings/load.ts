@@ -11,6 +11,7 @@ import { SetupError } from '../setup-error';
 import { agentOf, BUILT_IN_PLANNERS, faultsOfAgent, secretVariables } from './agents';
 import { deliveryOf, faultsOfDelivery, placeOf, type RepositoryPlace } from './delivery';
 import { Settings, type ProjectSettings } from './settings.schema';
+import { faultsOfWebhooks, webhooksOf, type WebhookPlace } from './webhooks';
 
 export const SETTINGS_FILE = 'sluice.yaml';
 
@@ -22,6 +23,8 @@ export interface LoadedSettings {
   agents: Map<string, Agent>;
   /** By project. */
   repositories: Map<string, RepositoryPlace>;
+  webhooks: WebhookPlace[];
+  rateLimit: Settings['rate_limit'];
   sandbox: boolean;
   /** The names of the variables that the settings give as holding secrets. */
   secretVariables: string[];
@@ -36,7 +39,7 @@ export async function loadSettings(environment: Environment): Promise<LoadedSett
   });
   const settings = parseSettings(file, bytes);
   const policies = Object.entries(settings.projects).map(
-    ([name, project]) => [name, policyOf(project, settings, environment)] as const,
+    ([name, project]) => [name, policyOf(name, project, settings, environment)] as const,
   );
   const agents = Object.entries(settings.agents).map(([name, agent]) => agentOf(name, agent, path.dirname(file)));
   const repositories = Object.entries(settings.projects).flatMap(([name, { repository, execution }]) =>
@@ -47,6 +50,8 @@ export async function loadSettings(environment: Environment): Promise<LoadedSett
     policies: new Map(policies),
     agents: new Map(agents.map((agent) => [agent.name, agent])),
     repositories: new Map(repositories),
+    webhooks: Object.entries(settings.projects).flatMap(([name, { webhooks }]) => webhooksOf(name, webhooks)),
+    rateLimit: settings.rate_limit,
     sandbox: settings.sandbox === 'on' || settings.sandbox === true,
     secretVariables: [
       ...secretVariables(settings),
@@ -78,10 +83,11 @@ function parseSettings(file: string, bytes: Buffer | undefined): Settings {
 /** The faults that no single key shows. */
 function crossCheck(settings: Settings): FieldError[] {
   const ofAgents = Object.entries(settings.agents).flatMap(([name, agent]) => faultsOfAgent(name, agent, settings));
-  const ofDelivery = Object.entries(settings.projects).flatMap(([name, project]) =>
-    faultsOfDelivery(name, project, settings),
-  );
-  return [...ofAgents, ...ofDelivery, ...faultsOfPlanning(settings)];
+  const ofProjects = Object.entries(settings.projects).flatMap(([name, project]) => [
+    ...faultsOfDelivery(name, project, settings),
+    ...faultsOfWebhooks(name, project.webhooks),
+  ]);
+  return [...ofAgents, ...ofProjects, ...faultsOfPlanning(settings)];
 }
 
 function faultsOfPlanning({ projects, agents }: Settings): FieldError[] {
@@ -98,20 +104,18 @@ function faultsOfPlanning({ projects, agents }: Settings): FieldError[] {
 }
 
 function warningsOf({ projects }: Settings): string[] {
-  return Object.entries(projects).flatMap(([name, { webhooks, repository, execution }]) => {
+  return Object.entries(projects).flatMap(([name, { repository, execution }]) => {
     const isIdle =
       !repository && (execution.builders.length > 0 || execution.reviewer !== undefined || execution.checks.length > 0);
-    return [
-      ...(webhooks ? [`projects.${name}.webhooks is reserved, and has no effect`] : []),
-      ...(isIdle ? [`projects.${name}.execution has no effect on issues, as the project has no repository`] : []),
-    ];
+    return isIdle ? [`projects.${name}.execution has no effect on issues, as the project has no repository`] : [];
   });
 }
 
-function policyOf(project: ProjectSettings, settings: Settings, environment: Environment): Policy {
+function policyOf(name: string, project: ProjectSettings, settings: Settings, environment: Environment): Policy {
   const { agent, ...planning } = project.planning;
   const { board } = project;
   const { comment_gap, ...issues } = project.issues;
+  const webhooks = webhooksOf(name, project.webhooks).map(({ id, retry_for }) => ({ id, retry_for_ms: retry_for }));
   return {
     language: project.language,
     planner: agent,
@@ -126,6 +130,7 @@ function policyOf(project: ProjectSettings, settings: Settings, environment: Env
     },
     budget: Object.keys(project.budget).length > 0 ? project.budget : undefined,
     delivery: deliveryOf(project),
+    webhooks: webhooks.length > 0 ? webhooks : undefined,
     remind_after_ms: project.remind_after,
     recover_after_ms: Math.max(settings.recover_after, 1),
     continue_after_commands: environment.continueAfterCommands,

@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { PLANNING_STAGES } from '../../domain/demand/stages';
+import { msOf } from '../../domain/duration';
 import { Duration } from '../../domain/duration.schema';
 import { Id, listOf, Name } from '../../domain/fields.schema';
 import { AgentSettings } from './agents.schema';
 import { ExecutionSettings, RepositorySettings } from './delivery.schema';
-import { Count, optional, orEmpty, section, Variable } from './fields';
+import { Count, optional, orEmpty, section, Timespan } from './fields';
+import { Webhooks } from './webhooks.schema';
 
 const Gate = z.enum(PLANNING_STAGES);
 const Names = listOf(Name);
@@ -44,10 +46,7 @@ const Project = section({
     daily_tokens: Count.optional().describe('No run starts once the project has spent this many on a UTC day'),
   }),
   remind_after: Duration.prefault('1d').describe('How long something waits on a person before a reminder'),
-  webhooks: z
-    .array(z.strictObject({ url: z.url('must be an address'), secret_env: Variable }))
-    .optional()
-    .describe('Reserved'),
+  webhooks: Webhooks,
 });
 export type ProjectSettings = z.infer<typeof Project>;
 
@@ -57,6 +56,12 @@ export const Settings = section({
     .default('on')
     .describe('Whether agents are confined'),
   recover_after: Duration.prefault('60s').describe('Work that a crash cut short starts again within this time'),
+  rate_limit: section({
+    requests: Count.min(1).default(10_000).describe('The most requests that one token makes of one API process'),
+    per: Timespan.refine((ms) => ms <= msOf('1d'), 'must be at most 1d')
+      .prefault('4s')
+      .describe('Within this time'),
+  }),
   agents: orEmpty(z.record(Id, AgentSettings)),
   projects: orEmpty(z.record(Id, Project)),
 });

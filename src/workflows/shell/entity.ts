@@ -10,6 +10,7 @@ import type { AnyCommand, Context, JournalName, Rules } from '../../domain/rules
 import { stepByCommand, stepByItself, type Step } from '../../domain/step';
 import { clip } from '../../domain/text';
 import type { Instant } from '../../domain/time';
+import type { News } from '../../domain/webhooks/commands.schema';
 import {
   CONFIGURE_SIGNAL,
   fingerprintOf,
@@ -25,6 +26,7 @@ import {
 } from '../protocol';
 import { Journals } from './journals';
 import { Lanes, type Job, type Queue } from './lanes';
+import { count, measureOf } from './meter';
 import { checkShape } from './shape';
 import { Verdicts, type VerdictRow } from './verdicts';
 
@@ -45,6 +47,8 @@ export interface Carried extends Start {
   refused_signals?: RefusedSignal[];
   /** The digest of what the inbox was last told. */
   waits_reported?: string;
+  /** How many events it has given the project's webhooks, if any. */
+  announced?: number;
 }
 
 export const now = (): Instant => new Date().toISOString();
@@ -65,6 +69,7 @@ export class Entity<State, Command extends AnyCommand, Event> {
   cameToRest = false;
 
   #waitsReported: string;
+  #announced: number | undefined;
 
   constructor(
     readonly kind: EntityKind,
@@ -86,9 +91,10 @@ export class Entity<State, Command extends AnyCommand, Event> {
     this.lanes = new Lanes(carried.effects);
     this.refusedSignals = carried.refused_signals ?? [];
     this.#waitsReported = carried.waits_reported ?? NO_WAITS;
+    this.#announced = carried.announced;
   }
 
-  carry(): Required<Carried> {
+  carry(): Carried & Required<Omit<Carried, 'announced'>> {
     return {
       format: STATE_FORMAT,
       project: this.project,
@@ -100,6 +106,7 @@ export class Entity<State, Command extends AnyCommand, Event> {
       effects: this.lanes.queue,
       refused_signals: this.refusedSignals,
       waits_reported: this.#waitsReported,
+      announced: this.#announced,
     };
   }
 
@@ -107,7 +114,7 @@ export class Entity<State, Command extends AnyCommand, Event> {
   receive(name: string, argument: unknown): Verdict {
     this.commands += 1;
     const malformed = checkShape('envelope', argument);
-    if (malformed) return malformed;
+    if (malformed) return this.#counted(name, malformed);
     const message: Message = { name, argument: argument as Envelope };
     const { command_id } = message.argument;
     if (command_id === undefined) return this.#obey(message);
@@ -201,7 +208,16 @@ export class Entity<State, Command extends AnyCommand, Event> {
     return noted;
   }
 
-  #obey({ name, argument }: Message, answer?: Answer): Verdict {
+  #counted(name: string, verdict: Verdict): Verdict {
+    if (!verdict.pending && name !== CONFIGURE_SIGNAL) count(this.project, measureOf(this.kind, name, verdict));
+    return verdict;
+  }
+
+  #obey(message: Message, answer?: Answer): Verdict {
+    return this.#counted(message.name, this.#decide(message, answer));
+  }
+
+  #decide({ name, argument }: Message, answer?: Answer): Verdict {
     const { actor, command_id, policy = this.policy, ...body } = argument;
     const misshapen = name === CONFIGURE_SIGNAL ? undefined : checkShape(`${this.kind}.${name}`, body);
     if (misshapen) return misshapen;
@@ -219,12 +235,24 @@ export class Entity<State, Command extends AnyCommand, Event> {
     return { pending: true };
   }
 
-  #take({ state, effects, journal }: Step<State>): void {
+  #take({ state, effects, journal, news, measures }: Step<State>): void {
     const rested = this.#isAtRest();
     this.state = state;
     this.cameToRest = this.#isAtRest() && (this.cameToRest || !rested);
     for (const effect of effects) this.lanes.add(effect);
     for (const entries of journal) this.journals.append(entries);
+    for (const measure of measures) count(this.project, measure);
+    if (news.length > 0) this.#announce(news);
+  }
+
+  /** The inbox does the sending. A signal may be sent twice, so it has a command id. */
+  #announce(news: News[]): void {
+    const at = now();
+    const events = news.map((item) => {
+      const sequence = (this.#announced = (this.#announced ?? 0) + 1);
+      return { id: `evt_${digest(this.kind, this.project, this.id, sequence, at)}`, sequence, at, ...item };
+    });
+    this.lanes.add(tell(inboxId(this.project), 'announce', { events, command_id: events[0]?.id }, 'events'));
   }
 
   #isAtRest(): boolean {

@@ -1,6 +1,6 @@
 import { ApplicationFailure, getExternalWorkflowHandle, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import { SLUICE } from '../../domain/actor';
-import type { Address } from '../../domain/address';
+import { projectIn, type Address } from '../../domain/address';
 import type { Effect } from '../../domain/effect';
 import { LIMITS } from '../../domain/limits';
 import type { Policy } from '../../domain/policy.schema';
@@ -68,6 +68,8 @@ export async function perform(effect: Effect, errand: Errand, journals: Journals
       return work.directIssues(effect, errand);
     case 'remind':
       return work.remind(effect);
+    case 'send_events':
+      return work.sendEvents(effect, projectIn(workflowInfo().workflowId) ?? '');
     case 'store_rows':
       return work.storeRows(effect);
     case 'recall_rows':

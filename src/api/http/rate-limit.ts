@@ -1,0 +1,32 @@
+import type express from 'express';
+import { rateLimit, type AugmentedRequest } from 'express-rate-limit';
+import type { Logger } from 'pino';
+import { refuse } from '../../domain/decision';
+import { durationOf } from '../../domain/duration';
+import { RefusalError } from '../problem';
+import { tokenIdOf, type Caller } from '../tokens';
+
+export interface RateLimit {
+  requests: number;
+  per_ms: number;
+}
+
+const callerOf = (response: express.Response): Caller => response.locals.caller as Caller;
+
+/** For requests whose caller is known. Each process counts by itself. */
+export function limitRate({ requests, per_ms }: RateLimit, log: Logger): express.RequestHandler {
+  const detail =
+    `this token has made more than ${requests} requests in ${durationOf(per_ms)}; ` +
+    'wait for as long as Retry-After says, or have rate_limit raised in the settings';
+  return rateLimit({
+    limit: requests,
+    windowMs: per_ms,
+    legacyHeaders: false,
+    keyGenerator: (_request, response) => tokenIdOf(callerOf(response)),
+    handler(request, response, next) {
+      const { used, resetTime } = (request as AugmentedRequest).rateLimit ?? {};
+      if (used === requests + 1) log.warn({ actor: callerOf(response).name }, 'A token has reached its rate limit');
+      next(new RefusalError(refuse('rate_limited', detail, { retry_at: resetTime?.toISOString() })));
+    },
+  });
+}

@@ -1,0 +1,64 @@
+import { inboxTarget } from '../../adapters/temporal/workflows';
+import { MAINTAINERS } from '../../domain/actor';
+import { refuse } from '../../domain/decision';
+import { noSuchWebhook, type InboxRecord } from '../../domain/inbox/rules';
+import { WebhookRecord } from '../../domain/webhooks/record.schema';
+import type { Outcome } from '../../workflows/protocol';
+import { commandIdOf } from '../commands';
+import { projectOperation, type Operation } from '../operation';
+import { pageOf } from '../paging';
+import { raise } from '../problem';
+import { read } from '../reads';
+import type { Services } from '../services';
+import { ById } from './records';
+
+const webhooksIn = async (project: string, services: Services): Promise<WebhookRecord[]> =>
+  (await read<InboxRecord>(services, inboxTarget(project), 'state')).webhooks;
+
+const list = projectOperation({
+  id: 'webhook.list',
+  summary: "List the project's webhooks, with how many events each has not taken",
+  method: 'get',
+  path: '/webhooks',
+  reply: pageOf(WebhookRecord),
+  handle: async ({ project }, services) => ({ body: { items: await webhooksIn(project, services) } }),
+});
+
+const show = projectOperation({
+  id: 'webhook.show',
+  summary: 'Read how a webhook is answering',
+  method: 'get',
+  path: '/webhooks/{id}',
+  params: ById,
+  reply: WebhookRecord,
+  async handle({ project, params }, services) {
+    const webhooks = await webhooksIn(project, services);
+    return { body: webhooks.find(({ id }) => id === params.id) ?? raise(noSuchWebhook(params.id, webhooks)) };
+  },
+});
+
+const command = (name: string, summary: string): Operation =>
+  projectOperation({
+    id: `webhook.${name}`,
+    summary,
+    method: 'post',
+    path: `/webhooks/{id}/${name}`,
+    who: MAINTAINERS,
+    params: ById,
+    reply: WebhookRecord,
+    async handle(call, { batcher }) {
+      const { project, policy, actor, params } = call;
+      const message = { name, argument: { webhook: params.id, actor, command_id: commandIdOf(call) } };
+      const { refusal, record }: Outcome =
+        (await batcher.send({ target: inboxTarget(project), message, policy, starts: false })) ??
+        refuse('unavailable', 'no worker answered within 5 s; send the request again');
+      return refusal ? raise({ refusal }) : { body: record };
+    },
+  });
+
+export const webhookOperations: Operation[] = [
+  list,
+  show,
+  command('retry', 'Send a webhook all that it has not taken, now'),
+  command('dismiss', 'Forget the events that a webhook has failed to take'),
+];

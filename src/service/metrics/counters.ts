@@ -1,0 +1,33 @@
+/** What happens in workflows, counted by the worker that runs them. A sink writes no history, and a replay calls none. */
+import type { InjectedSinks } from '@temporalio/worker';
+import { Counter, Histogram, type Registry } from 'prom-client';
+import type { Measure } from '../../domain/measure';
+import type { MeterSinks } from '../../workflows/protocol';
+
+const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
+
+export function meterSinks(registry: Registry, projects: ReadonlyMap<string, unknown>): InjectedSinks<MeterSinks> {
+  const about = (name: string, help: string, ...labels: string[]) => ({
+    name,
+    help,
+    labelNames: ['project', ...labels],
+    registers: [registry],
+  });
+  const commands = new Counter(
+    about('sluice_commands_total', 'Commands that workflows decided', 'kind', 'command', 'verdict'),
+  );
+  const gates = new Histogram({
+    ...about('sluice_gate_wait_seconds', 'How long demands waited at a gate', 'stage', 'ended_by'),
+    buckets: [MINUTE, 10 * MINUTE, HOUR, 4 * HOUR, DAY, 3 * DAY, 7 * DAY],
+  });
+  const runs = new Counter(about('sluice_runs_total', 'Runs that have finished', 'agent', 'role', 'outcome'));
+  const tokens = new Counter(about('sluice_tokens_total', 'Tokens that agents have spent', 'agent', 'kind'));
+
+  function count(project: string, { metric, labels, value = 1 }: Measure): void {
+    // Whoever reaches Temporal can start a workflow in any project.
+    const all = { project: projects.has(project) ? project : '', ...labels };
+    if (metric === 'gate') gates.observe(all, value);
+    else ({ command: commands, run: runs, tokens })[metric].inc(all, value);
+  }
+  return { meter: { count: { fn: (_workflow, project, measure) => count(project, measure) } } };
+}

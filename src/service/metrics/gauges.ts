@@ -1,0 +1,86 @@
+/** How the whole installation stands: for each project a query or two, however many records it has. */
+import { Gauge, type Registry } from 'prom-client';
+import { inboxTarget, repositoryTarget, type Target } from '../../adapters/temporal/workflows';
+import { Recent } from '../../api/recent';
+import type { InboxRecord } from '../../domain/inbox/rules';
+import type { Behind } from '../../domain/repository/rules';
+import type { Instant } from '../../domain/time';
+import { findSilence } from '../installation';
+import type { Parts } from '../parts';
+import { stuckCounter } from './stuck';
+
+/** Well within the 10 s that Prometheus waits. */
+const ANSWER_MS = 3000;
+/** However often it is scraped, Temporal is asked no more often than this. */
+const SHARED_MS = 2000;
+
+const GAUGES = {
+  ready: ['1 where Temporal and a worker answer'],
+  stuck_workflows: ['Workflows whose tasks keep failing'],
+  inbox_waits: ['What waits on a person', 'project', 'kind'],
+  inbox_oldest_wait_seconds: ['How long the oldest of that has waited', 'project', 'kind'],
+  mirror_behind_issues: ['Issues that the forge cannot be brought up to date with', 'project'],
+  mirror_behind_seconds: ['How long the first of them has been behind', 'project'],
+  webhook_events: ['Events that a webhook has not taken', 'project', 'webhook', 'state'],
+} as const;
+
+type Reading = [gauge: keyof typeof GAUGES, value: number, labels?: Record<string, string>];
+
+const secondsSince = (at: Instant): number => Math.max(Date.now() - Date.parse(at), 0) / 1000;
+
+function ofInbox(project: string, { waits, webhooks }: InboxRecord): Reading[] {
+  return [
+    ...Object.entries(waits).flatMap(([kind, { count, since }]): Reading[] => [
+      ['inbox_waits', count, { project, kind }],
+      ['inbox_oldest_wait_seconds', secondsSince(since), { project, kind }],
+    ]),
+    ...webhooks.flatMap((record) =>
+      (['waiting', 'failed', 'lost'] as const).map((state): Reading => [
+        'webhook_events',
+        record[state],
+        { project, webhook: record.id, state },
+      ]),
+    ),
+  ];
+}
+
+const ofRepository = (project: string, { mirror_behind }: { mirror_behind?: Behind }): Reading[] => [
+  ['mirror_behind_issues', mirror_behind?.issues ?? 0, { project }],
+  ['mirror_behind_seconds', mirror_behind ? secondsSince(mirror_behind.since) : 0, { project }],
+];
+
+async function readAll({ workflows, settings }: Parts): Promise<Reading[]> {
+  async function ask<State>(target: Target, read: (project: string, state: State) => Reading[]): Promise<Reading[]> {
+    const state = await workflows.query<State>(target, 'state');
+    return state ? read(target.project, state) : [];
+  }
+  const answers = await workflows.within(ANSWER_MS, () =>
+    Promise.allSettled([
+      findSilence(workflows).then((silence): Reading[] => [['ready', Number(silence === undefined)]]),
+      ...[...settings.policies.keys()].map((project) => ask(inboxTarget(project), ofInbox)),
+      ...[...settings.repositories.keys()].map((project) => ask(repositoryTarget(project), ofRepository)),
+    ]),
+  );
+  return answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+}
+
+/** Gives the function that refreshes them. What cannot be read is left out, and never shown as 0 or as it last was. */
+export function installationGauges(parts: Parts, registry: Registry): () => Promise<void> {
+  const recent = new Recent<void>(SHARED_MS);
+  const countStuck = stuckCounter(parts.workflows, ANSWER_MS);
+  const gauges = Object.entries(GAUGES).map(
+    ([name, [help, ...labelNames]]) =>
+      [name, new Gauge<string>({ name: `sluice_${name}`, help, labelNames, registers: [registry] })] as const,
+  );
+  async function refresh(): Promise<void> {
+    const [readings, stuck] = await Promise.all([readAll(parts), countStuck()]);
+    if (stuck !== undefined) readings.push(['stuck_workflows', stuck]);
+    for (const [name, gauge] of gauges) {
+      gauge.reset();
+      // A gauge with no labels is reset to 0.
+      gauge.remove({});
+      for (const [of, value, labels = {}] of readings) if (of === name) gauge.set(labels, value);
+    }
+  }
+  return () => recent.get('', refresh);
+}

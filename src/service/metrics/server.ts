@@ -1,0 +1,26 @@
+import http from 'node:http';
+import express from 'express';
+import type { Registry } from 'prom-client';
+import { reportErrors } from '../../api/http/errors';
+import { METRICS_PATH, metricsEndpoint } from '../../api/http/metrics';
+import type { Parts } from '../parts';
+import { close, listen } from '../ports';
+
+/** For a worker that runs alone, and so has no API to show what it has counted. */
+export async function serveMetrics(
+  { environment, log }: Parts,
+  registry: Registry,
+  port: number,
+): Promise<() => Promise<void>> {
+  const app = express()
+    .disable('x-powered-by')
+    .get(METRICS_PATH, metricsEndpoint({ registry, token: environment.metricsToken }))
+    .use(reportErrors(log));
+  const server = http.createServer(app);
+  await listen(server, environment.host, port, 'SLUICE_METRICS_PORT');
+  return async () => {
+    const closed = close(server);
+    server.closeAllConnections();
+    await closed;
+  };
+}
