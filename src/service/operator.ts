@@ -1,10 +1,12 @@
 /** An operator's commands go to Temporal and the blob store directly, with the service's own variables. */
+import { rootCause } from '@temporalio/common';
 import type { BlobStore } from '../adapters/blobs/store';
-import { Workflows } from '../adapters/temporal/workflows';
+import { isUnanswered, Workflows } from '../adapters/temporal/workflows';
 import { readEnvironment, type Environment } from './environment';
 import { checkInstallation } from './installation';
 import { openBlobs } from './parts';
 import { readSecrets } from './secrets';
+import { SetupError } from './setup-error';
 import { checkNamespace, connect, embeddedCluster, usersCluster } from './temporal';
 
 export interface Installation {
@@ -28,6 +30,11 @@ export async function withInstallation<Result>(work: (installation: Installation
     const workflows = new Workflows(client, taskQueue);
     await checkInstallation(workflows, blobs, secret);
     return await work({ environment, blobs, workflows, secret });
+  } catch (error) {
+    if (!isUnanswered(error)) throw error;
+    throw new SetupError(`a call to Temporal failed (${rootCause(error)}); run the command again once it answers`, {
+      cause: error,
+    });
   } finally {
     await client.connection.close();
   }

@@ -1,15 +1,16 @@
-import type { WorkflowInterceptors } from '@temporalio/workflow';
+import type { WorkflowInterceptors, WorkflowInternalsInterceptor } from '@temporalio/workflow';
+import { unreserved, witnessInterceptors } from './witness';
 
-/** The SDK fails the workflow task on a signal whose name it reserves. Renamed, it is refused like any unknown one. */
-export const interceptors = (): WorkflowInterceptors => ({
-  internals: [
-    {
-      activate(input, next) {
-        for (const { signalWorkflow: signal } of input.activation.jobs ?? []) {
-          if (signal?.signalName?.startsWith('__')) signal.signalName = `reserved:${signal.signalName}`;
-        }
-        next(input);
-      },
-    },
-  ],
-});
+const renameReserved: WorkflowInternalsInterceptor = {
+  activate(input, next) {
+    for (const { signalWorkflow: signal } of input.activation.jobs ?? []) {
+      if (signal?.signalName) signal.signalName = unreserved(signal.signalName);
+    }
+    next(input);
+  },
+};
+
+export function interceptors(): WorkflowInterceptors {
+  const { internals = [], ...others } = witnessInterceptors();
+  return { ...others, internals: [renameReserved, ...internals] };
+}

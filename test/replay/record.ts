@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
@@ -22,8 +22,9 @@ import {
   workToMerge,
 } from '../support/steps';
 import { waitFor } from '../support/wait';
+import { KEPT } from './kept';
 
-export const FOLDER = path.join(__dirname, '..', 'fixtures', 'histories');
+const FOLDER = path.join(KEPT, 'histories');
 
 async function liveADemand(service) {
   const { ana, rui } = service;
@@ -138,7 +139,7 @@ async function deliverAnIssue(service, repository) {
 
 const RUN = runIdOf({ project: 'writer', id: 'recorded' }, 1);
 
-export const WORKFLOWS = {
+const WORKFLOWS = {
   demand: 'demand/default/recorded',
   issue: 'issue/default/recorded',
   board: 'board/default',
@@ -151,7 +152,19 @@ export const WORKFLOWS = {
   'delivered-issue': 'issue/shop/recorded',
   chore: 'chore/shop/recorded/1',
   repository: 'repository/shop',
+  inbox: 'inbox/default',
+  quota: 'quota/bot',
+  installation: 'installation',
 };
+
+const HAVE_ONE_RUN = ['shift', 'chore', 'installation'];
+
+const anonymous = (json) => json.replaceAll(`@${os.hostname()}`, '@host');
+
+async function sluice(service, ...args) {
+  const { code, stderr } = await service.run(args).exit;
+  if (code !== 0) throw new Error(`sluice ${args.join(' ')} failed: ${stderr}`);
+}
 
 /** Takes a demand, two issues and an agent's run through their lives, works a board, and keeps an execution of each. */
 export async function record() {
@@ -177,19 +190,23 @@ export async function record() {
     await liveABoard(service);
     await liveARun(service);
     await deliverAnIssue(service, repository);
+    for (const kind of ['inbox', 'quota']) await continueAsNew(service, WORKFLOWS[kind]);
     mkdirSync(FOLDER, { recursive: true });
     for (const [kind, workflowId] of Object.entries(WORKFLOWS)) {
       const runs = await waitFor(
         () => runsOf(service, workflowId),
-        ({ length }) => length > 1 || kind === 'shift' || kind === 'chore',
+        ({ length }) => length > 1 || HAVE_ONE_RUN.includes(kind),
       );
       const run = runs.at(kind === 'run-end' ? -1 : 0);
-      const { events } = JSON.parse(historyToJSON(run).replaceAll(`@${os.hostname()}`, '@host'));
+      const { events } = JSON.parse(anonymous(historyToJSON(run)));
       writeFileSync(
         path.join(FOLDER, `${kind}.json`),
         `{"events":[\n${events.map((event) => JSON.stringify(event)).join(',\n')}\n]}\n`,
       );
     }
+    await sluice(service, 'history', 'export', WORKFLOWS['planned-demand'], '-o', 'export.jsonl');
+    const exported = readFileSync(path.join(service.folder, 'export.jsonl'), 'utf8');
+    writeFileSync(path.join(FOLDER, 'export.jsonl'), anonymous(exported));
   } finally {
     await service.remove();
     rmSync(scripts, { recursive: true });

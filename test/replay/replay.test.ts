@@ -1,53 +1,71 @@
-/** Where this fails, running workflows would not survive the change. `npm run record` records the histories again. */
-import { readFileSync } from 'node:fs';
+/** What was stored opens in every later release. Where this fails, see docs/upgrades.md. */
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
-import { ROOT } from '../support/processes';
-import { FOLDER, record, WORKFLOWS } from './record';
+import * as workflowTypes from '../../dist/workflows';
+import { firstDifference } from '../../src/service/histories/differences';
+import { runsInFile } from '../../src/service/histories/read';
+import { replayRuns } from '../../src/service/histories/replayer';
+import { Worker } from '@temporalio/worker';
+import { BUNDLE, withNoGates, withRuleChanged } from '../support/builds';
+import { KEPT, keptFolders } from './kept';
+import { record } from './record';
 
-const bundle = readFileSync(path.join(ROOT, 'dist', 'workflows.bundle.js'), 'utf8');
+const NO_BLOBS = { get: async () => undefined };
+
+/** Each run in the kept files, with the name of its file. */
+const kept = [];
+let replayed;
+
+async function replay(runs, code = BUNDLE) {
+  const results = [];
+  for await (const result of replayRuns(runs, { bundle: { code }, withRecords: true })) results.push(result);
+  return results;
+}
 
 beforeAll(async () => {
-  Runtime.install({
-    logger: new DefaultLogger('ERROR', () => undefined),
-    telemetryOptions: { logging: { filter: 'off' } },
-  });
   if (process.env.RECORD_HISTORIES) await record();
+  for (const folder of keptFolders('histories'))
+    for (const file of readdirSync(path.join(KEPT, folder)).map((name) => path.join(folder, name)))
+      for await (const run of runsInFile(path.join(KEPT, file), NO_BLOBS)) kept.push({ file, ...run });
+  replayed = await replay(kept);
 });
 
-/** Replays a history, and gives its events with the text of every payload that the replay would send. */
-async function sentIn(kind, code = bundle) {
-  const history = JSON.parse(readFileSync(path.join(FOLDER, `${kind}.json`), 'utf8'));
-  const sent = [];
-  const listener = {
-    decode: async (payloads) => payloads,
-    async encode(payloads) {
-      sent.push(...payloads.map((payload) => Buffer.from(payload.data ?? []).toString()));
-      return payloads;
-    },
-  };
-  const options = { workflowBundle: { code }, dataConverter: { payloadCodecs: [listener] } };
-  await Worker.runReplayHistory(options, structuredClone(history), WORKFLOWS[kind]);
-  return { events: history.events, sent };
+const runOf = (kind) => kept.find(({ file }) => file === path.join('histories', `${kind}.json`));
+const startOf = ({ events }) => events[0].workflowExecutionStartedEventAttributes;
+const endOf = ({ events }) => events.at(-1).workflowExecutionContinuedAsNewEventAttributes;
+const textOf = ({ input }) => Buffer.from(input.payloads[0].data).toString();
+
+/** The run that starts from the state which this one stored, before its first task. */
+function nextAfter(run) {
+  const start = { ...startOf(run), input: endOf(run).input };
+  const eventTime = run.events.findLast((event) => event.workflowTaskStartedEventAttributes).eventTime;
+  return { ...run, events: [{ ...run.events[0], eventTime, workflowExecutionStartedEventAttributes: start }] };
 }
 
-const textOf = ({ input }) => Buffer.from(input.payloads[0].data, 'base64').toString();
-
-/**
- * Temporal compares only the kinds of commands that a workflow gives. These histories end in continue-as-new, so the
- * state that the replay would carry on can be compared with the recorded one as well.
- */
-async function replay(kind, code?) {
-  const { events, sent } = await sentIn(kind, code);
-  const carried = sent.findLast((json) => json.startsWith('{"format":'));
-  const recorded = textOf(events.at(-1).workflowExecutionContinuedAsNewEventAttributes);
-  return { replayed: JSON.parse(carried), recorded: JSON.parse(recorded) };
+/** Holds the record that a stored state opens as to the one that its whole history leads to. */
+async function unopened(runs, code?) {
+  const results = await replay([...runs, ...runs.map(nextAfter)], code);
+  return runs.flatMap(({ file }, index) => {
+    const [lived, opened] = [results[index], results[runs.length + index]];
+    const fault =
+      opened.divergence?.reason ?? firstDifference(lived.steps.at(-1).record, opened.steps.at(-1)?.record, ['record']);
+    return fault ? `${file}: ${fault}` : [];
+  });
 }
 
-function withRuleChanged(before, after) {
-  expect(bundle).toContain(before);
-  return bundle.replace(before, after);
-}
+test('a history is kept of every workflow type', () => {
+  const types = Object.keys(workflowTypes).filter((name) => name !== 'default');
+  expect(new Set(kept.map((run) => startOf(run).workflowType.name))).toEqual(new Set(types));
+});
+
+test('every kept history replays to the same steps, verdicts and carried state', () => {
+  const failed = replayed.filter(({ divergence, obstacle }) => divergence ?? obstacle);
+  expect(failed.map(({ run, divergence, obstacle }) => ({ file: run.file, ...divergence, obstacle }))).toEqual([]);
+});
+
+test('every kept state opens as the record that it was', async () => {
+  expect(await unopened(kept.filter(endOf))).toEqual([]);
+});
 
 test.each([
   ['demand', { phase: 'done', outcome: 'delivered' }],
@@ -59,29 +77,55 @@ test.each([
   ['budget', { tokens: 300 }],
   ['delivered-issue', { state: 'closed', road: { round: 2, merges: 1 }, account: { files: ['total.txt'] } }],
   ['repository', { queue: [], watches: [] }],
-])('the recorded %s replays to the same state', async (kind, end) => {
-  const { replayed, recorded } = await replay(kind);
-  expect(replayed).toEqual(recorded);
-  expect(recorded.state).toMatchObject(end);
+  ['inbox', expect.arrayContaining([expect.objectContaining({ source: expect.stringMatching(/^task\//) })])],
+  ['quota', [{ on: 'issue' }]],
+])('the kept %s has lived, and ends in a carried state', (kind, state) => {
+  expect(JSON.parse(textOf(endOf(runOf(kind))))).toMatchObject({ state });
 });
 
 test.each([
   ['shift', 'report_exit'],
   ['run-end', 'report_run'],
   ['chore', 'report_chore'],
-])('the recorded %s replays to its end, and sends the same %s', async (kind, signal) => {
-  const { events, sent } = await sentIn(kind);
+])('the kept %s replays to its end, and sends the same %s', async (kind, signal) => {
+  const { events, workflow_id } = runOf(kind);
+  const sent = [];
+  const listener = {
+    decode: async (payloads) => payloads,
+    async encode(payloads) {
+      sent.push(...payloads.map((payload) => Buffer.from(payload.data ?? []).toString()));
+      return payloads;
+    },
+  };
+  const options = { workflowBundle: { code: BUNDLE }, dataConverter: { payloadCodecs: [listener] } };
+  await Worker.runReplayHistory(options, { events }, workflow_id);
   const signals = events.flatMap((event) => event.signalExternalWorkflowExecutionInitiatedEventAttributes ?? []);
   expect(sent).toContain(textOf(signals.find(({ signalName }) => signalName === signal)));
-  expect(events.at(-1)).toHaveProperty('workflowExecutionCompletedEventAttributes');
+  expect(events.at(-1).workflowExecutionCompletedEventAttributes).toBeTruthy();
 });
 
-test('a rule that changes what a workflow does fails the replay', async () => {
-  const noGates = withRuleChanged("state === 'recorded' && isGate", 'false');
-  await expect(replay('demand', noGates)).rejects.toThrow(/Nondeterminism/i);
-});
+describe('the check fails for a rule that changes', () => {
+  const divergenceOf = async (kind, code) => (await replay([runOf(kind)], code))[0].divergence;
 
-test('a rule that changes only what is recorded fails it too', async () => {
-  const { replayed, recorded } = await replay('issue', withRuleChanged("'Grooming started'", "'Grooming began'"));
-  expect(replayed).not.toEqual(recorded);
+  test('what a workflow does', async () => {
+    expect((await divergenceOf('demand', withNoGates())).reason).toMatch(/^Nondeterminism/);
+  });
+
+  test('only what is recorded', async () => {
+    expect(await divergenceOf('issue', withRuleChanged("'Grooming started'", "'Grooming began'"))).toEqual({
+      event: runOf('issue').events.length,
+      reason: expect.stringMatching(/journals\.log.* was "Grooming started", and would be "Grooming began"/),
+    });
+  });
+
+  test('only a verdict', async () => {
+    const { event, reason } = await divergenceOf('quota', withRuleChanged('policy.issues_per_hour === 0', 'true'));
+    expect(reason).toBe('spend was accepted, and would be refused as rate_limited');
+    expect(runOf('quota').events[event - 1].workflowExecutionUpdateAcceptedEventAttributes).toBeTruthy();
+  });
+
+  test('how a stored state is read', async () => {
+    const forgetful = withRuleChanged('?? carried.state', '?? carried.spendings');
+    expect(await unopened([runOf('quota')], forgetful)).toEqual([expect.stringContaining('would be nothing')]);
+  });
 });

@@ -11,7 +11,7 @@ const LIST_PAGE = 1000;
 const EVENT_PAGE = 100;
 const LIST_WALKS = 3;
 
-/** Any text, as a value in a visibility query. */
+/** Any text, as a value in a visibility query. On SQLite, server 1.31 finds none that holds a backslash or a double quote. */
 export const quoted = (text: string): string => `'${text.replace(/['\\]/g, String.raw`\$&`)}'`;
 
 /** Memos are left as they are, so that a missing blob does not hide the other workflows. */

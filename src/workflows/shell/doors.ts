@@ -10,6 +10,7 @@ import type { Actor } from '../../domain/actor';
 import type { AnyCommand, JournalName } from '../../domain/rules';
 import type { Instant } from '../../domain/time';
 import { COMMANDS_UPDATE, type Message, type Outcome } from '../protocol';
+import { witness } from '../witness';
 import { now, type Entity } from './entity';
 import { checkShape } from './shape';
 
@@ -21,6 +22,7 @@ export function openDoors<State, Command extends AnyCommand, Event>(
   entity: Entity<State, Command, Event>,
   wake: (door: 'signal' | 'update') => void,
 ): void {
+  witness(entity);
   // A handler for each name would take the signals that came before the first task by name, and not in their order.
   setDefaultSignalHandler((name, argument) => {
     const refused = entity.receiveSignal(name, argument);
