@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { runIdOf } from '../../src/domain/demand/runs';
+import { Receiver } from '../events/receiver';
 import { projectForEach, runOf, scriptedAgent } from '../support/agents';
 import { runsOf } from '../support/histories';
 import { newFolder } from '../support/processes';
@@ -117,7 +118,7 @@ async function liveARun(service) {
   await continueAsNew(service, WORKFLOWS.run);
   await give('answer', { question: 1, answer: 'Escudos' });
   await waitsAt(ana, id, 'idea');
-  for (const kind of ['desk', 'budget', 'planned-demand']) await continueAsNew(service, WORKFLOWS[kind]);
+  for (const kind of ['desk', 'budget', 'planned-demand', 'webhook-inbox']) await continueAsNew(service, WORKFLOWS[kind]);
 }
 
 const MASON = `
@@ -153,6 +154,7 @@ const WORKFLOWS = {
   chore: 'chore/shop/recorded/1',
   repository: 'repository/shop',
   inbox: 'inbox/default',
+  'webhook-inbox': 'inbox/writer',
   quota: 'quota/bot',
   installation: 'installation',
 };
@@ -174,16 +176,19 @@ export async function record() {
   const mason = scriptedAgent(scripts, 'mason', MASON);
   const critic = scriptedAgent(scripts, 'critic', `await sign('completed', { verdict: 'approved' });`);
   const execution = { builders: ['mason'], reviewer: 'critic', checks: ['grep cents total.txt'] };
+  // It takes none, so that the events are still in the state that is kept.
+  const receiver = Object.assign(new Receiver(), { answer: () => [503] });
+  await receiver.up();
   const settings = {
     sandbox: 'off',
     agents: { ...agents, mason, critic },
     projects: {
-      ...projects,
+      writer: { ...projects.writer, webhooks: [{ url: receiver.url, secret_env: 'HOOK_SECRET' }] },
       default: { remind_after: '2s' },
       shop: { repository: { url: repository.url }, execution },
     },
   };
-  const service = await new Service({ settings }).start();
+  const service = await new Service({ settings, env: { HOOK_SECRET: receiver.secret } }).start();
   try {
     await liveADemand(service);
     await liveAnIssue(service);
@@ -209,6 +214,7 @@ export async function record() {
     writeFileSync(path.join(FOLDER, 'export.jsonl'), anonymous(exported));
   } finally {
     await service.remove();
+    await receiver.down();
     rmSync(scripts, { recursive: true });
   }
 }

@@ -1,11 +1,11 @@
 /** What was stored opens in every later release. Where this fails, see docs/upgrades.md. */
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
+import { Worker } from '@temporalio/worker';
 import * as workflowTypes from '../../dist/workflows';
 import { firstDifference } from '../../src/service/histories/differences';
 import { runsInFile } from '../../src/service/histories/read';
 import { replayRuns } from '../../src/service/histories/replayer';
-import { Worker } from '@temporalio/worker';
 import { BUNDLE, withNoGates, withRuleChanged } from '../support/builds';
 import { KEPT, keptFolders } from './kept';
 import { record } from './record';
@@ -78,6 +78,7 @@ test.each([
   ['delivered-issue', { state: 'closed', road: { round: 2, merges: 1 }, account: { files: ['total.txt'] } }],
   ['repository', { queue: [], watches: [] }],
   ['inbox', expect.arrayContaining([expect.objectContaining({ source: expect.stringMatching(/^task\//) })])],
+  ['webhook-inbox', { receivers: [{ waiting: expect.arrayContaining([expect.anything()]) }] }],
   ['quota', [{ on: 'issue' }]],
 ])('the kept %s has lived, and ends in a carried state', (kind, state) => {
   expect(JSON.parse(textOf(endOf(runOf(kind))))).toMatchObject({ state });
