@@ -115,7 +115,6 @@ describeOnTemporal("the operator's commands on histories", () => {
       .match(/^{"blob".*/gm)
       .map((line) => atob(JSON.parse(line).base64));
     expect(documents).toContain(await ana.get(`/demands/${id}/documents/prd`));
-    expect(await sluice.json('replay --live')).toMatchObject({ ok: true, findings: [] });
     expect([await listStuck(service.temporal), await scanForStuck(service.temporal)]).toEqual([[], []]);
 
     const runOther = installBuild(service, withNoGates());
@@ -153,6 +152,7 @@ describeOnTemporal("the operator's commands on histories", () => {
 
     await service.restart('SIGKILL');
     await waitsAt(ana, id, 'techspec');
+    expect(await sluice.json('replay --live')).toMatchObject({ ok: true, findings: [] });
     expect(await ana.all(`/demands/${id}/comments`)).toMatchObject([{ body: 'Sent meanwhile' }]);
     expect([await listStuck(service.temporal), await scanForStuck(service.temporal)]).toEqual([[], []]);
   });

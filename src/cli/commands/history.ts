@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
-import type { ExportOptions, Finding, Moment } from '../../service/histories/operations';
+import type { ExportOptions } from '../../service/histories/export';
+import type { Finding, Moment } from '../../service/histories/operations';
 import { Failure, UsageError } from '../errors';
 import { withExamples } from '../help';
 import { jsonOption, type Options } from '../options';
@@ -23,7 +24,7 @@ function exportCommand(): Command {
 }
 
 async function exportTo(workflowId: string, options: Options & ExportOptions): Promise<void> {
-  const { exportHistory } = await operations();
+  const { exportHistory } = await import('../../service/histories/export.js');
   const interruption = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
   const made = await exportHistory(workflowId, options, interruption.signal);

@@ -1,22 +1,13 @@
-/**
- * An export is JSON Lines: a heading, then each run after the blobs that it refers to, and an end that counts the runs.
- * So neither its writer nor its reader holds more than one run.
- */
 import type { Payload } from '@temporalio/common';
 import { historyToJSON, JSONToPayload, type JSONPayload } from '@temporalio/common/lib/proto-utils';
 import { BlobError, getContent } from '../../adapters/blobs/content';
 import type { BlobStore } from '../../adapters/blobs/store';
 import { BlobCodec } from '../../adapters/temporal/codec';
+import { withInstallation } from '../operator';
+import { FORMAT, VERSION, type Line } from './format';
 import { HistoryError, type Run } from './run';
-
-export const FORMAT = 'sluice-history';
-export const VERSION = 1;
-
-export type Line =
-  | { format: typeof FORMAT; version: number; workflow_id: string }
-  | { blob: string; base64: string }
-  | { run_id: string; events: unknown[] }
-  | { runs: number };
+import { fetchRuns, retainedRunIds } from './stored';
+import { writeWhole } from './write';
 
 export interface Exported {
   runs: number;
@@ -26,13 +17,27 @@ export interface Exported {
   missing: string[];
 }
 
+export interface ExportOptions {
+  output: string;
+  allowMissing?: boolean;
+}
+
+export function exportHistory(workflowId: string, options: ExportOptions, signal: AbortSignal): Promise<Exported> {
+  return withInstallation(async (source) => {
+    const runs = fetchRuns(source, workflowId, await retainedRunIds(source, workflowId));
+    const made = new Export(source.blobs, options.allowMissing === true);
+    await writeWhole(options.output, made.text(workflowId, runs), signal);
+    return made.summary;
+  });
+}
+
 /** A JSON text that is all a hash, with the name of its field. Within a user's text, the quotes would be escaped. */
 const HASH = /(?:"(\w+)":|[[,])"([0-9a-f]{64})"/g;
 
 /** In any other field, a hash may as well be a commit's or a title, and counts only if the store has it. */
 const NAMES_A_BLOB = /sha256$|^assignment$/;
 
-export class Export {
+class Export {
   readonly #written = new Set<string>();
   readonly #missing = new Set<string>();
   #runs = 0;

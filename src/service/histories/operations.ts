@@ -1,32 +1,16 @@
-/** What the operator's commands on histories do. */
+/** What the operator's commands that replay do. */
 import { openWorkflows, quoted } from '../../adapters/temporal/histories';
 import { readEnvironment } from '../environment';
 import { withInstallation } from '../operator';
 import { openBlobs } from '../parts';
 import { WORKFLOW_BUNDLE } from '../worker';
-import { Export, type Exported } from './export';
 import { runsInFile } from './read';
 import { replayRuns, type Replayed } from './replayer';
 import { HistoryError, type Run } from './run';
 import { fetchRuns, latestRuns, retainedRunIds } from './stored';
 import { entriesOf, faultOf, recordAt, runAt, type Entry } from './tell';
-import { writeWhole } from './write';
 
 const bundle = { codePath: WORKFLOW_BUNDLE };
-
-export interface ExportOptions {
-  output: string;
-  allowMissing?: boolean;
-}
-
-export function exportHistory(workflowId: string, options: ExportOptions, signal: AbortSignal): Promise<Exported> {
-  return withInstallation(async (source) => {
-    const runs = fetchRuns(source, workflowId, await retainedRunIds(source, workflowId));
-    const made = new Export(source.blobs, options.allowMissing === true);
-    await writeWhole(options.output, made.text(workflowId, runs), signal);
-    return made.summary;
-  });
-}
 
 export interface ToldRun {
   /** Its place among the retained runs, from 1. */

@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { historyFromJSON } from '@temporalio/common/lib/proto-utils';
 import { sha256Of } from '../../adapters/blobs/content';
 import type { HistoryEvent } from '../../adapters/temporal/histories';
-import { FORMAT, VERSION, type Line } from './export';
+import { FORMAT, VERSION, type Line } from './format';
 import { HistoryError, numberOf, type Run } from './run';
 
 /** Temporal ends a run at 50 MiB, which its JSON about doubles. */
