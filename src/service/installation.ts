@@ -3,7 +3,7 @@ import type { BlobStore } from '../adapters/blobs/store';
 import { ignoreNotFound, type Workflows } from '../adapters/temporal/workflows';
 import { SetupError } from './setup-error';
 
-const INSTALLATION = 'installation';
+export const INSTALLATION = 'installation';
 const READY_MS = 3000;
 
 /** What all processes of one installation must share. */
@@ -18,9 +18,13 @@ async function registered({ client }: Workflows): Promise<Identity | undefined> 
   return found?.status.name === 'RUNNING' ? (found.memo as Identity | undefined) : undefined;
 }
 
+/** Tells one secret from another, and does not give it away. */
+export const fingerprintOfSecret = (secret: string): string =>
+  createHmac('sha256', secret).update(INSTALLATION).digest('hex').slice(0, 16);
+
 async function identityOf({ taskQueue }: Workflows, blobs: BlobStore, secret: string): Promise<Identity> {
   return {
-    secret_fingerprint: createHmac('sha256', secret).update(INSTALLATION).digest('hex').slice(0, 16),
+    secret_fingerprint: fingerprintOfSecret(secret),
     blob_store_id: (await blobs.get(INSTALLATION))?.toString(),
     task_queue: taskQueue,
   };

@@ -16,24 +16,27 @@ import { quotaRules } from '../domain/quota/rules';
 import { repositoryRules } from '../domain/repository/rules';
 import { runRules } from '../domain/run/rules';
 import { briefingOf, controlOf } from '../domain/run/views';
+import type { Arrival } from './holding';
 import type { Envelope, Message } from './protocol';
+import { loseChildren, lostChore, lostShift } from './shell/children';
 import { answer, clockTime } from './shell/doors';
-import { Entity, type Carried } from './shell/entity';
+import { Entity } from './shell/entity';
 import { live } from './shell/live';
 
-export function demand(carried: Carried): Promise<void> {
+export function demand(carried: Arrival): Promise<void> {
   const entity = new Entity('demand', demandRules, carried);
   answer('revisions', (stage: Stage) => entity.state?.stages[stage].revisions);
   answer('plan', () => entity.state && planOf(entity.state));
   answer('tasks', () => entity.state && planRecord(entity.state));
   answer('traceability', () => entity.state && traceabilityMap(entity.state));
-  return live(entity);
+  return live(entity, carried);
 }
 
-export function issue(carried: Carried): Promise<void> {
+export function issue(carried: Arrival): Promise<void> {
   const entity = new Entity('issue', deliveryRules, carried);
+  if (carried.is_restored) loseChildren(entity, lostChore);
   answer('snapshot', () => entity.state && snapshotOf(entity.state));
-  return live(entity);
+  return live(entity, carried);
 }
 
 const CANCEL: Message = {
@@ -42,32 +45,34 @@ const CANCEL: Message = {
 };
 
 /** One agent's round on one subject. It completes, and leaves its record in the blob store. */
-export function run(carried: Carried): Promise<void> {
+export function run(carried: Arrival): Promise<void> {
   const entity = new Entity('run', runRules, carried);
+  if (carried.is_restored) loseChildren(entity, lostShift);
   answer('briefing', () => entity.state && briefingOf(entity.state));
   answer('control', () => entity.state && controlOf(entity.state));
-  return live(entity, CANCEL);
+  return live(entity, carried, CANCEL);
 }
 
 export { shift } from './shift';
 export { chore } from './chore';
+export { hold } from './hold';
 
 /** A project's merge queue, and its poll of the forge. */
-export function repository(carried: Carried): Promise<void> {
-  return live(new Entity('repository', repositoryRules, carried));
+export function repository(carried: Arrival): Promise<void> {
+  return live(new Entity('repository', repositoryRules, carried), carried);
 }
 
 /** The mail and the path claims of one subject's runs. */
-export function desk(carried: Carried): Promise<void> {
-  return live(new Entity('desk', deskRules, carried));
+export function desk(carried: Arrival): Promise<void> {
+  return live(new Entity('desk', deskRules, carried), carried);
 }
 
 /** What one project's runs have spent today. */
-export function budget(carried: Carried): Promise<void> {
-  return live(new Entity('budget', budgetRules, carried));
+export function budget(carried: Arrival): Promise<void> {
+  return live(new Entity('budget', budgetRules, carried), carried);
 }
 
-export function board(carried: Carried): Promise<void> {
+export function board(carried: Arrival): Promise<void> {
   const entity = new Entity('board', boardRules, carried);
   // A board is changed in place, so this stays the current one.
   const { state } = entity;
@@ -80,19 +85,19 @@ export function board(carried: Carried): Promise<void> {
     answer('mail', (seat: Actor, after?: number) => mailFor(state, seat, after));
     answer('is_reserved', (id: string) => isReserved(state, id));
   }
-  return live(entity);
+  return live(entity, carried);
 }
 
 /** All that waits on a person in one project. Demands and issues report to it, so reading it asks none of them. */
-export function inbox(carried: Carried): Promise<void> {
+export function inbox(carried: Arrival): Promise<void> {
   const entity = new Entity('inbox', inboxRules, carried);
   answer('page', (limit: number, cursor?: string) => inboxPage(entity.state ?? [], limit, cursor));
-  return live(entity);
+  return live(entity, carried);
 }
 
 /** One agent's rate limits, over all projects and API processes. */
-export function quota(carried: Carried): Promise<void> {
-  return live(new Entity('quota', quotaRules, carried));
+export function quota(carried: Arrival): Promise<void> {
+  return live(new Entity('quota', quotaRules, carried), carried);
 }
 
 /** Its memo says which secret, blob store and task queue belong to this namespace. Its query shows that a worker lives. */

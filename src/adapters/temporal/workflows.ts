@@ -20,6 +20,7 @@ import {
   type Address,
 } from '../../domain/address';
 import type { Policy } from '../../domain/policy.schema';
+import { HOLD, type Arrival, type Terms } from '../../workflows/holding';
 import {
   COMMANDS_UPDATE,
   silenceMs,
@@ -27,7 +28,6 @@ import {
   type EntityKind,
   type Message,
   type Outcome,
-  type Start,
 } from '../../workflows/protocol';
 
 const CONTINUED_AS_NEW: number = 6;
@@ -82,7 +82,7 @@ export class Workflows {
   }
 
   async start(target: Target, policy: Policy): Promise<void> {
-    await this.client.workflow.start(target.kind, this.#startOptions(target, policy));
+    await this.client.workflow.start(target.kind, await this.#startOptions(target, policy));
   }
 
   /** Gives `false` where there is no such workflow. */
@@ -90,7 +90,7 @@ export class Workflows {
     const { workflow } = this.client;
     const sent = startWith
       ? workflow.signalWithStart(target.kind, {
-          ...this.#startOptions(target, startWith),
+          ...(await this.#startOptions(target, startWith)),
           signal: name,
           signalArgs: [argument],
         })
@@ -99,14 +99,17 @@ export class Workflows {
   }
 
   /** Gives the outcomes of the first messages, or `undefined` where there is no such workflow. */
-  update(target: Target, messages: Message[], startWith?: Policy): Promise<Outcome[] | undefined> {
+  async update(target: Target, messages: Message[], startWith?: Policy): Promise<Outcome[] | undefined> {
     const { workflow } = this.client;
     const args: [Message[]] = [messages];
     if (!startWith) {
       const handle = workflow.getHandle(workflowIdOf(target));
       return handle.executeUpdate<Outcome[], typeof args>(COMMANDS_UPDATE, { args }).catch(ignoreNotFound);
     }
-    const startWorkflowOperation = new WithStartWorkflowOperation(target.kind, this.#startOptions(target, startWith));
+    const startWorkflowOperation = new WithStartWorkflowOperation(
+      target.kind,
+      await this.#startOptions(target, startWith),
+    );
     return workflow.executeUpdateWithStart(COMMANDS_UPDATE, { args, startWorkflowOperation });
   }
 
@@ -127,8 +130,19 @@ export class Workflows {
     }
   }
 
-  #startOptions(target: Target, policy: Policy): WorkflowStartOptions & { workflowIdConflictPolicy: 'USE_EXISTING' } {
-    const start: Start = { format: STATE_FORMAT, project: target.project, id: target.id, policy };
+  /** The terms of the hold on all effects, while there is one. */
+  async hold(): Promise<Terms | undefined> {
+    const found = await this.client.workflow.getHandle(HOLD).describe().catch(ignoreNotFound);
+    return found?.status.name === 'RUNNING' ? (found.memo?.terms as Terms) : undefined;
+  }
+
+  async #startOptions(
+    target: Target,
+    policy: Policy,
+  ): Promise<WorkflowStartOptions & { workflowIdConflictPolicy: 'USE_EXISTING' }> {
+    // Or a backup of a busy service would never be done with catching new workflows.
+    const is_held = (await this.hold()) ? true : undefined;
+    const start: Arrival = { format: STATE_FORMAT, project: target.project, id: target.id, policy, is_held };
     return {
       workflowId: workflowIdOf(target),
       workflowIdConflictPolicy: 'USE_EXISTING',

@@ -9,32 +9,35 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { AnyCommand, Listing } from '../../domain/rules';
-import { silenceMs, type Message } from '../protocol';
+import { CARRIED_QUERY, type Arrival } from '../holding';
+import type { Message } from '../protocol';
 import { Alarm } from './alarm';
-import { openDoors } from './doors';
+import { answer, openDoors } from './doors';
 import { now, type Entity } from './entity';
 import type { Job } from './lanes';
+import { Latch } from './latch';
 import { publish } from './listing';
 import { Rush } from './rush';
 import { activities, perform } from './perform';
+import { taskMs } from './task-time';
 
 /** Far below Temporal's limits: a workflow that left the cache replays its history before it answers. */
 const HISTORY_EVENTS = 500;
 const HISTORY_BYTES = 4 * 1024 * 1024;
-/** A large state takes long to carry on, so it gets longer runs, and more time for a task. */
+/** A large state takes long to carry on, so it gets longer runs. */
 const STATE_BYTES_PER_EVENT = 2048;
-const STATE_BYTES_PER_MS = 1024;
 /** Large payloads are in the blob store, so the history's size does not show them. */
 const GROWTH_BYTES = 2 * 1024 * 1024;
 
 /** Runs an entity. Cancelling its workflow would end its record, so that only sends it `onCancel`, if anything. */
 export function live<State, Command extends AnyCommand, Event>(
   entity: Entity<State, Command, Event>,
+  arrival: Arrival,
   onCancel?: Message,
 ): Promise<void> {
   const { cancelRequested } = CancellationScope.current();
   return CancellationScope.nonCancellable(() => {
-    const execution = new Execution(entity);
+    const execution = new Execution(entity, arrival);
     if (onCancel) cancelRequested.catch(() => execution.receive(onCancel));
     return execution.untilContinued();
   });
@@ -48,10 +51,17 @@ class Execution<State, Command extends AnyCommand, Event> {
   readonly #rush = new Rush();
   readonly #wake = (): void => void (this.#awake = true);
   readonly #alarm = new Alarm(this.#wake);
+  readonly #latch: Latch;
 
-  constructor(private readonly entity: Entity<State, Command, Event>) {
-    this.#published = this.#listing();
+  constructor(
+    private readonly entity: Entity<State, Command, Event>,
+    { is_held, is_restored }: Arrival,
+  ) {
+    this.#published = is_restored ? undefined : this.#listing();
     this.#stateBytesAtStart = entity.stateBytes;
+    // Before the doors, which would take its signals for commands.
+    this.#latch = new Latch(is_held === true, this.#wake);
+    answer(CARRIED_QUERY, () => this.#carry());
     openDoors(entity, (door) => {
       if (door === 'signal') this.#rush.count();
       this.#wake();
@@ -103,7 +113,10 @@ class Execution<State, Command extends AnyCommand, Event> {
     const { entity } = this;
     const errand = { id: `${workflowInfo().workflowId}#${job.number}`, policy: entity.policy };
     try {
+      if (this.#latch.isShut) await this.#latch.opened();
       const result = await perform(job.effect, errand, entity.journals);
+      // A backup may or may not have what the effect did, so there it must be one that is still to be done.
+      if (this.#latch.isShut) await this.#latch.opened();
       entity.finish(job, result ?? undefined);
     } catch (error) {
       entity.lanes.postpone(job, now());
@@ -136,9 +149,13 @@ class Execution<State, Command extends AnyCommand, Event> {
     await condition(allHandlersFinished);
     this.#settle();
     const { memo, typedSearchAttributes } = workflowInfo();
-    const workflowTaskTimeout = Math.ceil(silenceMs(entity.policy) + entity.stateBytes / STATE_BYTES_PER_MS);
+    const workflowTaskTimeout = taskMs(entity.policy, entity.stateBytes);
     const next = makeContinueAsNewFunc({ memo, typedSearchAttributes, workflowTaskTimeout });
-    return next(entity.carry());
+    return next(this.#carry());
+  }
+
+  #carry(): Arrival {
+    return { ...this.entity.carry(), is_held: this.#latch.isShut || undefined };
   }
 }
 

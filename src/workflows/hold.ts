@@ -1,0 +1,50 @@
+/** Holds the effects of the whole installation. At its end it wakes only the workflows that wait, so idle ones cost nothing. */
+import {
+  CancellationScope,
+  condition,
+  defineSignal,
+  getExternalWorkflowHandle,
+  log,
+  makeContinueAsNewFunc,
+  setHandler,
+  upsertMemo,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { AMEND_SIGNAL, RELEASE_SIGNAL, WAIT_SIGNAL, type Terms } from './holding';
+
+const RELEASES_AT_ONCE = 100;
+
+export function hold(first: Terms, waited: string[] = []): Promise<void> {
+  let terms = first;
+  const waiting = new Set(waited);
+
+  function amend(next?: Terms): void {
+    if (next?.id !== terms.id || next.revision <= terms.revision || terms.lease_ms === 0) return;
+    terms = next;
+    upsertMemo({ terms });
+  }
+  const end = (): void => amend({ ...terms, revision: terms.revision + 1, lease_ms: 0 });
+
+  setHandler(defineSignal<[Terms?]>(AMEND_SIGNAL), amend);
+  setHandler(defineSignal<[unknown]>(WAIT_SIGNAL), (id) => {
+    if (typeof id === 'string' && id !== '') waiting.add(id);
+  });
+  CancellationScope.current().cancelRequested.catch(end);
+
+  return CancellationScope.nonCancellable(async () => {
+    log.info(`Effects are on hold for a ${terms.purpose}`);
+    while (terms.lease_ms !== 0) {
+      if (workflowInfo().continueAsNewSuggested) await makeContinueAsNewFunc({ memo: { terms } })(terms, [...waiting]);
+      const seen = terms;
+      const hasNews = (): boolean => terms !== seen || workflowInfo().continueAsNewSuggested;
+      if (seen.lease_ms === undefined) await condition(hasNews);
+      else if (!(await condition(hasNews, seen.lease_ms))) end();
+    }
+    log.info('The hold on effects has ended');
+    while (waiting.size > 0) {
+      const ids = [...waiting].slice(0, RELEASES_AT_ONCE);
+      for (const id of ids) waiting.delete(id);
+      await Promise.allSettled(ids.map((id) => getExternalWorkflowHandle(id).signal(RELEASE_SIGNAL)));
+    }
+  });
+}
