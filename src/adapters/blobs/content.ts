@@ -30,4 +30,8 @@ export async function getTexts<Key extends string>(
   return texts;
 }
 
+/** A blob or its store cannot be had, until an operator does what the message says. */
 export class BlobError extends Error {}
+
+/** The fault is the store's, and so says nothing of whether a blob is there. */
+export class StoreError extends BlobError {}

@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { link, mkdir, open, opendir, readdir, readFile, rename, unlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { StoreError } from './content';
 import type { BlobStore } from './store';
+
+const FULL = ['ENOSPC', 'EDQUOT'];
 
 /** For `catch`: gives `undefined` for an error with that code, and throws any other. */
 export const ignoring =
@@ -75,7 +78,9 @@ export class FolderStore implements BlobStore {
       await name(draft, file);
     } catch (error) {
       await unlink(draft).catch(() => undefined);
-      throw error;
+      const { code = '' } = error as NodeJS.ErrnoException;
+      if (!FULL.includes(code)) throw error;
+      throw Object.assign(new StoreError(`the disk with ${this.root} is full (${code}); make room on it`), { code });
     }
     await this.#sync(folder);
   }

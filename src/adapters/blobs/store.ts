@@ -1,4 +1,7 @@
-/** Bytes under keys of the form `a/b`. A write that has returned survives a crash, and no reader sees half of one. */
+/**
+ * Bytes under keys of the form `a/b`. A write that has returned survives a crash, and has no more need of its buffer. No
+ * reader sees half of one.
+ */
 export interface BlobStore {
   /** Gives `undefined` only where the key is known to be absent; any other failure throws. */
   get(key: string): Promise<Buffer | undefined>;

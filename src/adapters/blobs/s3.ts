@@ -1,0 +1,133 @@
+import type * as Sdk from '@aws-sdk/client-s3';
+import { s3Fault, statusOf } from './s3-faults';
+import type { BlobStore } from './store';
+
+/** Of one attempt. The SDK makes three, unless `AWS_MAX_ATTEMPTS` says otherwise. */
+const CONNECT_MS = 3000;
+const SILENCE_MS = 5000;
+/** The key is there; or another write of it is under way, which may yet fail. */
+const [EXISTS, CONTESTED] = [412, 409];
+const CONTESTS = 10;
+
+/** Credentials, the region and the endpoint are the SDK's to find. It is loaded with the first call. */
+export class S3Store implements BlobStore {
+  readonly #root: string;
+  #opening?: Promise<Sdk.S3>;
+  #refusesOverwrites = false;
+
+  /** `prefix` has no slash at either end, and may be empty. `ownServer` is the origin that the SDK is pointed at, if any. */
+  constructor(
+    private readonly bucket: string,
+    prefix: string,
+    private readonly ownServer?: string,
+  ) {
+    this.#root = prefix && `${prefix}/`;
+  }
+
+  get(key: string): Promise<Buffer | undefined> {
+    return this.#call((s3) => this.#read(s3, key));
+  }
+
+  async put(key: string, bytes: Uint8Array | string): Promise<void> {
+    await this.#call((s3) => s3.putObject(this.#upload(key, bytes)));
+  }
+
+  putIfAbsent(key: string, bytes: Uint8Array | string): Promise<Buffer> {
+    return this.#call(async (s3) => {
+      for (let contest = 0; contest < CONTESTS; contest++) {
+        const held = (await this.#create(s3, key, bytes)) ? Buffer.from(bytes) : await this.#read(s3, key);
+        if (held) return held;
+      }
+      throw new Error(`it neither takes ${key} nor has it`);
+    });
+  }
+
+  async delete(key: string): Promise<void> {
+    await this.#call((s3) => s3.deleteObject(this.#objectAt(key)));
+  }
+
+  async list(folder: string, prefix = ''): Promise<string[]> {
+    const names: string[] = [];
+    for await (const name of this.#below(`${folder}/`, prefix, '/')) names.push(name.replace(/\/$/, ''));
+    return names.filter(Boolean).toSorted();
+  }
+
+  async *keys(): AsyncGenerator<string> {
+    // The empty object that a provider's console makes for a folder is no blob.
+    for await (const key of this.#below('')) if (/[^/]$/.test(key)) yield key;
+  }
+
+  async *#below(folder: string, prefix = '', Delimiter?: string): AsyncGenerator<string> {
+    const start = this.#root + folder;
+    const query: Sdk.ListObjectsV2Request = { Bucket: this.bucket, Prefix: start + prefix, Delimiter };
+    do {
+      const { Contents = [], CommonPrefixes = [], ...page } = await this.#call((s3) => s3.listObjectsV2(query));
+      const keys = [...Contents.map(({ Key }) => Key), ...CommonPrefixes.map(({ Prefix }) => Prefix)];
+      yield* keys.map((key = '') => key.slice(start.length));
+      query.ContinuationToken = page.NextContinuationToken;
+    } while (query.ContinuationToken);
+  }
+
+  /** Only S3's own word counts as absence: a missing bucket, or a proxy's page, is a 404 too. */
+  async #read(s3: Sdk.S3, key: string): Promise<Buffer | undefined> {
+    try {
+      const { Body } = await s3.getObject(this.#objectAt(key));
+      return Buffer.from((await Body?.transformToByteArray()) ?? []);
+    } catch (error) {
+      if ((error as Error).name === 'NoSuchKey') return undefined;
+      throw error;
+    }
+  }
+
+  /** Some servers ignore the condition, and would let two writers win. So this process's first win is tried twice. */
+  async #create(s3: Sdk.S3, key: string, bytes: Uint8Array | string): Promise<boolean> {
+    const wins = (): Promise<boolean> =>
+      s3.putObject({ ...this.#upload(key, bytes), IfNoneMatch: '*' }).then(
+        () => true,
+        (error: unknown) => {
+          if (statusOf(error) === EXISTS || statusOf(error) === CONTESTED) return false;
+          throw error;
+        },
+      );
+    if (!(await wins())) return false;
+    this.#refusesOverwrites ||= !(await wins());
+    if (this.#refusesOverwrites) return true;
+    throw Object.assign(new Error('it ignores If-None-Match'), { name: 'NotImplemented' });
+  }
+
+  /** The SDK takes an empty text for a stream, and warns of it. */
+  #upload(key: string, bytes: Uint8Array | string): Sdk.PutObjectCommandInput {
+    return { ...this.#objectAt(key), Body: typeof bytes === 'string' ? Buffer.from(bytes) : bytes };
+  }
+
+  #objectAt(key: string): { Bucket: string; Key: string } {
+    return { Bucket: this.bucket, Key: this.#root + key };
+  }
+
+  async #call<Result>(request: (s3: Sdk.S3) => Promise<Result>): Promise<Result> {
+    try {
+      this.#opening ??= this.#open().catch((error: unknown) => {
+        this.#opening = undefined;
+        throw error;
+      });
+      return await request(await this.#opening);
+    } catch (error) {
+      throw s3Fault(`s3://${this.bucket}/${this.#root}`, this.ownServer ?? 'S3', error as Error);
+    }
+  }
+
+  /** A list shows that this is S3, that it has the bucket, and that it will tell which keys are absent. */
+  async #open(): Promise<Sdk.S3> {
+    // It is about later releases of the SDK, which is not the operator's to choose.
+    process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+    const { S3 } = await import('@aws-sdk/client-s3');
+    const s3 = new S3({
+      // A server of one's own rarely has a host name for each bucket, and the SDK has no variable for that.
+      forcePathStyle: this.ownServer !== undefined,
+      requestHandler: { connectionTimeout: CONNECT_MS, socketTimeout: SILENCE_MS },
+    });
+    const { Name } = await s3.listObjectsV2({ Bucket: this.bucket, Prefix: this.#root, MaxKeys: 1 });
+    if (Name === undefined) throw new Error('the answer is not that of an S3 server');
+    return s3;
+  }
+}
