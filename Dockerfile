@@ -2,7 +2,7 @@
 FROM node:20.20.2-bookworm-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
-RUN npm ci --no-audit --no-fund
+RUN npm ci --include=dev --no-audit --no-fund
 COPY tsconfig.json ./
 COPY src src
 RUN npm run build && npm prune --omit=dev
@@ -10,9 +10,9 @@ RUN npm run build && npm prune --omit=dev
 FROM node:20.20.2-bookworm-slim
 # The worker checks a cluster's TLS certificate against the system's roots. The rest is for agents' runs.
 RUN apt-get update \
-  && apt-get install --yes --no-install-recommends ca-certificates bubblewrap socat ripgrep git \
+  && apt-get install --yes --no-install-recommends ca-certificates bubblewrap socat ripgrep git openssh-client \
   && rm -rf /var/lib/apt/lists/* \
-  && install --directory --owner node --group node /data \
+  && install --directory --owner node --group node /data /blobs \
   && ln -s /app/dist/cli/main.js /usr/local/bin/sluice
 WORKDIR /app
 COPY --from=build /app/package.json ./

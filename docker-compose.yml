@@ -6,16 +6,25 @@ x-sluice: &sluice
   image: sluice:0.1.0
   init: true
   restart: unless-stopped
+  # A worker gives its agents time to leave a note.
+  stop_grace_period: 30s
+  # The variables that the settings name, and the AWS SDK's.
+  env_file: [{ path: .env, required: false }]
   environment:
     TEMPORAL_ADDRESS: temporal:7233
+    SLUICE_BLOBS: ${SLUICE_BLOBS:-/blobs}
     SLUICE_SECRET: ${SLUICE_SECRET:?put a long random text in .env}
     SLUICE_ADMIN_TOKEN: ${SLUICE_ADMIN_TOKEN:?put a long random text in .env}
+    SLUICE_METRICS_PORT: 7421
     SLUICE_URL: http://api:7420
     SLUICE_PUBLIC_URL: ${SLUICE_PUBLIC_URL:-http://localhost:7420}
+    SLUICE_TEMPORAL_UI_URL: ${SLUICE_TEMPORAL_UI_URL:-http://localhost:8233}
   configs:
     - { source: settings, target: /app/sluice.yaml }
   volumes:
-    - sluice:/data
+    - blobs:/blobs
+    # With no name, each container gets its own. Two workers must not share their clones and worktrees.
+    - /data
   depends_on:
     temporal-namespace: { condition: service_completed_successfully }
 
@@ -34,6 +43,12 @@ services:
   worker:
     <<: *sluice
     command: [worker]
+    healthcheck:
+      # It opens the port for its metrics once it has reached Temporal and the blob store. Any answer will do.
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:7421/metrics').then(() => process.exit(0))"]
+      interval: 10s
+      timeout: 10s
+      start_period: 60s
 
   postgres:
     image: postgres:16.15-bookworm
@@ -109,6 +124,9 @@ services:
     environment:
       TEMPORAL_ADDRESS: temporal:7233
     ports: ['127.0.0.1:8233:8080']
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, '8080']
+      interval: 10s
     depends_on:
       temporal: { condition: service_healthy }
 
@@ -132,6 +150,6 @@ configs:
       history.workflowIdReuseMinimalInterval: [{ value: 0s }]
 
 volumes:
-  sluice:
+  blobs:
   postgres:
   forgejo:
