@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
+import { BlobError } from '../adapters/blobs/content';
 import { SetupError } from '../service/setup-error';
 import { Failure, Refusal, UsageError } from './errors';
 import { remark } from './output';
@@ -19,7 +20,8 @@ export function report(error: unknown): number {
 
 function wordsFor(error: unknown): string {
   if (!(error instanceof Error)) return `sluice: ${String(error)}`;
-  const isForeseen = [Failure, UsageError, SetupError].some((kind) => error instanceof kind) || 'syscall' in error;
+  const isForeseen =
+    [Failure, UsageError, SetupError, BlobError].some((kind) => error instanceof kind) || 'syscall' in error;
   if (!isForeseen) return `sluice: ${error.message}\nSet SLUICE_DEBUG=1 to see where this happened.`;
   const [first, ...rest] = error.message.split('\n');
   const findings = error instanceof Refusal ? (error.problem.findings ?? []) : [];

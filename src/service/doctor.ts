@@ -11,7 +11,7 @@ import { examineAgents } from './doctor-agents';
 import { examineRepositories } from './doctor-repositories';
 import { examineWebhooks } from './doctor-webhooks';
 import { findTemporal, TEMPORAL_VERSION } from './embedded/program';
-import { readEnvironment, type Environment } from './environment';
+import { isOnS3, readEnvironment, type Environment } from './environment';
 import { checkInstallation } from './installation';
 import { openBlobs } from './parts';
 import { checkPort } from './ports';
@@ -49,6 +49,7 @@ export async function diagnose(service: ServiceProbe): Promise<Diagnosis[]> {
     ...(await settings.then(examineRepositories, () => [])),
     ...(await settings.then(examineWebhooks, () => [])),
     ...(await examine('data', () => checkDataFolder(environment))),
+    ...(await examine('blobs', () => checkBucket(environment))),
     ...(await examine('temporal', () => checkTemporal(environment))),
     ...(await examineService(service, environment)),
   ];
@@ -77,6 +78,12 @@ async function checkDataFolder({ dataFolder }: Environment): Promise<Observation
       observations.push(failure(`a secret is open to other users; run chmod 600 ${file}`));
   }
   return observations;
+}
+
+async function checkBucket(environment: Environment): Promise<Observation[]> {
+  if (!isOnS3(environment)) return [];
+  await openBlobs(environment).get('installation');
+  return [ok(`${environment.blobs} can be listed and read`)];
 }
 
 const nearestExisting = (place: string): Promise<string> =>

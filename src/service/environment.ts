@@ -73,3 +73,8 @@ export function readEnvironment(): Environment {
     continueAfterCommands: wholeNumber('SLUICE_TEST_CONTINUE_AFTER', 1000),
   };
 }
+
+export const isOnS3 = ({ blobs }: Environment): boolean => /^s3:/i.test(blobs);
+
+/** With the blobs on S3, each of these opens the store. */
+export const AWS_SECRETS = ['AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN', 'AWS_CONTAINER_AUTHORIZATION_TOKEN'];

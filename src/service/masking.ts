@@ -1,5 +1,6 @@
 import { Masking } from '../adapters/masking';
 import { runners } from '../adapters/runners';
+import { AWS_SECRETS } from './environment';
 import type { Secrets } from './secrets';
 import type { LoadedSettings } from './settings/load';
 import { secretsOf } from './settings/webhooks';
@@ -13,7 +14,9 @@ export function maskingOf(
   return new Masking([
     secret,
     adminToken,
-    ...['TEMPORAL_API_KEY', 'SLUICE_METRICS_TOKEN', ...secretVariables].map((name) => process.env[name]),
+    ...['TEMPORAL_API_KEY', 'SLUICE_METRICS_TOKEN', ...AWS_SECRETS, ...secretVariables].map(
+      (name) => process.env[name],
+    ),
     ...webhooks.flatMap(secretsOf),
     ...logins.flatMap((login) => ('secrets' in login ? login.secrets : [])),
   ]);

@@ -19,7 +19,10 @@ const CREDENTIALS = ['.ssh', '.gnupg', '.git-credentials', '.netrc', '.npmrc', '
   '.config/gh', '.config/glab-cli', '.config/tea', '.config/git/credentials', '.config/temporalio',
   '.claude/.credentials.json', '.codex/auth.json'];
 
-const TEMPORAL_FILES = ['TEMPORAL_CONFIG_FILE', 'TEMPORAL_TLS_CLIENT_KEY_PATH'];
+/** The variables that name more such files. */
+// prettier-ignore
+const NAMED_FILES = ['TEMPORAL_CONFIG_FILE', 'TEMPORAL_TLS_CLIENT_KEY_PATH', 'AWS_CONFIG_FILE', 'AWS_SHARED_CREDENTIALS_FILE',
+  'AWS_WEB_IDENTITY_TOKEN_FILE', 'AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE'];
 const WEB_PORTS = ['80', '443'];
 
 function hiddenPaths({ dataFolder, blobs }: Environment): string[] {
@@ -27,7 +30,7 @@ function hiddenPaths({ dataFolder, blobs }: Environment): string[] {
     blobs,
     '.env',
     ...CREDENTIALS.map((name) => path.join(os.homedir(), name)),
-    ...TEMPORAL_FILES.flatMap((name) => process.env[name] ?? []),
+    ...NAMED_FILES.flatMap((name) => process.env[name] ?? []),
   ];
   return [dataFolder, ...others.filter((file) => existsSync(file)).map((file) => realpathSync(file))];
 }

@@ -66,6 +66,7 @@ describeInSandbox('a full disk', () => {
       ({ status }) => status >= 300,
     );
     expect(body).toMatchObject({ status: 503 });
+    await waitFor(() => /the disk with \S+temporal.db is full/.test(service.process.stdout));
 
     makeRoom();
     await waitFor(

@@ -115,11 +115,11 @@ describeOnS3('several machines', () => {
   test.each([
     ['worker', { SLUICE_BLOBS: `s3://${BUCKET}/another` }, "not the installation's blob store"],
     ['worker', { AWS_SECRET_ACCESS_KEY: 'another' }, 'refused the credentials'],
-    ['doctor', { SLUICE_BLOBS: 's3://none/shop' }, 'has no such bucket'],
+    ['doctor', { SLUICE_BLOBS: 's3://none/shop' }, 'failure\tblobs\tthe blob store s3://none/shop/ cannot be used'],
   ])('sluice %s with %j fails, and names the cause', async (command, env, message) => {
     const { code, stdout, stderr } = await apis[1].run([command], { env }).exit;
     expect([code, stdout + stderr]).toEqual([1, expect.stringContaining(message)]);
-    expect(stderr).not.toMatch(/^\s+at /m);
+    expect(stderr).not.toMatch(/^\s+at |SLUICE_DEBUG/m);
   });
 
   test('while S3 is away, what needs it answers 503 with the cause, and no token counts as unknown', async () => {

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { STUCK_AFTER_FAILURES } from '../../adapters/temporal/stuck';
 import { prepareDatabase } from './database';
+import { watchDisk } from './disk';
 import { answers, checkPort } from '../ports';
 import { SetupError } from '../setup-error';
 
@@ -82,6 +83,7 @@ export class EmbeddedServer {
       await sleep(20);
     }
     await made();
+    void ended(child).then(watchDisk(database, this.options.log));
     void ended(child).then(() => this.#restart(output));
   }
 

@@ -1,6 +1,6 @@
 import type { Payload } from '@temporalio/common';
 import { historyToJSON, JSONToPayload, type JSONPayload } from '@temporalio/common/lib/proto-utils';
-import { BlobError, getContent } from '../../adapters/blobs/content';
+import { BlobError, getContent, StoreError } from '../../adapters/blobs/content';
 import type { BlobStore } from '../../adapters/blobs/store';
 import { BlobCodec } from '../../adapters/temporal/codec';
 import { withInstallation } from '../operator';
@@ -87,7 +87,7 @@ class Export {
       this.#written.add(sha256);
       yield { blob: sha256, base64 };
     } catch (error) {
-      if (!(error instanceof BlobError)) throw error;
+      if (!(error instanceof BlobError) || error instanceof StoreError) throw error;
       if (!isSure) return;
       if (!this.allowMissing) throw new HistoryError(`${error.message}, or export without it with --allow-missing`);
       this.#missing.add(sha256);
@@ -96,7 +96,7 @@ class Export {
 }
 
 function unlessBlobError(error: unknown): Payload[] {
-  if (!(error instanceof BlobError)) throw error;
+  if (!(error instanceof BlobError) || error instanceof StoreError) throw error;
   return [];
 }
 

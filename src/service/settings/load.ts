@@ -6,7 +6,7 @@ import { parseFields } from '../../domain/field-errors';
 import type { Policy } from '../../domain/policy.schema';
 import type { Agent } from '../../domain/run/agent';
 import { either } from '../../domain/text';
-import type { Environment } from '../environment';
+import { AWS_SECRETS, isOnS3, type Environment } from '../environment';
 import { SetupError } from '../setup-error';
 import { agentOf, BUILT_IN_PLANNERS, faultsOfAgent, secretVariables } from './agents';
 import { deliveryOf, faultsOfDelivery, placeOf, type RepositoryPlace } from './delivery';
@@ -45,6 +45,13 @@ export async function loadSettings(environment: Environment): Promise<LoadedSett
   const repositories = Object.entries(settings.projects).flatMap(([name, { repository, execution }]) =>
     repository ? [[name, placeOf(repository, execution.env, path.dirname(file))] as const] : [],
   );
+  const passedOn = [...agents, ...repositories.map(([, place]) => place)].flatMap(({ env }) => env);
+  const storeKey = isOnS3(environment) && passedOn.find((name) => AWS_SECRETS.includes(name));
+  if (storeKey) {
+    throw new SetupError(
+      `an env in ${file} has ${storeKey}, which opens the blob store; give agents and checks a login under other names`,
+    );
+  }
   return {
     file: bytes && file,
     policies: new Map(policies),
@@ -53,10 +60,7 @@ export async function loadSettings(environment: Environment): Promise<LoadedSett
     webhooks: Object.entries(settings.projects).flatMap(([name, { webhooks }]) => webhooksOf(name, webhooks)),
     rateLimit: settings.rate_limit,
     sandbox: settings.sandbox === 'on' || settings.sandbox === true,
-    secretVariables: [
-      ...secretVariables(settings),
-      ...[...agents, ...repositories.map(([, place]) => place)].flatMap(({ env }) => env),
-    ],
+    secretVariables: [...secretVariables(settings), ...passedOn],
     warnings: warningsOf(settings),
   };
 }
