@@ -11,10 +11,11 @@ import { newFolder } from '../support/processes';
 import { newRepository } from '../support/repository';
 import { describeOnTemporal, Service } from '../support/service';
 import { anIssue, inboxOf, pass, postToFirstGate, rowOfIssue, waitsAt } from '../support/steps';
+import { KEPT, keptFolders } from './kept';
 
-const FILE = path.join(__dirname, '..', 'fixtures', 'sluice.backup');
+const fileIn = (folder) => path.join(KEPT, folder, 'sluice.backup');
 /** What the API answered when the backup was made, by route. */
-const ANSWERS = path.join(__dirname, '..', 'fixtures', 'sluice.backup.json');
+const answersIn = (folder) => path.join(KEPT, folder, 'answers.json');
 
 const SLUICE_PUBLIC_URL = 'https://sluice.example.com';
 
@@ -67,43 +68,49 @@ async function record() {
     const installation = installationOf(service);
     for await (const key of installation.blobs.keys())
       if (key.endsWith('/prompt')) await installation.blobs.delete(key);
-    await backUp(installation, FILE, { final: true });
+    await backUp(installation, fileIn('backup'), { final: true });
     const answers = await Promise.all(routes.map(async (route) => [route, await service.ana.get(route)]));
-    writeFileSync(ANSWERS, `${JSON.stringify(Object.fromEntries(answers), undefined, 2)}\n`);
+    writeFileSync(answersIn('backup'), `${JSON.stringify(Object.fromEntries(answers), undefined, 2)}\n`);
   } finally {
     await service.remove();
     rmSync(folder, { recursive: true });
   }
 }
 
-describeOnTemporal('the recorded backup', () => {
+describeOnTemporal('a recorded backup', () => {
   const settings = { projects: { default: PATIENT, shop: PATIENT } };
-  const service = new Service({ settings, env: { SLUICE_PUBLIC_URL, SLUICE_SECRET: 'another secret' } });
+  let service;
 
   beforeAll(async () => {
     if (process.env.RECORD_HISTORIES) await record();
-    await service.start();
   });
-  afterAll(() => service.remove());
+  afterEach(() => service?.remove());
 
-  test('has every kind of workflow, restores to the same answers, and goes on under new settings', async () => {
-    const found = await survey(FILE);
+  test('has every kind of workflow', async () => {
+    const { file, header } = await survey(fileIn('backup'));
     const kinds = new Set();
-    for await (const { kind } of entriesIn(FILE, found.header)) if (kind) kinds.add(kind);
+    for await (const { kind } of entriesIn(file, header)) if (kind) kinds.add(kind);
     expect(kinds).toEqual(new Set(Kind.options));
-
-    await restore(installationOf(service), found, { otherSecret: true });
-    const { ana, admin } = service;
-    const recorded = JSON.parse(readFileSync(ANSWERS, 'utf8'));
-    const answers = await Promise.all(Object.keys(recorded).map(async (route) => [route, await ana.get(route)]));
-    expect(Object.fromEntries(answers)).toMatchObject(recorded);
-    expect(await admin.all('/v1/tokens')).toHaveLength(6);
-    expect(await ana.all('/tasks')).toMatchObject([{ issue: 'claimed', owner: 'bot' }]);
-
-    await pass(ana, 'gated', 'prd');
-    await waitsAt(ana, 'gated', 'techspec');
-    const [run] = await ana.in('shop').all('/runs');
-    await ana.in('shop').post(`/runs/${run.id}/answer`, { question: 1, answer: 'Escudos' });
-    await waitsAt(ana.in('shop'), 'asking', 'prd');
   });
+
+  test.each(keptFolders('backup'))(
+    'restores to the same answers, and goes on under new settings: %s',
+    async (folder) => {
+      service = new Service({ settings, env: { SLUICE_PUBLIC_URL, SLUICE_SECRET: 'another secret' } });
+      await service.start();
+      await restore(installationOf(service), await survey(fileIn(folder)), { otherSecret: true });
+      const { ana, admin } = service;
+      const recorded = JSON.parse(readFileSync(answersIn(folder), 'utf8'));
+      const answers = await Promise.all(Object.keys(recorded).map(async (route) => [route, await ana.get(route)]));
+      expect(Object.fromEntries(answers)).toMatchObject(recorded);
+      expect(await admin.all('/v1/tokens')).toHaveLength(6);
+      expect(await ana.all('/tasks')).toMatchObject([{ issue: 'claimed', owner: 'bot' }]);
+
+      await pass(ana, 'gated', 'prd');
+      await waitsAt(ana, 'gated', 'techspec');
+      const [run] = await ana.in('shop').all('/runs');
+      await ana.in('shop').post(`/runs/${run.id}/answer`, { question: 1, answer: 'Escudos' });
+      await waitsAt(ana.in('shop'), 'asking', 'prd');
+    },
+  );
 });
