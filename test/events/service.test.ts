@@ -2,13 +2,15 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { CONSOLE_HEADER, SIGN_IN_PATH } from '../../src/api/sign-in.schema';
 import { runOf, scriptedAgent } from '../support/agents';
+import { expectRepliesAsDescribed } from '../support/described';
 import { Halves } from '../support/halves';
-import { eventsOf } from '../support/histories';
+import { eventsOf, runsOf } from '../support/histories';
 import { unusedPort } from '../support/processes';
 import { newRepository } from '../support/repository';
 import { describeOnTemporal } from '../support/service';
 import { anIssue, inboxOf, postToFirstGate } from '../support/steps';
 import { waitFor } from '../support/wait';
+import { linesOf, scrape, valueIn } from './reading';
 import { Receiver } from './receiver';
 
 const SLUICE = { name: 'sluice', role: 'system' };
@@ -17,25 +19,6 @@ const METRICS_TOKEN = 'for-prometheus-alone';
 const RATE_LIMIT = 250;
 
 const hasStatus = (status) => (event) => event.status === status;
-
-/** The sum of the series with that name and these labels, or `undefined` where there is none. */
-function valueIn(metrics, name, labels = {}) {
-  const values = metrics
-    .split('\n')
-    .filter((line) => line.split(/[{ ]/)[0] === `sluice_${name}`)
-    .filter((line) => Object.entries(labels).every(([key, value]) => line.includes(`${key}="${String(value)}"`)))
-    .map((line) => Number(line.split(' ').at(-1)));
-  return values.length > 0 ? values.reduce((sum, value) => sum + value) : undefined;
-}
-
-const scrape = async (url, token?) =>
-  (await fetch(`${url}/metrics`, { headers: token && { authorization: `Bearer ${token}` } })).text();
-
-const linesOf = ({ stdout }) =>
-  stdout
-    .split('\n')
-    .slice(0, -1)
-    .map((line) => JSON.parse(line));
 
 // The tests tell one story, in order.
 describeOnTemporal('an API and a worker, each a process, with webhooks', () => {
@@ -55,6 +38,8 @@ describeOnTemporal('an API and a worker, each a process, with webhooks', () => {
     ];
     await halves.start({
       sandbox: 'off',
+      // A workflow task that times out is counted twice.
+      recover_after: '20s',
       rate_limit: { requests: RATE_LIMIT, per: '1h' },
       agents: { asker: scriptedAgent(folder, 'asker', script) },
       projects: {
@@ -75,6 +60,13 @@ describeOnTemporal('an API and a worker, each a process, with webhooks', () => {
   // Each test has a rate limit to itself.
   beforeEach(async () => (ana = await api.tokenFor('ana', 'maintainer')));
   afterAll(() => Promise.all([halves.remove(), ...[crm, chat, moody, stranger].map((receiver) => receiver.down())]));
+
+  async function configureInbox(project, changes) {
+    const [started] = await eventsOf(api, `inbox/${project}`);
+    const { policy } = JSON.parse(Buffer.from(started.workflowExecutionStartedEventAttributes.input.payloads[0].data));
+    const argument = { actor: SLUICE, policy: { ...policy, ...changes } };
+    await api.temporal.workflow.getHandle(`inbox/${project}`).signal('configure', argument);
+  }
 
   test('every change of status arrives signed and in order, while another receiver hangs', async () => {
     chat.answer = () => undefined;
@@ -106,6 +98,7 @@ describeOnTemporal('an API and a worker, each a process, with webhooks', () => {
   });
 
   test('a receiver that was down gets all that it missed under the same ids, though the worker was killed', async () => {
+    await configureInbox('default', { continue_after_commands: 4 });
     await ana.post('/issues', anIssue({ id: 'i1' }));
     await ana.post('/issues/i1/close', { resolution: 'Not needed' });
     // The issue has continued as new, and counts on.
@@ -115,21 +108,20 @@ describeOnTemporal('an API and a worker, each a process, with webhooks', () => {
     expect(linesOf(worker)).toContainEqual(
       expect.objectContaining({ project: 'default', workflow_id: 'inbox/default', webhook: 'CHAT' }),
     );
-    expect(valueIn(await scrape(api.url), 'webhook_events', { webhook: 'CHAT', state: 'waiting' })).toBe(6);
+    await waitFor(
+      async () => valueIn(await scrape(api.url), 'webhook_events', { webhook: 'CHAT', state: 'waiting' }) === 6,
+    );
+    expect((await runsOf(api, 'inbox/default')).length).toBeGreaterThan(1);
     await worker.end('SIGKILL');
 
     const [alone, read] = await Promise.all([
       waitFor(
         () => scrape(api.url),
-        (metrics) => valueIn(metrics, 'ready') === 0,
+        (metrics) => valueIn(metrics, 'ready') === 0 && valueIn(metrics, 'stuck_workflows') === 0,
       ),
       ana.attempt('GET', '/issues/i1'),
     ]);
-    expect([valueIn(alone, 'stuck_workflows'), valueIn(alone, 'webhook_events'), read.code]).toEqual([
-      0,
-      undefined,
-      'unavailable',
-    ]);
+    expect([valueIn(alone, 'webhook_events'), read.code]).toEqual([undefined, 'unavailable']);
     await waitFor(() =>
       api.logs().some((line) => line.workflow_id === 'issue/default/i1' && line.project === 'default'),
     );
@@ -184,6 +176,7 @@ describeOnTemporal('an API and a worker, each a process, with webhooks', () => {
     const [{ url, detail }] = await inboxOf(caller, 'MOODY');
     expect(detail).toContain('1 event could not be delivered: no answer came within 500ms');
     expect(await ana.get(url.slice(api.url.length))).toMatchObject({ id: 'MOODY', failed: 1, waiting: 0 });
+    await expectRepliesAsDescribed(caller, { webhooks: 'MOODY' }, (route) => /\/(webhooks|inbox)/.test(route));
     expect(await api.rui.in('moody').attempt('POST', '/webhooks/MOODY/retry')).toMatchObject({ code: 'forbidden' });
 
     moody.answer = () => [307, { location: `${moody.url}/moved` }];
@@ -196,12 +189,9 @@ describeOnTemporal('an API and a worker, each a process, with webhooks', () => {
   });
 
   test("a signal's policy cannot name an address", async () => {
-    const [started] = await eventsOf(api, 'inbox/moody');
-    const { policy } = JSON.parse(Buffer.from(started.workflowExecutionStartedEventAttributes.input.payloads[0].data));
     const named = { id: 'OTHER', retry_for_ms: 1, url: stranger.url, secret_env: 'MOODY' };
     Object.assign(stranger, { secret: moody.secret });
-    const argument = { actor: SLUICE, policy: { ...policy, webhooks: [named] } };
-    await api.temporal.workflow.getHandle('inbox/moody').signal('configure', argument);
+    await configureInbox('moody', { webhooks: [named] });
     await ana.in('moody').post('/issues', anIssue());
     expect(await inboxOf(ana.in('moody'), 'OTHER')).toMatchObject([
       { detail: expect.stringContaining("the worker's settings have no such webhook") },

@@ -148,6 +148,6 @@ describeOnTemporal('requests', () => {
     await service.admin.post(`/tasks/${epic.id}/wait`, { kind: 'dependency', on: blocker.id });
     await service.admin.post(`/tasks/${blocker.id}/cancel`);
     const ids = { demands: demand.id, issues: issue.id, tasks: epic.id };
-    await expectRepliesAsDescribed(service.admin, ids, (route) => !isOfDelivery(route));
+    await expectRepliesAsDescribed(service.admin, ids, (route) => !isOfDelivery(route) && !route.includes('/webhooks'));
   });
 });
