@@ -1,0 +1,41 @@
+/** The record, read by command. */
+import type { Answer, Command, Entry } from '../record';
+
+export interface Sent extends Command {
+  /** The places in the record of its first request, and of its first verdict. */
+  sent: number;
+  decided: number;
+  requests: number;
+  answers: Answer[];
+  /** The first that it got. */
+  verdict?: Answer['verdict'];
+}
+
+export function commandsIn(record: Entry[]): Sent[] {
+  const commands = new Map<string, Sent>();
+  for (const [place, entry] of record.entries()) {
+    if (entry.type === 'request') {
+      const command = commands.get(entry.key) ?? { ...entry, sent: place, decided: Infinity, requests: 0, answers: [] };
+      commands.set(entry.key, { ...command, requests: command.requests + 1 });
+    }
+    if (entry.type !== 'answer') continue;
+    const command = commands.get(entry.key);
+    command?.answers.push(entry);
+    if (command && entry.verdict && !command.verdict) [command.verdict, command.decided] = [entry.verdict, place];
+  }
+  return [...commands.values()];
+}
+
+export const isApplied = ({ verdict }: Sent): boolean => verdict === 'applied';
+
+export const keysOf = (commands: Sent[]): string => commands.map(({ key }) => key).join(', ');
+
+export function grouped<Item>(items: Item[], nameOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(nameOf(item)) ?? [];
+    groups.set(nameOf(item), group);
+    group.push(item);
+  }
+  return groups;
+}

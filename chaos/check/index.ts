@@ -1,0 +1,31 @@
+import type { Facts } from '../facts';
+import { entriesOf, type Entry } from '../record';
+import { nothingTwice } from './doubles';
+import { exactlyOnce, refusalsHold } from './effects';
+import { gatesHold } from './gates';
+import { commandsIn } from './history';
+import { oneHolder } from './holders';
+import { atRest } from './rest';
+
+export const PROMISES = {
+  once: 'Every acknowledged command took effect exactly once',
+  refused: 'No refused command took effect',
+  gates: 'No gate opened without a person',
+  holders: 'No row or issue had two holders',
+  doubles: 'No issue, pull request or merge was made twice',
+  rest: 'Every demand came to rest',
+};
+
+/** The evidence against each promise. It is a pure function, so a kept run can be checked again. */
+export function check(record: Entry[], facts: Facts): Record<keyof typeof PROMISES, string[]> {
+  const commands = commandsIn(record);
+  const stuck = entriesOf(record, 'gave_up').map(({ party, reason }) => `${party} could not go on: ${reason}`);
+  return {
+    once: [...exactlyOnce(commands, facts)],
+    refused: [...refusalsHold(commands, facts)],
+    gates: [...gatesHold(commands, facts)],
+    holders: [...oneHolder(commands, facts)],
+    doubles: [...nothingTwice(commands, facts)],
+    rest: [...stuck, ...atRest(commands, facts)],
+  };
+}

@@ -1,0 +1,60 @@
+import type { Random } from '../random';
+import type { Rig } from '../rig/rig';
+import type { Project } from '../rig/settings';
+import { Client, type Order } from './client';
+
+/** The people and agents who take one row, or one demand, after another from its start to its end. */
+export class Crew {
+  readonly random: Random;
+  #keys = 0;
+
+  private constructor(
+    readonly rig: Rig,
+    readonly name: string,
+    readonly project: Project,
+    readonly maintainer: Client,
+    readonly reviewer: Client,
+    readonly lead: Client,
+    readonly workers: Client[],
+  ) {
+    this.random = rig.random.streamOf(name);
+  }
+
+  static async enrol(rig: Rig, name: string, project: Project): Promise<Crew> {
+    const admin = Client.admin(rig);
+    const [maintainer, reviewer, lead, ...workers] = await Promise.all([
+      admin.enrol(`${name}-maintainer`, 'maintainer'),
+      admin.enrol(`${name}-reviewer`, 'reviewer'),
+      admin.enrol(`${name}-lead`, 'lead'),
+      ...[1, 2, 3].map((number) => admin.enrol(`${name}-worker-${number}`, 'worker')),
+    ]);
+    return new Crew(rig, name, project, maintainer, reviewer, lead, workers);
+  }
+
+  get base(): string {
+    return `/v1/projects/${this.project}`;
+  }
+
+  /** A command that has a text carries its key there, and so leaves a trace that no other does. */
+  order(build: (key: string) => Omit<Order, 'key'>): Order {
+    const key = `${this.name}.${++this.#keys}`;
+    return { key, ...build(key) };
+  }
+
+  /** All send their order at once. Gives the one whose order was applied. */
+  async race(rivals: Client[], orderOf: (rival: Client, place: number) => Order): Promise<Client> {
+    const entrants = this.random.shuffled(rivals).map((rival, place) => ({ rival, order: orderOf(rival, place) }));
+    const outcomes = await Promise.all(
+      entrants.map(({ rival, order }) => rival.give({ ...order, expected: 'either' })),
+    );
+    const winners = entrants.filter((_, place) => outcomes[place]?.verdict === 'applied');
+    if (winners.length === 1 && winners[0]) return winners[0].rival;
+    throw new Error(`${winners.length} won the race of ${entrants.map(({ order }) => order.key).join(', ')}`);
+  }
+
+  /** Any of the workers, whether or not it holds what is claimed, is too late. */
+  async claimAgain(orderOf: (rival: Client) => Order): Promise<void> {
+    const [late] = this.random.shuffled(this.workers);
+    await late?.give({ ...orderOf(late), expected: 'refused' });
+  }
+}

@@ -1,0 +1,85 @@
+/** The life of a demand, from its posting to the merge of its documents. */
+import { GENERATED_ID_CHARS } from '../../src/domain/address';
+import type { DemandRecord, DemandSummary } from '../../src/domain/demand/record.schema';
+import type { Stage } from '../../src/domain/demand/stages';
+import { digest } from '../../src/domain/digest';
+import { subjectOf } from '../record';
+import { GATES } from '../rig/settings';
+import type { Order } from './client';
+import type { Crew } from './crew';
+import { deliver, landDocuments } from './issues';
+
+interface Posted {
+  id: string;
+  /** Its `external_ref`. */
+  ref: string;
+}
+
+/** `field` is the one that carries the key. */
+function orderTo(crew: Crew, id: string, name: string, field: string, body: object = {}): Order {
+  return crew.order((key) => ({
+    name,
+    subject: subjectOf('demand', crew.project, id),
+    trace: key,
+    path: `${crew.base}/demands/${id}/${name}`,
+    body: { ...body, [field]: key },
+  }));
+}
+
+/** It looks in the list, which costs the worker nothing. */
+function waitFor(crew: Crew, { id, ref }: Posted, what: string, passes: (demand: DemandSummary) => boolean): Promise<unknown> {
+  const { rig, reviewer, base } = crew;
+  return rig.patience.until(`demand ${id} to ${what}`, async () => {
+    const demands = await reviewer.list<DemandSummary>(`${base}/demands`, { external_ref: ref });
+    return demands.some(passes);
+  });
+}
+
+async function passGate(crew: Crew, posted: Posted, stage: Stage): Promise<void> {
+  const { id } = posted;
+  const { reviewer, maintainer, lead } = crew;
+  const waitsWith = (revision: number): Promise<unknown> =>
+    waitFor(
+      crew,
+      posted,
+      `wait at the ${stage} gate with revision ${revision}`,
+      ({ status, cursor, stages }) =>
+        status === 'awaiting_approval' && cursor === stage && stages[stage].revision === revision,
+    );
+  const approve = (revision: number): Order => orderTo(crew, id, 'approve', 'comment', { stage, revision });
+
+  let revision = 1;
+  await waitsWith(revision);
+  await reviewer.give(orderTo(crew, id, 'comment', 'body', { stage, revision }));
+  if (crew.random.oneIn(4)) {
+    await reviewer.give(orderTo(crew, id, 'reject', 'reason', { stage, revision }));
+    await waitsWith(++revision);
+  }
+  await lead.give({ ...approve(revision), expected: 'refused' });
+  await reviewer.give({ ...approve(revision === 1 ? 2 : 1), expected: 'refused' });
+  await crew.race([reviewer, maintainer], () => approve(revision));
+}
+
+export async function workDemand(crew: Crew): Promise<void> {
+  const { project, base, lead, maintainer } = crew;
+  // The template planner makes a task of each bullet.
+  const description = crew.random.oneIn(2) ? '- Do it' : '- Do this\n- Do that';
+  const posting = (
+    crew.order((title) => ({
+      name: 'create',
+      subject: subjectOf('project', project),
+      trace: title,
+      path: `${base}/demands`,
+      body: { title, description, external_ref: title },
+    })));
+  const { id = '' } = await lead.give(posting);
+  const posted = { id, ref: posting.key };
+  for (const stage of GATES) await passGate(crew, posted, stage);
+  await lead.give({ ...orderTo(crew, id, 'execute', 'instructions'), expected: 'refused' });
+  await maintainer.give(orderTo(crew, id, 'execute', 'instructions'));
+
+  const { issues } = await lead.waitFor<DemandRecord>(`${base}/demands/${id}`, 'have issues', (demand) => demand.issues.length > 0);
+  if (project !== 'built') for (const issue of issues) await deliver(crew, issue.id);
+  await waitFor(crew, posted, 'be done', ({ status }) => status === 'done');
+  if (project !== 'plain') await landDocuments(crew, digest(project, 'documents', id).slice(0, GENERATED_ID_CHARS));
+}

@@ -1,0 +1,89 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { check, PROMISES } from './check';
+import type { Facts } from './facts';
+import { figuresOf } from './figures';
+import { readRecord, type Plan } from './record';
+import type { Programs } from './rig/rig';
+import { FACTS_FILE, RECORD_FILE, run, type Setting } from './run';
+
+const SHOWN_EVIDENCE = 20;
+const [PASSED, VIOLATED, NOT_RUN] = [0, 1, 2];
+
+type Tell = Setting['tell'];
+type Flags = Plan & { patience: number; output?: string; check?: string };
+
+const wholeFrom =
+  (least: number) =>
+  (text: string): number => {
+    if (/^\d{1,7}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to 9999999.`);
+  };
+
+function flagsIn(args: string[], tell: Tell): Flags {
+  const write = (text: string): void => tell(text.trimEnd());
+  return new Command('npm run chaos --')
+    .description('Kill the API, the worker and Temporal under load, and check that nothing was lost or done twice')
+    .option(
+      '--seed <text>',
+      'decides the kills, the dropped replies and what clients do',
+      randomBytes(4).toString('hex'),
+    )
+    .option('--kills <count>', 'how many, shared evenly by the three processes', wholeFrom(0), 30)
+    .option('--commands <count>', 'the least number to be acknowledged', wholeFrom(0), 1500)
+    .option('--teams <count>', 'each works four rows and three demands at a time', wholeFrom(1), 1)
+    .option('--recover-after <seconds>', "the service's recover_after; a slow machine needs more", wholeFrom(1), 10)
+    .option('--patience <seconds>', 'how long after the last kill a wait may last', wholeFrom(1), 900)
+    .option(
+      '--output <folder>',
+      'a new or empty one, for the record, the facts and the logs (default: a temporary one)',
+    )
+    .option('--check <folder>', 'run nothing, and check the output of an earlier run')
+    .configureOutput({ writeOut: write, writeErr: write })
+    .exitOverride()
+    .parse(args, { from: 'user' })
+    .opts<Flags>();
+}
+
+function emptyFolder(named: string | undefined): string {
+  if (named === undefined) return mkdtempSync(path.join(os.tmpdir(), 'sluice-chaos-'));
+  mkdirSync(named, { recursive: true });
+  if (readdirSync(named).length > 0) throw new Error(`${named} is not empty; name a new folder with --output`);
+  return path.resolve(named);
+}
+
+function judge(folder: string, tell: Tell): number {
+  const record = readRecord(path.join(folder, RECORD_FILE));
+  if (record.at(-1)?.type !== 'end') throw new Error(`the run in ${folder} was cut short, and has no facts to check`);
+  const facts = JSON.parse(readFileSync(path.join(folder, FACTS_FILE), 'utf8')) as Facts;
+  tell('');
+  for (const [name, figure] of Object.entries(figuresOf(record, facts))) tell(`${String(figure).padStart(8)}  ${name}`);
+  tell('');
+  const violations = Object.entries(check(record, facts)) as [keyof typeof PROMISES, string[]][];
+  for (const [promise, evidence] of violations) {
+    tell(`${evidence.length === 0 ? 'holds   ' : 'VIOLATED'}  ${PROMISES[promise]}`);
+    for (const line of evidence.slice(0, SHOWN_EVIDENCE)) tell(`          - ${line}`);
+    if (evidence.length > SHOWN_EVIDENCE) tell(`          and ${evidence.length - SHOWN_EVIDENCE} more`);
+  }
+  tell(`\nThe record, the facts and the logs are in ${folder}`);
+  return violations.every(([, evidence]) => evidence.length === 0) ? PASSED : VIOLATED;
+}
+
+/** Gives the exit code. */
+export async function chaos(args: string[], findPrograms: () => Promise<Programs>, tell: Tell): Promise<number> {
+  try {
+    const { check: earlier, output, patience, ...plan } = flagsIn(args, tell);
+    if (earlier !== undefined) return judge(earlier, tell);
+    const folder = emptyFolder(output);
+    tell(`Seed ${plan.seed}, writing to ${folder}`);
+    await run(plan, { programs: await findPrograms(), folder, patienceMs: patience * 1000, tell });
+    return judge(folder, tell);
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? PASSED : NOT_RUN;
+    tell(`chaos: ${(error as Error).message}`);
+    return NOT_RUN;
+  }
+}

@@ -1,0 +1,103 @@
+/** What the service and the forge hold once a run is over. */
+import type { RowRecord } from '../src/domain/board/record.schema';
+import type { DemandComment, DemandLogEntry, DemandRecord, DemandSummary } from '../src/domain/demand/record.schema';
+import type { Wait } from '../src/domain/inbox/commands.schema';
+import type { IssueComment, IssueLogEntry, IssueRecord, IssueSummary } from '../src/domain/issue/record.schema';
+import { Client } from './clients/client';
+import { TRUNK, type Forge } from './rig/forge';
+import type { Rig } from './rig/rig';
+import { PROJECTS, type Project } from './rig/settings';
+
+interface Journals<Log, Comment> {
+  log: Log[];
+  comments: Comment[];
+}
+
+/** `listed_as` is the status or the state that the list gives. */
+export type Demand = DemandRecord & Journals<DemandLogEntry, DemandComment> & { listed_as: string };
+export type Issue = IssueRecord & Journals<IssueLogEntry, IssueComment> & { listed_as: string };
+
+/** A forge issue, a pull request or a comment. `marker` is the first line of its body. */
+export interface Marked {
+  id: number;
+  marker: string;
+  state?: string;
+  merged?: boolean;
+}
+
+export interface RepositoryFacts {
+  issues: Marked[];
+  pulls: Marked[];
+  comments: Marked[];
+  /** Of the default branch. */
+  commits: { sha: string; message: string }[];
+  branches: string[];
+}
+
+export interface ProjectFacts {
+  project: Project;
+  demands: Demand[];
+  issues: Issue[];
+  /** Live and archived. */
+  rows: RowRecord[];
+  inbox: Wait[];
+  running: { id: string }[];
+  repository?: RepositoryFacts;
+}
+
+export type Facts = ProjectFacts[];
+
+async function fromForge(forge: Forge, project: Project): Promise<RepositoryFacts> {
+  const marked = async (route: string): Promise<Marked[]> => {
+    const items = await forge.list<Marked & { number?: number; body: string }>(project, route);
+    return items.map(({ id, number = id, body, state, merged }) => ({
+      id: number,
+      marker: body.split('\n', 1).join().trim(),
+      state,
+      merged,
+    }));
+  };
+  const commits = await forge.list<{ sha: string; commit: { message: string } }>(
+    project,
+    `/commits?sha=${TRUNK}&stat=false&files=false&verification=false`,
+  );
+  return {
+    issues: await marked('/issues?state=all&type=issues'),
+    pulls: await marked('/pulls?state=all'),
+    comments: await marked('/issues/comments?'),
+    commits: commits.map(({ sha, commit: { message } }) => ({ sha, message })),
+    branches: (await forge.list<{ name: string }>(project, '/branches?')).map(({ name }) => name),
+  };
+}
+
+/** Each record of a list, from its own workflow. */
+async function recordsAt<Whole>(admin: Client, path: string): Promise<Whole[]> {
+  const records: Whole[] = [];
+  const summaries = await admin.list<Partial<DemandSummary & IssueSummary>>(path);
+  for (const [id, listed_as] of new Map(summaries.map(({ id, status, state }) => [id, status ?? state]))) {
+    const record = await admin.read<object>(`${path}/${id}`);
+    const [log, comments] = [await admin.list(`${path}/${id}/log`), await admin.list(`${path}/${id}/comments`)];
+    records.push({ ...record, log, comments, listed_as } as Whole);
+  }
+  return records;
+}
+
+async function factsOf(rig: Rig, project: Project): Promise<ProjectFacts> {
+  const admin = Client.admin(rig);
+  const base = `/v1/projects/${project}`;
+  const demands = await recordsAt<Demand>(admin, `${base}/demands`);
+  const issues = await recordsAt<Issue>(admin, `${base}/issues`);
+  const live = await admin.list<RowRecord>(`${base}/tasks`);
+  const archived = await admin.list<RowRecord>(`${base}/tasks`, { archived: 'true' });
+  return {
+    project,
+    demands,
+    issues,
+    rows: [...live, ...archived],
+    inbox: await admin.list(`${base}/inbox`),
+    running: await admin.list(`${base}/runs`, { status: 'running' }),
+    repository: project === 'plain' ? undefined : await fromForge(rig.forge, project),
+  };
+}
+
+export const gather = (rig: Rig): Promise<Facts> => Promise.all(PROJECTS.map((project) => factsOf(rig, project)));

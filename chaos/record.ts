@@ -1,0 +1,107 @@
+/** All that happened in a run, in its order. */
+import { appendFileSync, readFileSync } from 'node:fs';
+import type { Actor } from '../src/domain/actor';
+
+const FORMAT = 1;
+
+export const VICTIMS = ['api', 'worker', 'temporal'] as const;
+export type Victim = (typeof VICTIMS)[number];
+
+export interface Plan {
+  seed: string;
+  kills: number;
+  commands: number;
+  teams: number;
+  /** The setting `recover_after`, in seconds. */
+  recoverAfter: number;
+}
+
+export interface Command {
+  /** Its `Idempotency-Key`. */
+  key: string;
+  actor: Actor;
+  name: string;
+  /** What it is about, as `subjectOf` names it. */
+  subject: string;
+  /** The text that it leaves there when it takes effect. */
+  trace: string;
+  /** `either` is for rivals, of whom one wins. */
+  expected: Verdict | 'either';
+  method: string;
+  path: string;
+  body: object;
+}
+
+export type Verdict = 'applied' | 'refused';
+
+export interface Answer {
+  key: string;
+  /** Absent where the connection failed. */
+  status?: number;
+  /** The problem's code, or the connection's. */
+  code?: string;
+  detail?: string;
+  /** `lost` is for a command that got 202, and of which the service later knew nothing. */
+  verdict?: Verdict | 'lost';
+}
+
+export type Happening =
+  | ({ type: 'start'; format: number } & Plan)
+  | ({ type: 'request' } & Command)
+  | ({ type: 'answer' } & Answer)
+  | { type: 'kill'; victim: Victim; was_ready: boolean }
+  | { type: 'exit'; victim: Victim; was_ready: boolean; output: string }
+  | { type: 'drop'; request: string; is_write: boolean }
+  | { type: 'gave_up'; party: string; reason: string }
+  | { type: 'end' };
+
+export type Entry = Happening & { at: string };
+
+export const subjectOf = (kind: 'project' | 'demand' | 'issue' | 'row', project: string, id?: string): string =>
+  [kind, project, ...(id === undefined ? [] : [id])].join('/');
+
+export const entriesOf = <Type extends Entry['type']>(record: Entry[], type: Type): (Entry & { type: Type })[] =>
+  record.filter((entry): entry is Entry & { type: Type } => entry.type === type);
+
+/** Writes each entry at once, so a run that is cut short leaves its record too. */
+export class Recorder {
+  readonly entries: Entry[] = [];
+  readonly #acknowledged = new Set<string>();
+  kills = 0;
+  lastKillAt = 0;
+  hasFailed = false;
+
+  constructor(
+    private readonly file: string,
+    plan: Plan,
+  ) {
+    this.add({ type: 'start', format: FORMAT, ...plan });
+  }
+
+  get acknowledged(): number {
+    return this.#acknowledged.size;
+  }
+
+  add(happening: Happening): void {
+    const entry = { at: new Date().toISOString(), ...happening };
+    this.entries.push(entry);
+    appendFileSync(this.file, `${JSON.stringify(entry)}\n`);
+    if (entry.type === 'answer' && entry.verdict === 'applied') this.#acknowledged.add(entry.key);
+    if (entry.type === 'kill') [this.kills, this.lastKillAt] = [this.kills + 1, Date.now()];
+    if (entry.type === 'gave_up') this.hasFailed = true;
+  }
+}
+
+export function readRecord(file: string): Entry[] {
+  const unreadable = new Error(`${file} is no record of format ${FORMAT}; name the output of a run of this release`);
+  const lines = readFileSync(file, 'utf8').trim().split('\n');
+  let record: Entry[];
+  try {
+    record = lines.map((line) => JSON.parse(line) as Entry);
+  } catch {
+    throw unreadable;
+  }
+  const [start] = record;
+  if (start?.type !== 'start' || start.format !== FORMAT) throw unreadable;
+  return record;
+}

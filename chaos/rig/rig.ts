@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Patience } from '../patience';
+import type { Random } from '../random';
+import { VICTIMS, type Recorder, type Victim } from '../record';
+import { Forge } from './forge';
+import { HOST, sparePort } from './ports';
+import { settingsFor } from './settings';
+import { Supervised, type Launch } from './supervised';
+
+export interface Programs {
+  /** The built `sluice`. */
+  sluice: string;
+  temporal: string;
+  gitea: string;
+}
+
+/** The stock limits of a user's own cluster, on storage as durable as the embedded server's. */
+const TEMPORAL_FLAGS = [
+  ['--db-filename', 'temporal.db'],
+  ['--sqlite-pragma', 'journal_mode=WAL'],
+  ['--sqlite-pragma', 'synchronous=FULL'],
+  ['--dynamic-config-value', 'frontend.enableServerVersionCheck=false'],
+].flat();
+
+/** The API, a worker and Temporal, each a process of its own, and the forge. */
+export class Rig {
+  readonly forge: Forge;
+  readonly adminToken = randomUUID();
+  readonly processes = new Map<Victim, Supervised>();
+  url = '';
+
+  constructor(
+    readonly random: Random,
+    readonly recorder: Recorder,
+    readonly patience: Patience,
+  ) {
+    this.forge = new Forge(random.streamOf('forge'), recorder);
+  }
+
+  async start(programs: Programs, folder: string, recoverAfter: number): Promise<void> {
+    const { forge } = this;
+    await forge.start(programs.gitea);
+    const urls = { outside: await forge.addRepository('outside'), built: await forge.addRepository('built') };
+    mkdirSync(folder);
+    writeFileSync(path.join(folder, 'sluice.yaml'), JSON.stringify(settingsFor(urls, recoverAfter), undefined, 2));
+    const launches = await this.#launches(programs);
+    // The first start makes the database and the namespace, and is left alone.
+    for (const victim of VICTIMS.toReversed()) {
+      const supervised = new Supervised(victim, launches[victim], folder, this.recorder);
+      this.processes.set(victim, supervised);
+      supervised.start();
+      await this.patience.until(`the first start of the ${victim}`, () => supervised.isReady, 50);
+    }
+  }
+
+  async ready(): Promise<void> {
+    const answers = (): Promise<boolean> =>
+      fetch(`${this.url}/readyz`).then(
+        ({ ok }) => ok,
+        () => false,
+      );
+    const allServe = (): boolean => [...this.processes.values()].every(({ isReady }) => isReady);
+    await this.patience.until('the service to be ready', () => allServe() && answers(), 100);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.processes.values()].map((supervised) => supervised.stop()));
+    await this.forge.remove();
+  }
+
+  async #launches({ sluice, temporal }: Programs): Promise<Record<Victim, Launch>> {
+    const [port, temporalPort] = [String(await sparePort()), String(await sparePort())];
+    this.url = `http://${HOST}:${port}`;
+    const env = {
+      TEMPORAL_ADDRESS: `${HOST}:${temporalPort}`,
+      SLUICE_PORT: port,
+      SLUICE_SECRET: randomUUID(),
+      SLUICE_ADMIN_TOKEN: this.adminToken,
+      FORGE_TOKEN: this.forge.token,
+    };
+    return {
+      api: { command: [process.execPath, sluice, 'api'], env, ready: 'Sluice is listening' },
+      worker: { command: [process.execPath, sluice, 'worker'], env, ready: 'The worker is polling' },
+      temporal: {
+        command: [
+          temporal,
+          'server',
+          'start-dev',
+          '--headless',
+          '--ip',
+          HOST,
+          '--port',
+          temporalPort,
+          ...TEMPORAL_FLAGS,
+        ],
+        env: { TEMPORAL_VERSION_CHECK_DISABLED: '1' },
+        ready: `:${temporalPort}\n`,
+      },
+    };
+  }
+}

@@ -1,0 +1,98 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { atRest } from './check/rest';
+import { Crew } from './clients/crew';
+import { workDemand } from './clients/demands';
+import { workRow } from './clients/rows';
+import { gather, type Facts } from './facts';
+import { Killer } from './killer';
+import { Patience } from './patience';
+import { Random } from './random';
+import { Recorder, type Plan } from './record';
+import { Rig, type Programs } from './rig/rig';
+import { PROJECTS } from './rig/settings';
+
+export const RECORD_FILE = 'record.jsonl';
+export const FACTS_FILE = 'facts.json';
+
+const BOARD_CREWS_PER_TEAM = 4;
+const PROGRESS_MS = 10_000;
+
+export interface Setting {
+  programs: Programs;
+  folder: string;
+  patienceMs: number;
+  tell: (line: string) => void;
+}
+
+/** Leaves the record and the facts in the folder. */
+export async function run(plan: Plan, { programs, folder, patienceMs, tell }: Setting): Promise<void> {
+  const recorder = new Recorder(path.join(folder, RECORD_FILE), plan);
+  const rig = new Rig(new Random(plan.seed), recorder, new Patience(patienceMs, recorder));
+  const demands = { posted: 0, delivered: 0 };
+  const started = Date.now();
+  const progress = setInterval(() => {
+    const counts = `${recorder.kills}/${plan.kills} kills, ${recorder.acknowledged}/${plan.commands} commands`;
+    tell(`${Math.round((Date.now() - started) / 1000)} s: ${counts}, ${demands.delivered}/${demands.posted} demands`);
+  }, PROGRESS_MS);
+  const stop = (): void => void rig.stop().finally(() => process.exit(130));
+  process.once('SIGINT', stop).once('SIGTERM', stop);
+  try {
+    await rig.start(programs, path.join(folder, 'service'), plan.recoverAfter);
+    await storm(rig, plan, demands, tell);
+    tell('The clients have finished. Gathering the facts');
+    writeFileSync(path.join(folder, FACTS_FILE), JSON.stringify(await factsAtRest(rig)));
+    recorder.add({ type: 'end' });
+  } finally {
+    clearInterval(progress);
+    process.off('SIGINT', stop).off('SIGTERM', stop);
+    await rig.stop();
+  }
+}
+
+/** It ends by counts, and never by the clock. Every crew finishes what it has begun. */
+async function storm(
+  rig: Rig,
+  plan: Plan,
+  demands: { posted: number; delivered: number },
+  tell: Setting['tell'],
+): Promise<void> {
+  const killer = new Killer(rig, plan);
+  const enrol = (name: string, project: Crew['project'], count: number): Promise<Crew>[] =>
+    Array.from({ length: count }, (_, index) => Crew.enrol(rig, `${name}-${index + 1}`, project));
+  const onBoard = await Promise.all(enrol('board', 'plain', plan.teams * BOARD_CREWS_PER_TEAM));
+  const onDemands = await Promise.all(PROJECTS.flatMap((project) => enrol(project, project, plan.teams)));
+
+  const play = (party: string, part: () => Promise<void>): Promise<void> =>
+    part().catch(({ message }: Error) => {
+      rig.recorder.add({ type: 'gave_up', party, reason: message });
+      tell(`${party} cannot go on: ${message}`);
+    });
+  async function workRows(crew: Crew): Promise<void> {
+    for (await killer.turn(); !killer.isOver; await killer.turn()) await workRow(crew);
+  }
+  async function workDemands(crew: Crew): Promise<void> {
+    do {
+      demands.posted += 1;
+      await workDemand(crew);
+      demands.delivered += 1;
+    } while (!killer.isOver);
+  }
+  await Promise.all([
+    play('the killer', () => killer.run()),
+    ...onBoard.map((crew) => play(crew.name, () => workRows(crew))),
+    ...onDemands.map((crew) => play(crew.name, () => workDemands(crew))),
+  ]);
+}
+
+/** The mirror, the archive and the tidying follow a moment behind. What has not come to rest in time is for the checker. */
+async function factsAtRest(rig: Rig): Promise<Facts> {
+  const since = Date.now();
+  for (;;) {
+    const isLastLook = rig.patience.isOut(since);
+    const facts = await gather(rig);
+    if (isLastLook || atRest([], facts).next().done) return facts;
+    await sleep(1000);
+  }
+}
