@@ -34,7 +34,7 @@ function flagsIn(args: string[], tell: Tell): Flags {
     )
     .option('--kills <count>', 'how many, shared evenly by the three processes', wholeFrom(0), 30)
     .option('--commands <count>', 'the least number to be acknowledged', wholeFrom(0), 1500)
-    .option('--teams <count>', 'each works four rows and three demands at a time', wholeFrom(1), 1)
+    .option('--teams <count>', 'each works eight rows and three demands at a time', wholeFrom(1), 1)
     .option('--recover-after <seconds>', "the service's recover_after; a slow machine needs more", wholeFrom(1), 10)
     .option('--patience <seconds>', 'how long after the last kill a wait may last', wholeFrom(1), 900)
     .option(

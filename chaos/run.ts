@@ -16,7 +16,7 @@ import { PROJECTS } from './rig/settings';
 export const RECORD_FILE = 'record.jsonl';
 export const FACTS_FILE = 'facts.json';
 
-const BOARD_CREWS_PER_TEAM = 4;
+const BOARD_CREWS_PER_TEAM = 8;
 const PROGRESS_MS = 10_000;
 
 export interface Setting {

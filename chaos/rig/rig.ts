@@ -24,6 +24,9 @@ const TEMPORAL_FLAGS = [
   ['--dynamic-config-value', 'frontend.enableServerVersionCheck=false'],
 ].flat();
 
+/** Far sooner than it would by itself, so that kills also meet a workflow that is continuing as new. */
+const CONTINUE_AFTER_COMMANDS = 60;
+
 /** The API, a worker and Temporal, each a process of its own, and the forge. */
 export class Rig {
   readonly forge: Forge;
@@ -78,6 +81,7 @@ export class Rig {
       SLUICE_PORT: port,
       SLUICE_SECRET: randomUUID(),
       SLUICE_ADMIN_TOKEN: this.adminToken,
+      SLUICE_TEST_CONTINUE_AFTER: String(CONTINUE_AFTER_COMMANDS),
       FORGE_TOKEN: this.forge.token,
     };
     return {

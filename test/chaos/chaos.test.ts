@@ -34,7 +34,7 @@ describeOnGitea('a short run of chaos', () => {
     );
 
   beforeAll(async () => {
-    const plan = ['--seed', 'short', '--kills', '6', '--commands', '300', '--teams', '1'];
+    const plan = ['--seed', 'short', '--kills', '6', '--commands', '300', '--recover-after', '20'];
     result = await npmRunChaos(...plan, '--patience', '400', '--output', output);
   }, 1_200_000);
 
