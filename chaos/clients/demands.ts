@@ -27,7 +27,12 @@ function orderTo(crew: Crew, id: string, name: string, field: string, body: obje
 }
 
 /** It looks in the list, which costs the worker nothing. */
-function waitFor(crew: Crew, { id, ref }: Posted, what: string, passes: (demand: DemandSummary) => boolean): Promise<unknown> {
+function waitFor(
+  crew: Crew,
+  { id, ref }: Posted,
+  what: string,
+  passes: (demand: DemandSummary) => boolean,
+): Promise<unknown> {
   const { rig, reviewer, base } = crew;
   return rig.patience.until(`demand ${id} to ${what}`, async () => {
     const demands = await reviewer.list<DemandSummary>(`${base}/demands`, { external_ref: ref });
@@ -64,21 +69,24 @@ export async function workDemand(crew: Crew): Promise<void> {
   const { project, base, lead, maintainer } = crew;
   // The template planner makes a task of each bullet.
   const description = crew.random.oneIn(2) ? '- Do it' : '- Do this\n- Do that';
-  const posting = (
-    crew.order((title) => ({
-      name: 'create',
-      subject: subjectOf('project', project),
-      trace: title,
-      path: `${base}/demands`,
-      body: { title, description, external_ref: title },
-    })));
+  const posting = crew.order((title) => ({
+    name: 'create',
+    subject: subjectOf('project', project),
+    trace: title,
+    path: `${base}/demands`,
+    body: { title, description, external_ref: title },
+  }));
   const { id = '' } = await lead.give(posting);
   const posted = { id, ref: posting.key };
   for (const stage of GATES) await passGate(crew, posted, stage);
   await lead.give({ ...orderTo(crew, id, 'execute', 'instructions'), expected: 'refused' });
   await maintainer.give(orderTo(crew, id, 'execute', 'instructions'));
 
-  const { issues } = await lead.waitFor<DemandRecord>(`${base}/demands/${id}`, 'have issues', (demand) => demand.issues.length > 0);
+  const { issues } = await lead.waitFor<DemandRecord>(
+    `${base}/demands/${id}`,
+    'have issues',
+    (demand) => demand.issues.length > 0,
+  );
   if (project !== 'built') for (const issue of issues) await deliver(crew, issue.id);
   await waitFor(crew, posted, 'be done', ({ status }) => status === 'done');
   if (project !== 'plain') await landDocuments(crew, digest(project, 'documents', id).slice(0, GENERATED_ID_CHARS));
