@@ -1,72 +1,20 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { chmodSync, chownSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
-import { userInfo } from 'node:os';
 import path from 'node:path';
+import { GiteaServer, SLUICES_SCOPES } from '../../chaos/rig/gitea';
 import { ForgeProxy } from './forge-proxy';
-import { newFolder, unusedPort } from './processes';
 import { Checkout } from './repository';
 import { waitFor } from './wait';
 
 export const describeOnGitea = process.env.TEST_GITEA_BIN && process.env.TEST_TEMPORAL_BIN ? describe : describe.skip;
 
-const NOBODY = 65_534;
-const IS_ROOT = process.getuid() === 0;
-const ACCOUNT = IS_ROOT ? 'nobody' : userInfo().username;
 /** `acme` owns the repositories. `bot` is Sluice's account, and `ana` and `eve` are people; all three may only write. */
-const SCOPES = { acme: 'all', bot: 'write:repository,write:issue,read:user', ana: 'all', eve: 'all' };
+const SCOPES = { acme: 'all', bot: SLUICES_SCOPES, ana: 'all', eve: 'all' };
 
-/** A real Gitea on loopback. */
-class Gitea {
-  readonly folder = newFolder();
-  readonly tokens = {};
-  url;
-  #child;
+class Gitea extends GiteaServer {
   #made = 0;
   readonly #proxies = [];
 
-  async start() {
-    const { folder } = this;
-    const port = await unusedPort();
-    this.url = `http://127.0.0.1:${port}`;
-    // It refuses to run as root, and nobody else can read root's cache.
-    const user = IS_ROOT ? { uid: NOBODY, gid: NOBODY } : {};
-    const program = path.join(folder, 'gitea');
-    copyFileSync(process.env.TEST_GITEA_BIN, program);
-    chmodSync(program, 0o755);
-    writeFileSync(path.join(folder, 'app.ini'), settingsFor(folder, port));
-    if (user.uid) for (const file of [folder, path.join(folder, 'app.ini')]) chownSync(file, NOBODY, NOBODY);
-    const options = {
-      cwd: folder,
-      env: { PATH: '/usr/local/bin:/usr/bin:/bin', HOME: folder, USER: ACCOUNT },
-      ...user,
-    };
-    const config = ['--config', path.join(folder, 'app.ini')];
-    const run = (...args) => execFileSync(program, [...config, ...args], { ...options, encoding: 'utf8' });
-    run('migrate');
-    for (const [name, scopes] of Object.entries(SCOPES)) {
-      const account = [
-        '--username',
-        name,
-        '--email',
-        `${name}@example.test`,
-        '--random-password',
-        '--must-change-password=false',
-      ];
-      this.tokens[name] = /\b[0-9a-f]{40}\b/.exec(
-        run('admin', 'user', 'create', ...account, '--access-token', '--access-token-scopes', scopes),
-      )[0];
-    }
-    this.#child = spawn(program, [...config, 'web'], { ...options, stdio: 'ignore' });
-    await waitFor(async () => (await fetch(`${this.url}/api/healthz`).catch(() => undefined))?.ok);
-  }
-
-  async call(user, method, route, body?) {
-    const headers = { authorization: `token ${this.tokens[user]}`, 'content-type': 'application/json' };
-    const response = await fetch(`${this.url}/api/v1${route}`, { method, headers, body: JSON.stringify(body) });
-    const text = await response.text();
-    if (!response.ok) throw new Error(`${method} ${route} gave ${response.status}: ${text}`);
-    return text === '' ? undefined : JSON.parse(text);
+  start() {
+    return super.start(process.env.TEST_GITEA_BIN, SCOPES);
   }
 
   /** With one commit on `trunk`, and a proxy of its own, through which Sluice reaches it under a sub-path. */
@@ -82,37 +30,9 @@ class Gitea {
 
   async remove() {
     for (const proxy of this.#proxies) proxy.stop();
-    if (this.#child?.kill('SIGKILL')) await once(this.#child, 'exit');
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    await super.remove();
   }
 }
-
-const settingsFor = (folder, port) => `
-RUN_USER = ${ACCOUNT}
-WORK_PATH = ${folder}
-[server]
-HTTP_ADDR = 127.0.0.1
-HTTP_PORT = ${port}
-ROOT_URL = http://127.0.0.1:${port}/
-DISABLE_SSH = true
-OFFLINE_MODE = true
-[database]
-DB_TYPE = sqlite3
-PATH = ${folder}/gitea.db
-SQLITE_JOURNAL_MODE = WAL
-SQLITE_TIMEOUT = 20000
-[security]
-INSTALL_LOCK = true
-PASSWORD_HASH_ALGO = pbkdf2_v1
-[cron.update_checker]
-ENABLED = false
-[actions]
-ENABLED = false
-[webhook]
-ALLOWED_HOST_LIST = loopback
-[log]
-LEVEL = error
-`;
 
 /** What people do to one repository, and what they see there. */
 class GiteaRepository {
@@ -182,9 +102,8 @@ class GiteaRepository {
   comments = (number) => this.get(`/issues/${number}/comments`);
   labels = () => this.#all('/labels?');
 
-  async #all(route, page = 1) {
-    const items = await this.get(`${route}&limit=50&page=${page}`);
-    return items.length < 50 ? items : [...items, ...(await this.#all(route, page + 1))];
+  #all(route) {
+    return this.gitea.all('acme', `/repos/acme/${this.name}${route}`);
   }
 }
 

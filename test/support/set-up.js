@@ -4,11 +4,10 @@ const path = require('node:path');
 const { findProgram } = require('../../dist/adapters/process/programs');
 const { CONDA_FORGE, findTemporal, installTemporal } = require('../../dist/service/embedded/program');
 const { cached, provide, run } = require('./cache');
+const { gitea, seaweedfs } = require('./conda-forge');
 
 const CLAUDE = '2.1.358';
 const CODEX = '0.177.3';
-const GITEA = '1.25.5';
-const SEAWEEDFS = '4.18';
 const GITHUB_API = '24.0.0';
 
 /** The SDK's download is never tried. */
@@ -31,15 +30,6 @@ const clis = () =>
     return folder;
   }).then(programsIn);
 
-/** A package that is one program, which needs nothing beside it. */
-const fromCondaForge = (name, version, program) => () =>
-  cached(`${name}-${version}`, async (folder) => {
-    const prefix = path.join(folder, 'env');
-    const flags = ['--yes', '--quiet', '--no-deps', '--override-channels', '--channel', 'conda-forge'];
-    await run('micromamba', ['create', '--prefix', prefix, ...flags, `${name}=${version}`]);
-    return path.join(prefix, 'bin', program);
-  });
-
 /** The package takes 400 MB, and the one file that is needed 13. */
 const githubApi = () =>
   cached(`github-api-${GITHUB_API}.json`, async (folder) => {
@@ -61,8 +51,8 @@ module.exports = async () => {
   await Promise.all([
     // These share micromamba's own cache, and so take turns.
     provide('TEST_TEMPORAL_BIN', 'TEMPORAL', temporal)
-      .then(() => provide('TEST_GITEA_BIN', 'GITEA', fromCondaForge('gitea', GITEA, 'gitea')))
-      .then(() => provide('TEST_SEAWEEDFS_BIN', 'AN S3 SERVER', fromCondaForge('seaweedfs', SEAWEEDFS, 'weed'))),
+      .then(() => provide('TEST_GITEA_BIN', 'GITEA', gitea))
+      .then(() => provide('TEST_SEAWEEDFS_BIN', 'AN S3 SERVER', seaweedfs)),
     provide('TEST_CHROMIUM', 'CHROMIUM', chromium),
     provide('TEST_CLIS', 'CLAUDE CODE OR CODEX', clis),
     provide('TEST_GITHUB_API', "GITHUB'S API DESCRIPTION", githubApi),
