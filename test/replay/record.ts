@@ -157,9 +157,10 @@ const WORKFLOWS = {
   'webhook-inbox': 'inbox/writer',
   quota: 'quota/bot',
   installation: 'installation',
+  hold: 'hold',
 };
 
-const HAVE_ONE_RUN = ['shift', 'chore', 'installation'];
+const HAVE_ONE_RUN = ['shift', 'chore', 'installation', 'hold'];
 
 const anonymous = (json) => json.replaceAll(`@${os.hostname()}`, '@host');
 
@@ -196,6 +197,7 @@ export async function record() {
     await liveARun(service);
     await deliverAnIssue(service, repository);
     for (const kind of ['inbox', 'quota']) await continueAsNew(service, WORKFLOWS[kind]);
+    await sluice(service, 'backup', 'for-the-hold.backup');
     mkdirSync(FOLDER, { recursive: true });
     for (const [kind, workflowId] of Object.entries(WORKFLOWS)) {
       const runs = await waitFor(
