@@ -1,8 +1,9 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { runIdOf } from '../../src/domain/demand/runs';
+import { Receiver } from '../events/receiver';
 import { projectForEach, runOf, scriptedAgent } from '../support/agents';
 import { runsOf } from '../support/histories';
 import { newFolder } from '../support/processes';
@@ -22,8 +23,9 @@ import {
   workToMerge,
 } from '../support/steps';
 import { waitFor } from '../support/wait';
+import { KEPT } from './kept';
 
-export const FOLDER = path.join(__dirname, '..', 'fixtures', 'histories');
+const FOLDER = path.join(KEPT, 'histories');
 
 async function liveADemand(service) {
   const { ana, rui } = service;
@@ -116,7 +118,7 @@ async function liveARun(service) {
   await continueAsNew(service, WORKFLOWS.run);
   await give('answer', { question: 1, answer: 'Escudos' });
   await waitsAt(ana, id, 'idea');
-  for (const kind of ['desk', 'budget', 'planned-demand']) await continueAsNew(service, WORKFLOWS[kind]);
+  for (const kind of ['desk', 'budget', 'planned-demand', 'webhook-inbox']) await continueAsNew(service, WORKFLOWS[kind]);
 }
 
 const MASON = `
@@ -138,7 +140,7 @@ async function deliverAnIssue(service, repository) {
 
 const RUN = runIdOf({ project: 'writer', id: 'recorded' }, 1);
 
-export const WORKFLOWS = {
+const WORKFLOWS = {
   demand: 'demand/default/recorded',
   issue: 'issue/default/recorded',
   board: 'board/default',
@@ -151,7 +153,21 @@ export const WORKFLOWS = {
   'delivered-issue': 'issue/shop/recorded',
   chore: 'chore/shop/recorded/1',
   repository: 'repository/shop',
+  inbox: 'inbox/default',
+  'webhook-inbox': 'inbox/writer',
+  quota: 'quota/bot',
+  installation: 'installation',
+  hold: 'hold',
 };
+
+const HAVE_ONE_RUN = ['shift', 'chore', 'installation', 'hold'];
+
+const anonymous = (json) => json.replaceAll(`@${os.hostname()}`, '@host');
+
+async function sluice(service, ...args) {
+  const { code, stderr } = await service.run(args).exit;
+  if (code !== 0) throw new Error(`sluice ${args.join(' ')} failed: ${stderr}`);
+}
 
 /** Takes a demand, two issues and an agent's run through their lives, works a board, and keeps an execution of each. */
 export async function record() {
@@ -161,37 +177,46 @@ export async function record() {
   const mason = scriptedAgent(scripts, 'mason', MASON);
   const critic = scriptedAgent(scripts, 'critic', `await sign('completed', { verdict: 'approved' });`);
   const execution = { builders: ['mason'], reviewer: 'critic', checks: ['grep cents total.txt'] };
+  // It takes none, so that the events are still in the state that is kept.
+  const receiver = Object.assign(new Receiver(), { answer: () => [503] });
+  await receiver.up();
   const settings = {
     sandbox: 'off',
     agents: { ...agents, mason, critic },
     projects: {
-      ...projects,
+      writer: { ...projects.writer, webhooks: [{ url: receiver.url, secret_env: 'HOOK_SECRET' }] },
       default: { remind_after: '2s' },
       shop: { repository: { url: repository.url }, execution },
     },
   };
-  const service = await new Service({ settings }).start();
+  const service = await new Service({ settings, env: { HOOK_SECRET: receiver.secret } }).start();
   try {
     await liveADemand(service);
     await liveAnIssue(service);
     await liveABoard(service);
     await liveARun(service);
     await deliverAnIssue(service, repository);
+    for (const kind of ['inbox', 'quota']) await continueAsNew(service, WORKFLOWS[kind]);
+    await sluice(service, 'backup', 'for-the-hold.backup');
     mkdirSync(FOLDER, { recursive: true });
     for (const [kind, workflowId] of Object.entries(WORKFLOWS)) {
       const runs = await waitFor(
         () => runsOf(service, workflowId),
-        ({ length }) => length > 1 || kind === 'shift' || kind === 'chore',
+        ({ length }) => length > 1 || HAVE_ONE_RUN.includes(kind),
       );
       const run = runs.at(kind === 'run-end' ? -1 : 0);
-      const { events } = JSON.parse(historyToJSON(run).replaceAll(`@${os.hostname()}`, '@host'));
+      const { events } = JSON.parse(anonymous(historyToJSON(run)));
       writeFileSync(
         path.join(FOLDER, `${kind}.json`),
         `{"events":[\n${events.map((event) => JSON.stringify(event)).join(',\n')}\n]}\n`,
       );
     }
+    await sluice(service, 'history', 'export', WORKFLOWS['planned-demand'], '-o', 'export.jsonl');
+    const exported = readFileSync(path.join(service.folder, 'export.jsonl'), 'utf8');
+    writeFileSync(path.join(FOLDER, 'export.jsonl'), anonymous(exported));
   } finally {
     await service.remove();
+    await receiver.down();
     rmSync(scripts, { recursive: true });
   }
 }

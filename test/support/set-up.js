@@ -4,10 +4,10 @@ const path = require('node:path');
 const { findProgram } = require('../../dist/adapters/process/programs');
 const { CONDA_FORGE, findTemporal, installTemporal } = require('../../dist/service/embedded/program');
 const { cached, provide, run } = require('./cache');
+const { gitea, seaweedfs } = require('./conda-forge');
 
 const CLAUDE = '2.1.358';
 const CODEX = '0.177.3';
-const GITEA = '1.25.5';
 const GITHUB_API = '24.0.0';
 
 /** The SDK's download is never tried. */
@@ -30,23 +30,6 @@ const clis = () =>
     return folder;
   }).then(programsIn);
 
-const gitea = () =>
-  cached(`gitea-${GITEA}`, async (folder) => {
-    const prefix = path.join(folder, 'env');
-    const channel = ['--override-channels', '--channel', 'conda-forge'];
-    await run('micromamba', [
-      'create',
-      '--yes',
-      '--quiet',
-      '--no-deps',
-      '--prefix',
-      prefix,
-      ...channel,
-      `gitea=${GITEA}`,
-    ]);
-    return path.join(prefix, 'bin', 'gitea');
-  });
-
 /** The package takes 400 MB, and the one file that is needed 13. */
 const githubApi = () =>
   cached(`github-api-${GITHUB_API}.json`, async (folder) => {
@@ -66,8 +49,10 @@ function chromium() {
 
 module.exports = async () => {
   await Promise.all([
-    // The two share micromamba's own cache, and so take turns.
-    provide('TEST_TEMPORAL_BIN', 'TEMPORAL', temporal).then(() => provide('TEST_GITEA_BIN', 'GITEA', gitea)),
+    // These share micromamba's own cache, and so take turns.
+    provide('TEST_TEMPORAL_BIN', 'TEMPORAL', temporal)
+      .then(() => provide('TEST_GITEA_BIN', 'GITEA', gitea))
+      .then(() => provide('TEST_SEAWEEDFS_BIN', 'AN S3 SERVER', seaweedfs)),
     provide('TEST_CHROMIUM', 'CHROMIUM', chromium),
     provide('TEST_CLIS', 'CLAUDE CODE OR CODEX', clis),
     provide('TEST_GITHUB_API', "GITHUB'S API DESCRIPTION", githubApi),

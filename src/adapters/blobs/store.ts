@@ -1,4 +1,7 @@
-/** Bytes under keys of the form `a/b`. A write that has returned survives a crash, and no reader sees half of one. */
+/**
+ * Bytes under keys of the form `a/b`. A write that has returned survives a crash, and has no more need of its buffer. No
+ * reader sees half of one.
+ */
 export interface BlobStore {
   /** Gives `undefined` only where the key is known to be absent; any other failure throws. */
   get(key: string): Promise<Buffer | undefined>;
@@ -9,4 +12,6 @@ export interface BlobStore {
   delete(key: string): Promise<void>;
   /** The names directly under `folder` that start with `prefix`, sorted. */
   list(folder: string, prefix?: string): Promise<string[]>;
+  /** Every key in the store, in no fixed order. One that is put or deleted meanwhile may or may not be among them. */
+  keys(): AsyncIterable<string>;
 }
