@@ -5,6 +5,7 @@ import { measureBoardRate, measureBoardSize } from './board';
 import { measureCommands } from './commands';
 import { measurePages, measureTabs } from './console';
 import { deliverySettings, measureIssue, measurePlans } from './delivery';
+import { measureOperations } from './operations';
 import { Rig, type Layout } from './rig';
 import { agentSettings, measureRuns, measureTranscripts } from './runs';
 
@@ -23,6 +24,7 @@ const PARTS: Record<string, [Layout, (rig: Rig, temporal: Client) => Promise<voi
   pages: ['embedded', measurePages],
   tabs: ['embedded', measureTabs],
   plans: ['embedded', measurePlans, deliverySettings('off')],
+  operations: ['embedded', measureOperations],
 };
 
 async function main(names: string[]): Promise<void> {

@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -7,11 +7,15 @@ import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { Client, Connection } from '@temporalio/client';
 import { CONDA_FORGE, findTemporal, installTemporal } from '../src/service/embedded/program';
 
 export const PROJECT = '/v1/projects/default';
 const SLUICE = path.join(__dirname, '..', '..', 'cli', 'main.js');
+/** Shared, so that one rig's backup can be restored in another. */
+const SLUICE_SECRET = randomUUID();
+const TELL_PEAK = 'data:text/javascript,process.on("exit", () => console.log(process.resourceUsage().maxRSS))';
 
 /** `stock` is a separate server with Temporal's stock limits, on the same durable storage as the embedded one. */
 export type Layout = 'embedded' | 'stock' | 'stock, two APIs';
@@ -20,6 +24,11 @@ interface Answer {
   id: string;
   status: string;
   token: string;
+}
+
+export interface Cost {
+  seconds: number;
+  megabytes: number;
 }
 
 export type Call = <Reply = Answer>(method: string, route: string, body?: object) => Promise<Reply>;
@@ -40,13 +49,21 @@ async function persistently<Result>(attempt: () => Promise<Result>, attempts = 6
   });
 }
 
+/** The bare worker's start takes a core for seconds, which must not fall into a measurement. */
+async function assertPolled({ workflowService, options }: Client): Promise<void> {
+  const { namespace } = options;
+  const { pollers } = await workflowService.describeTaskQueue({ namespace, taskQueue: { name: 'bare' } });
+  if (pollers.length === 0) throw new Error('the bare worker has not started');
+}
+
 /** Sluice as users get it, and beside it a bare worker on the same Temporal. */
 export class Rig {
-  readonly #folder = mkdtempSync(path.join(os.tmpdir(), 'sluice-bench-'));
+  readonly folder = mkdtempSync(path.join(os.tmpdir(), 'sluice-bench-'));
   readonly #children: ChildProcess[] = [];
   readonly #agent = new http.Agent({ keepAlive: true });
   readonly #adminToken = randomUUID();
   readonly #ports: string[] = [];
+  #temporalPort?: string;
   #connection?: Connection;
 
   readonly admin: Call = this.#caller(this.#adminToken, 0);
@@ -58,8 +75,9 @@ export class Rig {
     const program =
       findTemporal(process.env.SLUICE_TEMPORAL_BIN) ?? (await installTemporal([CONDA_FORGE], console.log));
     const port = await sparePort();
+    this.#temporalPort = port;
     const address = `127.0.0.1:${port}`;
-    writeFileSync(path.join(this.#folder, 'sluice.yaml'), JSON.stringify(settings));
+    writeFileSync(path.join(this.folder, 'sluice.yaml'), JSON.stringify(settings));
     if (layout === 'embedded') {
       await this.#startSluice('serve', { SLUICE_TEMPORAL_BIN: program, SLUICE_TEMPORAL_PORT: port });
     } else {
@@ -88,7 +106,9 @@ export class Rig {
     this.call = await this.#seat('bench', 'maintainer', 0);
     this.#spawn(process.execPath, [path.join(__dirname, 'bare-worker.js'), address], {});
     this.#connection = await Connection.connect({ address });
-    return new Client({ connection: this.#connection });
+    const client = new Client({ connection: this.#connection });
+    await persistently(() => assertPolled(client));
+    return client;
   }
 
   /** Workers take turns at the API processes. */
@@ -98,7 +118,7 @@ export class Rig {
 
   /** Waits for what a board's round left to do, so that it does not slow the bare round down. */
   async untilArchived(): Promise<void> {
-    const count = (): number => readdirSync(this.#folder, { recursive: true }).length;
+    const count = (): number => readdirSync(this.folder, { recursive: true }).length;
     for (let before = -1; before !== count(); await sleep(2000)) before = count();
   }
 
@@ -107,17 +127,30 @@ export class Rig {
     return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${this.#children[0]?.pid}/status`, 'utf8'))?.[1]) / 1024;
   }
 
+  /** Runs an operator's command on the embedded layout, and times it from the start of its process. */
+  async cost(...args: string[]): Promise<Cost> {
+    const options = { cwd: this.folder, env: { SLUICE_SECRET, SLUICE_TEMPORAL_PORT: this.#temporalPort } };
+    const start = performance.now();
+    const { stdout } = await promisify(execFile)(process.execPath, ['--import', TELL_PEAK, SLUICE, ...args], options);
+    return { seconds: (performance.now() - start) / 1000, megabytes: Number(stdout.trim().split('\n').at(-1)) / 1024 };
+  }
+
   async stop(): Promise<void> {
     this.#agent.destroy();
     await this.#connection?.close();
     for (const child of this.#children.toReversed()) if (child.kill()) await once(child, 'exit');
-    rmSync(this.#folder, { recursive: true });
+    rmSync(this.folder, { recursive: true });
   }
 
   async #startSluice(mode: string, env: NodeJS.ProcessEnv): Promise<void> {
     const SLUICE_PORT = await sparePort();
     const api = this.#ports.push(SLUICE_PORT) - 1;
-    this.#spawn(process.execPath, [SLUICE, mode], { ...env, SLUICE_PORT, SLUICE_ADMIN_TOKEN: this.#adminToken });
+    this.#spawn(process.execPath, [SLUICE, mode], {
+      ...env,
+      SLUICE_PORT,
+      SLUICE_SECRET,
+      SLUICE_ADMIN_TOKEN: this.#adminToken,
+    });
     await persistently(() => this.#caller('', api)('GET', '/readyz'));
   }
 
@@ -146,7 +179,7 @@ export class Rig {
   }
 
   #spawn(command: string, args: string[], env: NodeJS.ProcessEnv): void {
-    const options = { cwd: this.#folder, env: { HOME: this.#folder, PATH: process.env.PATH, ...env } };
+    const options = { cwd: this.folder, env: { HOME: this.folder, PATH: process.env.PATH, ...env } };
     this.#children.push(spawn(command, args, { ...options, stdio: ['ignore', 'ignore', 'inherit'] }));
   }
 }
