@@ -17,7 +17,6 @@ x-sluice: &sluice
     SLUICE_ADMIN_TOKEN: ${SLUICE_ADMIN_TOKEN:?put a long random text in .env}
     SLUICE_METRICS_PORT: 7421
     SLUICE_URL: http://api:7420
-    SLUICE_TEMPORAL_UI_URL: http://localhost:8233
     SLUICE_PUBLIC_URL: ${SLUICE_PUBLIC_URL:-http://localhost:7420}
     SLUICE_TEMPORAL_UI_URL: ${SLUICE_TEMPORAL_UI_URL:-http://localhost:8233}
   configs:

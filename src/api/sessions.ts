@@ -1,8 +1,7 @@
 /** A person's sign-in to the console. It stands for one token, and so ends when that is revoked or expires. */
-import { createSecretKey, randomBytes, type KeyObject } from 'node:crypto';
+import { createHmac, createSecretKey, randomBytes, type KeyObject } from 'node:crypto';
 import jwt from 'jsonwebtoken';
 import { z } from 'zod';
-import { sha256Of } from '../adapters/blobs/content';
 import type { BlobStore } from '../adapters/blobs/store';
 import { PEOPLE } from '../domain/actor';
 import { checkRole } from '../domain/decision';
@@ -22,8 +21,6 @@ interface Session {
   grant: string;
   until: Instant;
 }
-
-const keyOf = (cookie: string): string => `sessions/${sha256Of(cookie)}`;
 
 const hasPassed = (until: Instant): boolean => Date.parse(until) <= Date.now();
 
@@ -56,8 +53,8 @@ export class Sessions {
       );
     if (hasPassed(until)) unauthenticated(`the invite link expired at ${until}; ask an admin for a new one`);
     const session = await this.#open(grant);
-    const first = await this.blobs.putIfAbsent(`invites/${invite}`, keyOf(session.cookie));
-    if (first.toString() === keyOf(session.cookie)) return session;
+    const first = await this.blobs.putIfAbsent(`invites/${invite}`, this.#keyOf(session.cookie));
+    if (first.toString() === this.#keyOf(session.cookie)) return session;
     await this.close(session.cookie);
     return unauthenticated('the invite link has been used, and is good only once; ask an admin for a new one');
   }
@@ -68,7 +65,7 @@ export class Sessions {
 
   async authenticate(cookie: string): Promise<Caller> {
     const session = await this.#recent.get(cookie, async () => {
-      const bytes = await this.blobs.get(keyOf(cookie));
+      const bytes = await this.blobs.get(this.#keyOf(cookie));
       return bytes && (JSON.parse(bytes.toString()) as Session);
     });
     if (!session || hasPassed(session.until)) return unauthenticated('the sign-in has ended; sign in again');
@@ -76,8 +73,13 @@ export class Sessions {
   }
 
   async close(cookie: string): Promise<void> {
-    await this.blobs.delete(keyOf(cookie));
+    await this.blobs.delete(this.#keyOf(cookie));
     this.#recent.clear();
+  }
+
+  /** It depends on the secret, so that a new one ends every sign-in. */
+  #keyOf(cookie: string): string {
+    return `sessions/${createHmac('sha256', this.#key).update(`session ${cookie}`).digest('hex')}`;
   }
 
   async #open(grant: string): Promise<{ cookie: string; caller: Caller }> {
@@ -85,7 +87,7 @@ export class Sessions {
     insist(checkRole(PEOPLE, caller, 'sign in to the console'));
     const cookie = randomBytes(32).toString('base64url');
     const session: Session = { grant, until: after(new Date().toISOString(), SESSION_MS) };
-    await this.blobs.put(keyOf(cookie), JSON.stringify(session));
+    await this.blobs.put(this.#keyOf(cookie), JSON.stringify(session));
     return { cookie, caller };
   }
 }

@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { ignoring } from '../adapters/blobs/folder';
 import { Workflows } from '../adapters/temporal/workflows';
 import type { Actor } from '../domain/actor';
+import { heldFor } from './backup/hold';
 import { examine, failure, ok, warning, type Diagnosis, type Observation } from './diagnosis';
 import { examineAgents } from './doctor-agents';
 import { examineRepositories } from './doctor-repositories';
@@ -13,6 +14,7 @@ import { examineWebhooks } from './doctor-webhooks';
 import { findTemporal, TEMPORAL_VERSION } from './embedded/program';
 import { isOnS3, readEnvironment, type Environment } from './environment';
 import { checkInstallation } from './installation';
+import { withInstallation } from './operator';
 import { openBlobs } from './parts';
 import { checkPort } from './ports';
 import { ADMIN_TOKEN_FILE, readSecrets, SECRET_FILE } from './secrets';
@@ -147,7 +149,15 @@ async function examineService(service: ServiceProbe, environment: Environment): 
     const { name, role } = await service.caller();
     return [ok(`you are ${name}, with the role ${role}`)];
   });
-  return [...readiness, ...token];
+  const isOurs = service.url() === environment.localUrl;
+  return [...readiness, ...token, ...(isOurs ? await examine('hold', checkHold) : [])];
+}
+
+/** A service on hold is ready, takes commands, and does nothing. */
+async function checkHold(): Promise<Observation[]> {
+  // Without the service's variables there is no way to Temporal, which the other checks have said.
+  const terms = await withInstallation(({ workflows }) => workflows.hold()).catch(() => undefined);
+  return terms ? [(terms.purpose === 'backup' ? warning : failure)(heldFor(terms).message)] : [];
 }
 
 async function checkPorts({ host, port, temporalAddress, temporalPort }: Environment): Promise<void> {

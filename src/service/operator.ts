@@ -28,7 +28,11 @@ export async function withInstallation<Result>(work: (installation: Installation
   try {
     await checkNamespace(client);
     const workflows = new Workflows(client, taskQueue);
-    await checkInstallation(workflows, blobs, secret);
+    if (!(await checkInstallation(workflows, blobs, secret))) {
+      throw new SetupError(
+        `Sluice has never run in the namespace ${client.options.namespace} of this Temporal; check TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE`,
+      );
+    }
     return await work({ environment, blobs, workflows, secret });
   } catch (error) {
     if (!isUnanswered(error)) throw error;

@@ -70,6 +70,11 @@ function contract(placeOf) {
     expect((await Promise.all(keys.map((key) => blobs.get(key)))).map(String)).toEqual(keys);
   });
 
+  test('does not list hidden names', async () => {
+    await Promise.all(['a/1', 'a/.DS_Store', '.git/HEAD'].map((key) => blobs.put(key, 'x')));
+    expect([await blobs.list('a'), await keysOf(blobs)]).toEqual([['1'], ['a/1']]);
+  });
+
   test('goes on past 1,000 names', async () => {
     const names = Array.from({ length: 1010 }, (_, n) => String(1000 + n));
     await Readable.from(names).forEach((name) => blobs.put(`many/${name}`, ''), { concurrency: 16 });

@@ -3,10 +3,11 @@ import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import { runsOf as runIdsOf } from '../../src/adapters/temporal/histories';
 import { listStuck, scanForStuck } from '../../src/adapters/temporal/stuck';
+import { scrape, valueIn } from '../events/reading';
 import { installBuild, withNoGates } from '../support/builds';
 import { runsOf } from '../support/histories';
 import { describeOnTemporal, useService } from '../support/service';
-import { anIssue, postToFirstGate, waitsAt } from '../support/steps';
+import { anIssue, issueReaches, postToFirstGate, waitsAt } from '../support/steps';
 import { waitFor } from '../support/wait';
 import { sluiceAt } from './sluice';
 
@@ -106,6 +107,32 @@ describeOnTemporal("the operator's commands on histories", () => {
     expect(await exportTo('large.jsonl', '', other)).toEqual(failure("not the installation's secret"));
   });
 
+  test('a workflow whose large state is missing from the store is stuck, and goes on once that is back', async () => {
+    const workflowId = 'issue/default/large';
+    const folder = path.join(service.blobFolder, 'sha256');
+    renameSync(folder, `${folder}.away`);
+    // As after a restart, the worker has to read the history from its start.
+    const execution = { workflowId };
+    await service.temporal.workflowService.resetStickyTaskQueue({ namespace: 'default', execution });
+    await service.ana.request('POST', '/issues/large/reopen', { reason: 'Needed' }, { prefer: 'respond-async' });
+    await waitFor(async () => (await listStuck(service.temporal)).length);
+    expect((await sluice('stuck')).stdout).toMatch(new RegExp(`^${workflowId}\t.*is missing`));
+
+    renameSync(`${folder}.away`, folder);
+    await issueReaches(service.ana, 'large', 'open');
+    await waitFor(async () => (await listStuck(service.temporal)).length === 0);
+  });
+
+  test('a namespace in which Sluice has never run is refused, and not reported as sound', async () => {
+    const retention = { workflowExecutionRetentionPeriod: { seconds: 86_400 } };
+    await service.temporal.workflowService.registerNamespace({ namespace: 'other', ...retention });
+    const env = { TEMPORAL_ADDRESS: `127.0.0.1:${service.env.SLUICE_TEMPORAL_PORT}`, TEMPORAL_NAMESPACE: 'other' };
+    expect(await sluice('stuck', { env })).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('never run in the namespace other'),
+    });
+  });
+
   test('a build whose rules differ is named by replay, shows in stuck once deployed, and going back mends it', async () => {
     const { ana, rui } = service;
     const { id } = await postToFirstGate(ana, 'Export invoices');
@@ -141,6 +168,7 @@ describeOnTemporal("the operator's commands on histories", () => {
       [[workflow_id, expect.any(String), '2', expect.stringContaining('Nondeterminism')]],
     ]);
     expect(await scanForStuck(service.temporal)).toEqual(await listStuck(service.temporal));
+    expect(valueIn(await scrape(service.url), 'stuck_workflows')).toBe(1);
     expect(
       rowsIn(await sluice(`history show ${workflow_id}`))
         .slice(-2)

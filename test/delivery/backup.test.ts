@@ -5,10 +5,12 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { sha256Of } from '../../src/adapters/blobs/content';
+import { CONSOLE_HEADER, SIGN_IN_PATH } from '../../src/api/sign-in.schema';
 import { backUp } from '../../src/service/backup/back-up';
 import { restore, survey } from '../../src/service/backup/restore';
 import { writeBackup } from '../../src/service/backup/write';
 import { sluiceAt } from '../cli/sluice';
+import { scrape, valueIn } from '../events/reading';
 import { Caller } from '../support/caller';
 import { describeOnGitea, useGitea } from '../support/gitea';
 import { installationOf } from '../support/installation';
@@ -32,6 +34,10 @@ const SECRET = 'the secret of both installations';
 /** Each record costs time after the restore. */
 const TRAFFIC_GAP_MS = 200;
 const KEY = { 'idempotency-key': 'order-17' };
+const FROM_CONSOLE = { [CONSOLE_HEADER]: '1', 'content-type': 'application/json' };
+
+const signIn = ({ url }, invite) =>
+  fetch(url + SIGN_IN_PATH, { method: 'POST', headers: FROM_CONSOLE, body: JSON.stringify({ invite }) });
 
 describeOnGitea('backup and restore', () => {
   const gitea = useGitea();
@@ -139,6 +145,8 @@ describeOnGitea('backup and restore', () => {
         ana.post('/tasks', { subject: 'Large', detail: randomBytes(74_000).toString('base64') }),
       ),
     );
+    made.invite = (await admin.post('/v1/invites', { name: 'eve', role: 'reviewer' })).url.split('#')[1];
+    made.cookie = (await signIn(old, made.invite)).headers.get('set-cookie').split(';')[0];
     made.revoked = await admin.post('/v1/tokens', { name: 'gone', role: 'reviewer' });
     await admin.succeed('DELETE', `/v1/tokens/${made.revoked.id}`);
     await Promise.all([stalls('builder'), stalls('check')]);
@@ -153,6 +161,8 @@ describeOnGitea('backup and restore', () => {
     expect(await backup.exit).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Wrote \d+ workflows/) });
     expect(gunzipSync(readFileSync(file)).includes(SECRET)).toBe(false);
     await expect(backUp(installationOf(old), file)).rejects.toThrow('on hold since its final backup');
+    expect(valueIn(await scrape(old.url), 'on_hold')).toBe(1);
+    expect((await sluiceAt(old)('doctor')).stdout).toContain('on hold since its final backup');
   });
 
   test('a restore is refused, with nothing written, where it cannot go well', async () => {
@@ -221,6 +231,8 @@ describeOnGitea('backup and restore', () => {
     expect(await ana.get(`/tasks/${archived.id}`)).toMatchObject({ status: 'completed' });
     for (const { id, detail } of large) expect((await ana.get(`/tasks/${id}`)).detail === detail).toBe(true);
     expect((await new Caller(next.url, revoked.token).attempt('GET', '/v1/me')).detail).toContain('revoked');
+    const me = await fetch(`${next.url}/v1/me`, { headers: { ...FROM_CONSOLE, cookie: made.cookie } });
+    expect([(await me.json()).name, (await signIn(next, made.invite)).status]).toEqual(['eve', 401]);
   });
 
   test('the records that were made during the backup agree with the inbox and the board', async () => {

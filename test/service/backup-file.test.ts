@@ -99,7 +99,7 @@ test('a link is followed, and a place that cannot take a file is refused', async
 test("the copy leaves out the installation's own blobs, and what an agent printed after the hold", async () => {
   const blobs = new FolderStore(folder);
   const before = ['archive/shop/a', 'runs/shop/r1/transcript/00000001-00000001-1'];
-  for (const key of [...before, 'installation', 'policies/shop']) await blobs.put(key, 'x');
+  for (const key of [...before, 'installation', 'policies/shop', 'webhooks/shop']) await blobs.put(key, 'x');
   const copy = new BlobCopy(blobs);
   const held = await all(copy.changeable());
   for (const key of ['runs/shop/r1/transcript/00000002-00000001-1', 'runs/shop/r2/transcript/00000001-00000001-1'])

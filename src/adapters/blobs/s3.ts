@@ -9,6 +9,9 @@ const SILENCE_MS = 5000;
 const [EXISTS, CONTESTED] = [412, 409];
 const CONTESTS = 10;
 
+/** A provider's console makes an empty name for a folder, and a copy of a folder store brings its hidden drafts along. */
+const isName = (name: string): boolean => /^[^.]/.test(name);
+
 /** Credentials, the region and the endpoint are the SDK's to find. It is loaded with the first call. */
 export class S3Store implements BlobStore {
   readonly #root: string;
@@ -49,12 +52,11 @@ export class S3Store implements BlobStore {
   async list(folder: string, prefix = ''): Promise<string[]> {
     const names: string[] = [];
     for await (const name of this.#below(`${folder}/`, prefix, '/')) names.push(name.replace(/\/$/, ''));
-    return names.filter(Boolean).toSorted();
+    return names.filter(isName).toSorted();
   }
 
   async *keys(): AsyncGenerator<string> {
-    // The empty object that a provider's console makes for a folder is no blob.
-    for await (const key of this.#below('')) if (/[^/]$/.test(key)) yield key;
+    for await (const key of this.#below('')) if (key.split('/').every(isName)) yield key;
   }
 
   async *#below(folder: string, prefix = '', Delimiter?: string): AsyncGenerator<string> {

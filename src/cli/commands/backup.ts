@@ -38,7 +38,7 @@ async function backup(file: string, options: Options & { final?: boolean; skipMi
   for (const fault of made.skipped) remark(`Left out: ${fault}`);
   if (options.json) printJson({ file, ...made });
   else printView(`Wrote ${inWords(made)} to ${file}`, (line) => [line]);
-  if (options.final) remark(`This installation stays on hold. To use it again, run ${HOW_TO_LIFT}`);
+  if (options.final) remark(`This installation stays on hold. To use it again, ${HOW_TO_LIFT}`);
 }
 
 function restoreCommand(): Command {

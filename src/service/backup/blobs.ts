@@ -1,19 +1,17 @@
 /** A backup's copy of the blob store. What can change is read under the hold, and the bulk, which cannot, after it. */
 import { Readable } from 'node:stream';
 import { sha256Of } from '../../adapters/blobs/content';
+import { referencesIn } from '../../adapters/blobs/references';
 import type { BlobStore } from '../../adapters/blobs/store';
 import { INSTALLATION } from '../installation';
 import { AT_ONCE } from './entities';
 import type { Entry } from './format';
 
-/** The fields by which a state names a blob, or a list of them. In a user's text the quotes would be escaped. */
-const REFERENCE = /"(?:\w*sha256|assignment|revisions)":\[?(?:"[0-9a-f]{64}",?)+/g;
-const HASH = /[0-9a-f]{64}/g;
 const CONTENT = 'sha256/';
 const CHUNK = /^(runs\/.+\/transcript)\/(.+)$/;
 
 /** These say what the installation is, and what its settings were. The next has its own. */
-const staysBehind = (key: string): boolean => key === INSTALLATION || key.startsWith('policies/');
+const staysBehind = (key: string): boolean => key === INSTALLATION || /^(policies|webhooks)\//.test(key);
 
 export class BlobCopy {
   /** The blobs that records need and that have not been met, each with a workflow that needs it. */
@@ -25,8 +23,7 @@ export class BlobCopy {
   constructor(private readonly blobs: BlobStore) {}
 
   needs(workflowId: string, carried: object): void {
-    const fields = JSON.stringify(carried).match(REFERENCE) ?? [];
-    for (const sha256 of fields.join().match(HASH) ?? []) this.#wanted.set(CONTENT + sha256, workflowId);
+    for (const sha256 of referencesIn(JSON.stringify(carried))) this.#wanted.set(CONTENT + sha256, workflowId);
   }
 
   changeable(): AsyncIterable<Entry> {

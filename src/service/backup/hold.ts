@@ -12,11 +12,11 @@ const RENEWALS_PER_LEASE = 6;
 const LOOK_MS = 200;
 const END_MS = 10_000;
 
-export const HOW_TO_LIFT = `temporal workflow cancel --workflow-id ${HOLD}`;
+export const HOW_TO_LIFT = `cancel the workflow "${HOLD}", in Temporal's UI or with its command line`;
 
 const IN_THE_WAY: Record<Terms['purpose'], string> = {
   backup: `a backup of this installation is running, or was killed less than ${LEASE_MS / 1000} s ago; try again after it`,
-  move: `this installation has been on hold since its final backup; to use it again, run ${HOW_TO_LIFT}`,
+  move: `this installation has been on hold since its final backup; to use it again, ${HOW_TO_LIFT}`,
   restore:
     'a restore into this installation has not finished; run sluice restore again, with the file that it began with',
 };

@@ -1,6 +1,7 @@
 import type { Payload } from '@temporalio/common';
 import { historyToJSON, JSONToPayload, type JSONPayload } from '@temporalio/common/lib/proto-utils';
 import { BlobError, getContent, StoreError } from '../../adapters/blobs/content';
+import { referencesIn } from '../../adapters/blobs/references';
 import type { BlobStore } from '../../adapters/blobs/store';
 import { BlobCodec } from '../../adapters/temporal/codec';
 import { withInstallation } from '../operator';
@@ -31,11 +32,8 @@ export function exportHistory(workflowId: string, options: ExportOptions, signal
   });
 }
 
-/** A JSON text that is all a hash, with the name of its field. Within a user's text, the quotes would be escaped. */
-const HASH = /(?:"(\w+)":|[[,])"([0-9a-f]{64})"/g;
-
-/** In any other field, a hash may as well be a commit's or a title, and counts only if the store has it. */
-const NAMES_A_BLOB = /sha256$|^assignment$/;
+/** Where it is no known reference, a hash may as well be a commit's or a title, and counts only if the store has it. */
+const HASH = /[:[,]"([0-9a-f]{64})"/g;
 
 class Export {
   readonly #written = new Set<string>();
@@ -70,10 +68,10 @@ class Export {
     const codec = new BlobCodec({ get } as BlobStore);
     for (const payload of payloadsIn(json)) {
       const [plain] = await codec.decode([payload]).catch(unlessBlobError);
-      for (const [, field = '', sha256 = ''] of Buffer.from(plain?.data ?? [])
-        .toString()
-        .matchAll(HASH))
-        if (!this.#written.has(sha256)) yield* this.#blob(sha256, NAMES_A_BLOB.test(field));
+      const text = Buffer.from(plain?.data ?? []).toString();
+      const needed = new Set(referencesIn(text));
+      for (const [, sha256 = ''] of text.matchAll(HASH))
+        if (!this.#written.has(sha256)) yield* this.#blob(sha256, needed.has(sha256));
     }
     for (const sha256 of offloaded) yield* this.#blob(sha256, true);
     this.#runs += 1;
