@@ -91,12 +91,12 @@ test('a bad flag, a folder in use and a record that cannot be checked are refuse
   };
   const [cut, newer] = [write('cut', '{"type":"start","format":1}\n'), write('newer', '{"type":"start","format":2}\n')];
   const refusals = [
-    [['--kills', 'many'], 'must be a whole number'],
-    [['--output', cut], 'is not empty'],
-    [['--check', cut], 'was cut short'],
-    [['--check', newer], 'is no record of format 1'],
-    [['--check', write('other', 'hello')], 'is no record of format 1'],
+    ['--kills', 'many', 'must be a whole number'],
+    ['--output', cut, 'is not empty'],
+    ['--check', cut, 'was cut short'],
+    ['--check', newer, 'is no record of format 1'],
+    ['--check', write('other', 'hello'), 'is no record of format 1'],
   ];
-  for (const [args, cause] of refusals)
-    expect(await npmRunChaos(...args)).toEqual({ code: 2, printed: expect.stringContaining(cause) });
+  for (const [flag, value, cause] of refusals)
+    expect(await npmRunChaos(flag, value)).toEqual({ code: 2, printed: expect.stringContaining(cause) });
 });

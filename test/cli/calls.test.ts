@@ -12,7 +12,7 @@ describe('the commands', () => {
   const { sluiceProgram } = require('../../dist/cli/program');
   const { paths } = JSON.parse(readFileSync(path.join(ROOT, 'dist', 'openapi.json'), 'utf8'));
   const operations = Object.entries(paths)
-    .filter(([route]) => route.startsWith('/v1') && !route.endsWith('/forge/webhook'))
+    .filter(([route]) => route.startsWith('/v1') && !/\/(forge\/webhook|session)$/.test(route))
     .flatMap(([, methods]) => Object.values(methods).map(({ operationId }) => operationId.replaceAll('_', '-')));
 
   const under = (command) => command.commands.flatMap((child) => [child, ...under(child)]);
@@ -27,7 +27,7 @@ describe('the commands', () => {
     );
   }
 
-  test("every operation of the API has one, but the forge's webhook", () => {
+  test("every operation of the API has one, but the forge's webhook and a browser's sign-in", () => {
     expect(operations.length).toBeGreaterThan(40);
     expect(names).toEqual(expect.arrayContaining(operations));
   });

@@ -102,9 +102,15 @@ describeOnTemporal("the operator's commands on histories", () => {
     } finally {
       renameSync(`${blob}.away`, blob);
     }
-    if (existsSync('/dev/full')) expect(await exportTo('/dev/full')).toEqual(failure('no space left on device'));
     const other = { env: { SLUICE_SECRET: 'another' } };
     expect(await exportTo('large.jsonl', '', other)).toEqual(failure("not the installation's secret"));
+  });
+
+  (existsSync('/dev/full') ? test : test.skip)('an export to a full disk says so', async () => {
+    expect(await sluice('history export issue/default/large -o /dev/full')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('no space left on device'),
+    });
   });
 
   test('a workflow whose large state is missing from the store is stuck, and goes on once that is back', async () => {
@@ -162,6 +168,8 @@ describeOnTemporal("the operator's commands on histories", () => {
     await later('comment', { stage: 'prd', revision: 1, body: 'Sent meanwhile' });
     await waitFor(async () => (await listStuck(service.temporal)).length);
     expect((await rui.request('POST', `/demands/${id}/approve`, { stage: 'prd', revision: 1 })).status).toBe(202);
+    // A signal that comes during an attempt is written to the history only after it.
+    await waitFor(async () => (await listStuck(service.temporal))[0].waiting_commands === 2);
     const stuck = await sluice('stuck');
     expect([stuck.code, rowsIn(stuck)]).toEqual([
       1,

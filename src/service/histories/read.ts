@@ -82,7 +82,7 @@ function parse(text: string, fault: () => HistoryError): object {
   }
 }
 
-async function* exportedRuns(heading: string, lines: AsyncIterable<string>): AsyncGenerator<Run> {
+async function* exportedRuns(heading: string, lines: AsyncIterable<string>): AsyncGenerator<Run, void> {
   const cut = (): HistoryError => damaged('it is cut short or damaged');
   const { version, workflow_id } = parse(heading, cut) as Partial<Extract<Line, { format: string }>>;
   if (typeof version !== 'number' || typeof workflow_id !== 'string') throw cut();
