@@ -1,0 +1,19 @@
+// Approves the gate that a demand waits at, through Temporal's own client and with no API.
+//   node examples/approve-by-signal.mjs <demand id>
+import { randomUUID } from 'node:crypto';
+import { Client, Connection } from '@temporalio/client';
+import { demand } from 'sluice/temporal';
+
+const { TEMPORAL_ADDRESS = '127.0.0.1:7233', SLUICE_PROJECT = 'default' } = process.env;
+const connection = await Connection.connect({ address: TEMPORAL_ADDRESS });
+const handle = new Client({ connection }).workflow.getHandle(demand.workflowId(SLUICE_PROJECT, process.argv[2] ?? ''));
+
+const { cursor: stage, stages } = await handle.query(demand.state);
+const { revision } = stages[stage];
+const command_id = randomUUID();
+await handle.signal(demand.signals.approve, { stage, revision, command_id, actor: { name: 'ana', role: 'reviewer' } });
+
+// A signal has no answer, so ask what became of it.
+const verdict = await handle.query(demand.verdict, command_id);
+console.log(verdict?.refusal ? `Refused: ${verdict.refusal.detail}` : `Approved revision ${revision} of the ${stage}.`);
+await connection.close();
