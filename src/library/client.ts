@@ -38,7 +38,9 @@ export class Sluice {
   }
 
   /** Newest first, through all pages. A list may lag a write by a moment. */
-  async *listDemands(filter: Partial<Pick<DemandSummary, 'status' | 'external_ref'>> = {}): AsyncGenerator<DemandSummary> {
+  async *listDemands(
+    filter: Partial<Pick<DemandSummary, 'status' | 'external_ref'>> = {},
+  ): AsyncGenerator<DemandSummary> {
     let cursor: string | undefined;
     do {
       const page = await this.#read<{ items: DemandSummary[]; next_cursor?: string }>([], { ...filter, cursor });
@@ -70,7 +72,11 @@ export class Sluice {
     return (await this.#transport.send({ route: `${this.#routeTo(path)}?${search.toString()}` })) as Reply;
   }
 
-  async #give(path: string[], body: object, { idempotencyKey: key = randomUUID() }: CommandOptions = {}): Promise<DemandRecord> {
+  async #give(
+    path: string[],
+    body: object,
+    { idempotencyKey: key = randomUUID() }: CommandOptions = {},
+  ): Promise<DemandRecord> {
     return (await this.#transport.send({ route: this.#routeTo(path), command: { body, key } })) as DemandRecord;
   }
 

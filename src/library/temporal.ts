@@ -28,7 +28,7 @@ type Signals<Bodies extends Record<string, z.ZodObject>, Name extends keyof Bodi
 const signalsOf =
   <Bodies extends Record<string, z.ZodObject>>() =>
   <Name extends keyof Bodies & string>(...names: Name[]): Signals<Bodies, Name> =>
-    Object.fromEntries(names.map((name) => [name, defineSignal(name)])) as Signals<Bodies, Name>;
+    Object.fromEntries<unknown>(names.map((name) => [name, defineSignal(name)])) as Signals<Bodies, Name>;
 
 /** A signal that was applied has neither a `refusal` nor `pending`. There is none for one that has yet to arrive. */
 const verdict = defineQuery<Pick<Outcome, 'refusal' | 'pending'> | undefined, [commandId: string]>('verdict');
@@ -64,5 +64,14 @@ export const run = {
   workflowId: (project: string, id: string): string => workflowId('run', { project, id }),
   state: defineQuery<RunRecord>('state'),
   verdict,
-  signals: signalsOf<typeof runCommands>()('mail', 'answer', 'hold', 'resume', 'interrupt', 'compact', 'stop', 'extend'),
+  signals: signalsOf<typeof runCommands>()(
+    'mail',
+    'answer',
+    'hold',
+    'resume',
+    'interrupt',
+    'compact',
+    'stop',
+    'extend',
+  ),
 };

@@ -28,7 +28,13 @@ export class SluiceError extends Error {
 
 const unavailable = (detail: string, cause?: unknown): SluiceError =>
   new SluiceError(
-    { type: 'urn:sluice:problem:unavailable', title: 'Not available just now', status: 503, code: 'unavailable', detail },
+    {
+      type: 'urn:sluice:problem:unavailable',
+      title: 'Not available just now',
+      status: 503,
+      code: 'unavailable',
+      detail,
+    },
     { cause },
   );
 

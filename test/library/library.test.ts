@@ -104,7 +104,9 @@ describeOnTemporal('the library', () => {
     const { id } = await sluice.createDemand({ title: 'Remarked on' });
     await service.ana.until(`/demands/${id}`, ({ status }) => status === 'awaiting_approval');
     await sluice.commentOnDemand(id, { stage: 'prd', revision: 1, body: 'CSV, please' });
-    expect(await service.ana.all(`/demands/${id}/comments`)).toMatchObject([{ actor: 'helpdesk', body: 'CSV, please' }]);
+    expect(await service.ana.all(`/demands/${id}/comments`)).toMatchObject([
+      { actor: 'helpdesk', body: 'CSV, please' },
+    ]);
     await expect(sluice.getDocument(id, 'prd', 2)).rejects.toThrow('has no revision 2');
   });
 
