@@ -117,9 +117,7 @@ describeOnTemporal("the operator's commands on histories", () => {
     const workflowId = 'issue/default/large';
     const folder = path.join(service.blobFolder, 'sha256');
     renameSync(folder, `${folder}.away`);
-    // As after a restart, the worker has to read the history from its start.
-    const execution = { workflowId };
-    await service.temporal.workflowService.resetStickyTaskQueue({ namespace: 'default', execution });
+    await service.restart('SIGKILL');
     await service.ana.request('POST', '/issues/large/reopen', { reason: 'Needed' }, { prefer: 'respond-async' });
     await waitFor(async () => (await listStuck(service.temporal)).length);
     expect((await sluice('stuck')).stdout).toMatch(new RegExp(`^${workflowId}\t.*is missing`));
@@ -169,7 +167,7 @@ describeOnTemporal("the operator's commands on histories", () => {
     await waitFor(async () => (await listStuck(service.temporal)).length);
     expect((await rui.request('POST', `/demands/${id}/approve`, { stage: 'prd', revision: 1 })).status).toBe(202);
     // A signal that comes during an attempt is written to the history only after it.
-    await waitFor(async () => (await listStuck(service.temporal))[0].waiting_commands === 2);
+    await waitFor(async () => (await listStuck(service.temporal))[0]?.waiting_commands === 2);
     const stuck = await sluice('stuck');
     expect([stuck.code, rowsIn(stuck)]).toEqual([
       1,

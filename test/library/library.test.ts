@@ -112,7 +112,7 @@ describeOnTemporal('the library', () => {
 
   test('an id cannot lead to another route', async () => {
     await expect(sluice.getDemand('..')).rejects.toThrow('cannot be the name');
-    await expect(sluice.getDemand('../inbox')).rejects.toMatchObject({ code: 'invalid' });
+    await expect(sluice.getDemand('../inbox')).rejects.toMatchObject({ code: 'not_found' });
   });
 
   test('it gives up on a service that stays away, and says where it looked', async () => {
