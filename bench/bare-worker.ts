@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 
 async function work(address: string | undefined): Promise<void> {
@@ -6,7 +7,7 @@ async function work(address: string | undefined): Promise<void> {
   const worker = await Worker.create({
     connection,
     taskQueue: 'bare',
-    workflowsPath: require.resolve('./bare-workflow'),
+    workflowBundle: { codePath: path.join(__dirname, 'bare-bundle.js') },
   });
   await worker.run();
 }

@@ -1,27 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { Client } from '@temporalio/client';
 import { PROJECT, type Call, type Rig } from './rig';
-import { median, repeat, rounded, time } from './timing';
+import { median, rate, repeat, rounded, time } from './timing';
 
 const CLIENTS = 32;
 const ROUNDS = 5;
-const ROUND_MS = 6000;
 const SIZES = { small: 1000, large: 10_000 };
 const SAMPLES_PER_ROUND = 40;
-
-/** Commands a second, where each call of a client's `turn` gives `commands` of them. */
-async function rate(turns: (() => Promise<unknown>)[], commands: number): Promise<number> {
-  let done = 0;
-  const end = performance.now() + ROUND_MS;
-  const ms = await time(() =>
-    Promise.all(
-      turns.map(async (turn) => {
-        for (; performance.now() < end; done += commands) await turn();
-      }),
-    ),
-  );
-  return (done / ms) * 1000;
-}
 
 async function bareRate(temporal: Client): Promise<number> {
   const handle = await temporal.workflow.start('bare', { workflowId: randomUUID(), taskQueue: 'bare' });

@@ -1,12 +1,14 @@
-/** One client's commands to issues and demands. */
+/** Single commands: one client's, and those of many clients that each have an issue. */
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { PROJECT, type Rig } from './rig';
-import { median, repeat, rounded, time, type Action } from './timing';
+import { median, rate, repeat, rounded, time, type Action } from './timing';
 
 const ROUNDS = 10;
 const COMMANDS_PER_ROUND = 40;
+const CLIENTS = 32;
+const RATE_ROUNDS = 5;
 const DEMANDS = 100;
 /** Long enough for the inbox to continue as new, where the approvals have made that due. */
 const SETTLE_MS = 10_000;
@@ -36,6 +38,9 @@ async function move(rig: Rig): Promise<Action> {
       ? rig.call('POST', `${issue}/block`, { blocker: 'No test account' })
       : rig.call('POST', `${issue}/unblock`, { resolution: 'Made one' });
 }
+
+const newRow = (rig: Rig): Promise<Action> =>
+  Promise.resolve(() => rig.call('POST', `${PROJECT}/tasks`, { subject: 'Write the importer' }));
 
 /** The times of each kind of action, sent back to back. The first round warms up, and is dropped. */
 async function inTurns(makers: (() => Promise<Action>)[]): Promise<number[][]> {
@@ -85,8 +90,9 @@ async function changesWhileIdle(temporal: Client, demands: string[]): Promise<nu
 }
 
 export async function measureCommands(rig: Rig, temporal: Client): Promise<void> {
-  const [bare = [], comments = [], moves = []] = await inTurns([
+  const [bare = [], rows = [], comments = [], moves = []] = await inTurns([
     () => bareUpdate(temporal),
+    () => newRow(rig),
     () => comment(rig),
     () => move(rig),
   ]);
@@ -101,10 +107,24 @@ export async function measureCommands(rig: Rig, temporal: Client): Promise<void>
     ratio: rounded(median(ours) / median(floor), 2),
   });
   console.table({
+    'new row': row(rows, bare),
     'issue comment': row(comments, bare),
     'issue move': row(moves, bare),
     approval: row(approved, bareAlone),
   });
   const changes = await changesWhileIdle(temporal, demands);
   console.log(`${DEMANDS} demands at a gate, for ${IDLE_MS / 1000} s: ${changes} changes in Temporal`);
+}
+
+export async function measureIssuesRate(rig: Rig, temporal: Client): Promise<void> {
+  const rateOf = async (make: () => Promise<Action>): Promise<number> => rate(await repeat(CLIENTS, make), 1);
+  const round = async (): Promise<[number, number]> => [
+    await rateOf(() => bareUpdate(temporal)),
+    await rateOf(() => comment(rig)),
+  ];
+  await round(); // Warms up
+  const rounds = await repeat(RATE_ROUNDS, round);
+  const [bare, ours] = [median(rounds.map(([floor]) => floor)), median(rounds.map(([, issues]) => issues))];
+  const row = { 'commands/s': rounded(ours, 0), bare: rounded(bare, 0), ratio: rounded(ours / bare, 2) };
+  console.table({ [`${CLIENTS} clients on ${CLIENTS} issues`]: row });
 }

@@ -1,21 +1,29 @@
 /** Measures Sluice against bare Temporal, in turns within one run, so that both meet the same machine. */
+import { writeFile } from 'node:fs/promises';
 import os from 'node:os';
+import path from 'node:path';
 import type { Client } from '@temporalio/client';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { measureBoardRate, measureBoardSize } from './board';
-import { measureCommands } from './commands';
+import { measureCommands, measureIssuesRate } from './commands';
 import { measurePages, measureTabs } from './console';
 import { deliverySettings, measureIssue, measurePlans } from './delivery';
 import { measureOperations } from './operations';
 import { Rig, type Layout } from './rig';
 import { agentSettings, measureRuns, measureTranscripts } from './runs';
+import { measureStarts } from './starts';
+import { measureWaiting } from './waiting';
 
 /** `npm run bench -- rate size` runs only those. */
 const PARTS: Record<string, [Layout, (rig: Rig, temporal: Client) => Promise<void>, settings?: () => object]> = {
   commands: ['embedded', measureCommands],
+  spread: ['embedded', measureIssuesRate],
   rate: ['embedded', measureBoardRate],
   size: ['embedded', measureBoardSize],
   stock: ['stock', measureBoardRate],
   several: ['stock, two APIs', measureBoardRate],
+  waiting: ['embedded', measureWaiting],
+  starts: ['embedded', measureStarts],
   runs: ['embedded', measureRuns, agentSettings('on')],
   'runs-unconfined': ['embedded', measureRuns, agentSettings('off')],
   transcripts: ['embedded', measureTranscripts, agentSettings('on')],
@@ -27,7 +35,14 @@ const PARTS: Record<string, [Layout, (rig: Rig, temporal: Client) => Promise<voi
   operations: ['embedded', measureOperations],
 };
 
+async function bundleBareWorkflow(): Promise<void> {
+  const workflowsPath = require.resolve('./bare-workflow');
+  const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('ERROR') });
+  await writeFile(path.join(__dirname, 'bare-bundle.js'), code);
+}
+
 async function main(names: string[]): Promise<void> {
+  await bundleBareWorkflow();
   console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}`);
   for (const name of names.length > 0 ? names : Object.keys(PARTS)) {
     const [layout, measure, settings] = PARTS[name] ?? [];

@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -10,12 +11,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { Client, Connection } from '@temporalio/client';
 import { CONDA_FORGE, findTemporal, installTemporal } from '../src/service/embedded/program';
+import { SERVER_FLAGS } from '../src/service/embedded/server';
+import { answers } from '../src/service/ports';
 
 export const PROJECT = '/v1/projects/default';
-const SLUICE = path.join(__dirname, '..', '..', 'cli', 'main.js');
+export const SLUICE = path.join(__dirname, '..', '..', 'cli', 'main.js');
 /** Shared, so that one rig's backup can be restored in another. */
 const SLUICE_SECRET = randomUUID();
 const TELL_PEAK = 'data:text/javascript,process.on("exit", () => console.log(process.resourceUsage().maxRSS))';
+
+// prettier-ignore
+const STOCK_FLAGS = ['--headless', '--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=FULL',
+  '--dynamic-config-value', 'frontend.enableServerVersionCheck=false'];
 
 /** `stock` is a separate server with Temporal's stock limits, on the same durable storage as the embedded one. */
 export type Layout = 'embedded' | 'stock' | 'stock, two APIs';
@@ -41,20 +48,16 @@ async function sparePort(): Promise<string> {
   return String(port);
 }
 
-async function persistently<Result>(attempt: () => Promise<Result>, attempts = 600): Promise<Result> {
+async function persistently<Result>(attempt: () => Promise<Result>, attempts = 3000): Promise<Result> {
   return attempt().catch(async (error: unknown) => {
     if (attempts === 0) throw error;
-    await sleep(100);
+    await sleep(20);
     return persistently(attempt, attempts - 1);
   });
 }
 
-/** The bare worker's start takes a core for seconds, which must not fall into a measurement. */
-async function assertPolled({ workflowService, options }: Client): Promise<void> {
-  const { namespace } = options;
-  const { pollers } = await workflowService.describeTaskQueue({ namespace, taskQueue: { name: 'bare' } });
-  if (pollers.length === 0) throw new Error('the bare worker has not started');
-}
+const temporalProgram = async (): Promise<string> =>
+  findTemporal(process.env.SLUICE_TEMPORAL_BIN) ?? installTemporal([CONDA_FORGE], console.log);
 
 /** Sluice as users get it, and beside it a bare worker on the same Temporal. */
 export class Rig {
@@ -72,43 +75,31 @@ export class Rig {
 
   /** Gives a client of that Temporal. */
   async start(layout: Layout, settings: object = { projects: { default: {}, small: {}, large: {} } }): Promise<Client> {
-    const program =
-      findTemporal(process.env.SLUICE_TEMPORAL_BIN) ?? (await installTemporal([CONDA_FORGE], console.log));
-    const port = await sparePort();
-    this.#temporalPort = port;
-    const address = `127.0.0.1:${port}`;
     writeFileSync(path.join(this.folder, 'sluice.yaml'), JSON.stringify(settings));
-    if (layout === 'embedded') {
-      await this.#startSluice('serve', { SLUICE_TEMPORAL_BIN: program, SLUICE_TEMPORAL_PORT: port });
-    } else {
-      const storage = [
-        '--db-filename',
-        'stock.db',
-        '--sqlite-pragma',
-        'journal_mode=WAL',
-        '--sqlite-pragma',
-        'synchronous=FULL',
-      ];
-      const flags = [
-        '--headless',
-        '--log-level',
-        'never',
-        '--dynamic-config-value',
-        'frontend.enableServerVersionCheck=false',
-      ];
-      this.#spawn(program, ['server', 'start-dev', '--port', port, ...storage, ...flags], {
-        TEMPORAL_VERSION_CHECK_DISABLED: '1',
-      });
-      await (await persistently(() => Connection.connect({ address }))).close();
-      await this.#startSluice('serve', { TEMPORAL_ADDRESS: address });
-      if (layout === 'stock, two APIs') await this.#startSluice('api', { TEMPORAL_ADDRESS: address });
+    if (layout === 'embedded') await this.serve();
+    else {
+      await this.#startTemporal(STOCK_FLAGS);
+      await this.#startSluice('serve', { TEMPORAL_ADDRESS: this.#address });
+      if (layout === 'stock, two APIs') await this.#startSluice('api', { TEMPORAL_ADDRESS: this.#address });
     }
     this.call = await this.#seat('bench', 'maintainer', 0);
-    this.#spawn(process.execPath, [path.join(__dirname, 'bare-worker.js'), address], {});
-    this.#connection = await Connection.connect({ address });
-    const client = new Client({ connection: this.#connection });
-    await persistently(() => assertPolled(client));
-    return client;
+    return this.#startBareWorker();
+  }
+
+  /** Sluice alone, until it is ready. */
+  async serve(): Promise<void> {
+    const SLUICE_TEMPORAL_PORT = (this.#temporalPort = await sparePort());
+    await this.#startSluice('serve', { SLUICE_TEMPORAL_BIN: await temporalProgram(), SLUICE_TEMPORAL_PORT });
+  }
+
+  /** No Sluice: a server with the embedded one's flags and its UI, and then the bare worker. */
+  async serveBare(): Promise<void> {
+    await this.#startTemporal([...SERVER_FLAGS, '--ui-port', await sparePort()]);
+    await this.#startBareWorker();
+  }
+
+  get clientVariables(): NodeJS.ProcessEnv {
+    return { SLUICE_PORT: this.#ports[0], SLUICE_TOKEN: this.#adminToken, SLUICE_PROJECT: 'default' };
   }
 
   /** Workers take turns at the API processes. */
@@ -127,6 +118,12 @@ export class Rig {
     return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${this.#children[0]?.pid}/status`, 'utf8'))?.[1]) / 1024;
   }
 
+  /** The processor time that it has used. Linux counts that in hundredths of a second. */
+  cpuMs(): number {
+    const [user, system] = readFileSync(`/proc/${this.#children[0]?.pid}/stat`, 'utf8').split(' ').slice(13);
+    return 10 * (Number(user) + Number(system));
+  }
+
   /** Runs an operator's command on the embedded layout, and times it from the start of its process. */
   async cost(...args: string[]): Promise<Cost> {
     const options = { cwd: this.folder, env: { SLUICE_SECRET, SLUICE_TEMPORAL_PORT: this.#temporalPort } };
@@ -140,6 +137,31 @@ export class Rig {
     await this.#connection?.close();
     for (const child of this.#children.toReversed()) if (child.kill()) await once(child, 'exit');
     rmSync(this.folder, { recursive: true });
+  }
+
+  get #address(): string {
+    return `127.0.0.1:${this.#temporalPort}`;
+  }
+
+  async #startTemporal(flags: string[]): Promise<void> {
+    const port = (this.#temporalPort = await sparePort());
+    const args = ['server', 'start-dev', '--port', port, '--db-filename', 'temporal.db', '--log-level', 'never'];
+    this.#spawn(await temporalProgram(), [...args, ...flags], { TEMPORAL_VERSION_CHECK_DISABLED: '1' });
+    await persistently(async () => assert(await answers({ host: '127.0.0.1', port: Number(port) })));
+    await (await persistently(() => Connection.connect({ address: this.#address }))).close();
+  }
+
+  /** Until it has answered, so that its start falls into no other measurement. */
+  async #startBareWorker(): Promise<Client> {
+    this.#spawn(process.execPath, [path.join(__dirname, 'bare-worker.js'), this.#address], {});
+    this.#connection = await Connection.connect({ address: this.#address });
+    const client = new Client({ connection: this.#connection });
+    const handle = await persistently(() =>
+      client.workflow.start('bare', { workflowId: randomUUID(), taskQueue: 'bare' }),
+    );
+    await handle.executeUpdate('add');
+    await handle.terminate();
+    return client;
   }
 
   async #startSluice(mode: string, env: NodeJS.ProcessEnv): Promise<void> {

@@ -1,5 +1,7 @@
 export type Action = () => Promise<unknown>;
 
+const ROUND_MS = 6000;
+
 export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
 export async function time(action: Action): Promise<number> {
@@ -15,3 +17,17 @@ export async function repeat<Result>(count: number, action: () => Promise<Result
 }
 
 export const rounded = (value: number, digits = 1): number => Number(value.toFixed(digits));
+
+/** Commands a second, where each call of a client's `turn` gives `commands` of them. */
+export async function rate(turns: Action[], commands: number): Promise<number> {
+  let done = 0;
+  const end = performance.now() + ROUND_MS;
+  const ms = await time(() =>
+    Promise.all(
+      turns.map(async (turn) => {
+        for (; performance.now() < end; done += commands) await turn();
+      }),
+    ),
+  );
+  return (done / ms) * 1000;
+}

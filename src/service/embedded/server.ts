@@ -16,7 +16,7 @@ const STOP_MS = 3000;
 const RESTART_PAUSE_MS = 1000;
 const KEPT_OUTPUT_CHARS = 2000;
 
-const FLAGS = [
+export const SERVER_FLAGS = [
   ['--sqlite-pragma', 'journal_mode=WAL'],
   // An acknowledged command is on the disk.
   ['--sqlite-pragma', 'synchronous=FULL'],
@@ -63,7 +63,7 @@ export class EmbeddedServer {
     await checkPort(HOST, port, 'SLUICE_TEMPORAL_PORT');
     const made = await prepareDatabase(database);
     const args = ['server', 'start-dev', '--ip', HOST, '--port', String(port), '--db-filename', database];
-    const child = spawn('/bin/sh', ['-c', LIFELINE, program, ...args, ...(await this.#uiFlags()), ...FLAGS], {
+    const child = spawn('/bin/sh', ['-c', LIFELINE, program, ...args, ...(await this.#uiFlags()), ...SERVER_FLAGS], {
       env: { TEMPORAL_VERSION_CHECK_DISABLED: '1', HOME: process.env.HOME, PATH: process.env.PATH },
       stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
       // In its own process group, Ctrl-C does not stop it before the worker has finished.

@@ -1,0 +1,51 @@
+/** Many demands that wait at a gate. */
+import { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { PROJECT, type Rig } from './rig';
+import { median, repeat, rounded, time } from './timing';
+
+const [SMALL, LARGE] = [500, 5000];
+const POSTS_AT_ONCE = 8;
+const SAMPLES = 100;
+const SETTLE_MS = 10_000;
+const IDLE_MS = 20_000;
+
+/** Each client waits for its demand's gate, as posts are far quicker than the writing that they set off. */
+async function post({ call }: Rig, count: number): Promise<void> {
+  async function toGate(): Promise<void> {
+    const { id } = await call('POST', `${PROJECT}/demands`, { title: 'Export invoices' });
+    do await sleep(500);
+    while ((await call('GET', `${PROJECT}/demands/${id}`)).status !== 'awaiting_approval');
+  }
+  await Readable.from(Array(count).keys()).forEach(toGate, { concurrency: POSTS_AT_ONCE });
+  await sleep(SETTLE_MS);
+}
+
+const firstPageMs = async ({ call }: Rig, list: string): Promise<number> =>
+  median(await repeat(SAMPLES, () => time(() => call('GET', `${PROJECT}/${list}`))));
+
+export async function measureWaiting(rig: Rig): Promise<void> {
+  const pages = async (): Promise<[number, number]> => [
+    await firstPageMs(rig, 'demands'),
+    await firstPageMs(rig, 'inbox'),
+  ];
+  await post(rig, SMALL);
+  const few = await pages();
+  await post(rig, LARGE - SMALL);
+  const many = await pages();
+  const row = (list: 0 | 1): object => ({
+    [`ms at ${SMALL}`]: rounded(few[list]),
+    [`at ${LARGE}`]: rounded(many[list]),
+    ratio: rounded(many[list] / few[list], 2),
+  });
+  console.table({ 'first page of demands': row(0), 'first page of the inbox': row(1) });
+
+  await sleep(SETTLE_MS);
+  const before = rig.cpuMs();
+  await sleep(IDLE_MS);
+  const idle = {
+    'peak memory, MB': rounded(rig.peakMegabytes(), 0),
+    '% of a core': rounded((100 * (rig.cpuMs() - before)) / IDLE_MS),
+  };
+  console.table({ [`API and worker, with ${LARGE} at a gate`]: idle });
+}
