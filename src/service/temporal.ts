@@ -1,12 +1,19 @@
 /** Reaching Temporal, and making a namespace fit for Sluice. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } from '@temporalio/client';
+import {
+  Client,
+  Connection,
+  defaultGrpcRetryOptions,
+  makeGrpcRetryInterceptor,
+  type GrpcRetryOptions,
+} from '@temporalio/client';
 import { rootCause, type DataConverter } from '@temporalio/common';
 import { msToTs } from '@temporalio/common/lib/time';
 import { loadClientConnectConfig, type ClientConnectConfig } from '@temporalio/envconfig';
 import type { BlobStore } from '../adapters/blobs/store';
 import { BlobCodec } from '../adapters/temporal/codec';
 import { SEARCH_ATTRIBUTES } from '../workflows/attributes';
+import { ASK_AGAIN } from '../workflows/protocol';
 import { SetupError } from './setup-error';
 
 const CONNECT_MS = 5000;
@@ -36,11 +43,20 @@ export function usersCluster(): Cluster {
 
 export const dataConverterFor = (blobs: BlobStore): DataConverter => ({ payloadCodecs: [new BlobCodec(blobs)] });
 
+function retryOptions(): GrpcRetryOptions {
+  const usual = defaultGrpcRetryOptions(RETRIES);
+  return {
+    ...usual,
+    retryableDecider: (attempt, status) =>
+      usual.retryableDecider(attempt, status) || (attempt < RETRIES.maxAttempts && status.details.includes(ASK_AGAIN)),
+  };
+}
+
 export async function connect({ namespace, connectionOptions }: Cluster, blobs: BlobStore): Promise<Client> {
   const connection = await Connection.connect({
     ...connectionOptions,
     connectTimeout: CONNECT_MS,
-    interceptors: [makeGrpcRetryInterceptor(defaultGrpcRetryOptions(RETRIES))],
+    interceptors: [makeGrpcRetryInterceptor(retryOptions())],
     channelArgs: { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 1000 },
   }).catch((error: unknown) => {
     const cause = rootCause(error) ?? String(error);

@@ -1,4 +1,5 @@
 import type { WorkflowInterceptors, WorkflowInternalsInterceptor } from '@temporalio/workflow';
+import { failLateQueries } from './late-queries';
 import { unreserved, witnessInterceptors } from './witness';
 
 const renameReserved: WorkflowInternalsInterceptor = {
@@ -12,5 +13,5 @@ const renameReserved: WorkflowInternalsInterceptor = {
 
 export function interceptors(): WorkflowInterceptors {
   const { internals = [], ...others } = witnessInterceptors();
-  return { ...others, internals: [renameReserved, ...internals] };
+  return { ...others, internals: [failLateQueries(), renameReserved, ...internals] };
 }

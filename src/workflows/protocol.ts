@@ -50,6 +50,9 @@ export interface Message {
 
 export const COMMANDS_UPDATE = 'commands';
 
+/** The failure of a query that is safe to repeat at once. */
+export const ASK_AGAIN = 'the query may have overtaken a task of the workflow; ask again';
+
 /** The one signal that is no command: it only brings a policy. */
 export const CONFIGURE_SIGNAL = 'configure';
 

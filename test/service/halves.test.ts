@@ -39,6 +39,27 @@ describeOnTemporal("the API and the worker apart, on a user's cluster", () => {
     expect(existsSync(path.join(api.folder, '.sluice'))).toBe(false);
   });
 
+  test('a query that has waited for a worker does not make it take later signals at an earlier time', async () => {
+    const issues = await Promise.all(Array.from({ length: 16 }, () => api.rui.post('/issues', anIssue())));
+    const handles = issues.map(({ id }) => api.temporal.workflow.getHandle(`issue/default/${id}`));
+    await worker.end('SIGKILL');
+    const forget = ({ workflowId }) =>
+      api.temporal.workflowService.resetStickyTaskQueue({ namespace: 'default', execution: { workflowId } });
+    await Promise.all(handles.map(forget));
+    const queries = Promise.allSettled(handles.map((handle) => handle.query('state')));
+    // One that is answered at once shows that the queries have reached Temporal.
+    await Promise.all(handles.map((handle) => handle.describe()));
+    const sentAt = new Date().toISOString();
+    const comment = { body: 'Meanwhile', actor: { name: 'rui', role: 'reviewer' } };
+    await Promise.all(handles.map((handle) => handle.signal('comment', comment)));
+    await startWorker();
+    await queries;
+
+    const replies = await Promise.all(issues.map(({ id }) => api.rui.request('GET', `/issues/${id}/comments`)));
+    const comments = replies.flatMap(({ body }) => body.items);
+    expect(comments.map(({ at }) => at > sentAt)).toEqual(issues.map(() => true));
+  });
+
   test('a hundred commands at once on one workflow stay within the stock limits', async () => {
     const { id } = await api.rui.post('/issues', anIssue());
     const replies = await Promise.all(
