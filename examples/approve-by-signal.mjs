@@ -15,5 +15,7 @@ await handle.signal(demand.signals.approve, { stage, revision, command_id, actor
 
 // A signal has no answer, so ask what became of it.
 const verdict = await handle.query(demand.verdict, command_id);
-console.log(verdict?.refusal ? `Refused: ${verdict.refusal.detail}` : `Approved revision ${revision} of the ${stage}.`);
 await connection.close();
+if (!verdict || verdict.pending) throw new Error(`there is no verdict on ${command_id} yet`);
+if (verdict.refusal) throw new Error(verdict.refusal.detail);
+console.log(`Approved revision ${revision} of the ${stage}.`);

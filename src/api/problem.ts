@@ -31,7 +31,7 @@ export const Problem = z.object({
   type: z.string(),
   title: z.string(),
   status: z.int(),
-  code: z.enum(Object.keys(STATUSES)),
+  code: z.enum(Object.keys(STATUSES) as RefusalCode[]),
   detail: z.string().describe('The cause, and the way out'),
   errors: z.array(z.object({ path: z.string(), message: z.string() })).optional(),
   findings: z.array(Finding).optional(),

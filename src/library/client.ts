@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Transport } from './transport';
+import { SluiceError, Transport } from './transport';
 import type { DemandRecord, DemandSummary, NewDemand, Stage } from './types';
 
 const TIMEOUT_MS = 60_000;
@@ -77,7 +77,12 @@ export class Sluice {
     body: object,
     { idempotencyKey: key = randomUUID() }: CommandOptions = {},
   ): Promise<DemandRecord> {
-    return (await this.#transport.send({ route: this.#routeTo(path), command: { body, key } })) as DemandRecord;
+    try {
+      return (await this.#transport.send({ route: this.#routeTo(path), command: { body, key } })) as DemandRecord;
+    } catch (error) {
+      if (error instanceof SluiceError) error.idempotencyKey = key;
+      throw error;
+    }
   }
 
   #routeTo(path: string[]): string {

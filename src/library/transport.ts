@@ -14,8 +14,9 @@ type Verdict = { status: 'pending' } | { status: 'applied'; record: unknown } | 
 /** Sluice has refused a request, or has not answered it in time. */
 export class SluiceError extends Error {
   override readonly name = 'SluiceError';
-  /** With `unavailable`, a command may have arrived all the same. Send it again under the same key. */
   readonly code: Problem['code'];
+  /** A command's key. After `unavailable` it may have arrived all the same, so send it again under this one. */
+  idempotencyKey?: string;
 
   constructor(
     readonly problem: Problem,
@@ -75,7 +76,7 @@ export class Transport {
     const request = this.#requestFor(call);
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
       try {
-        return await exchange(request.clone());
+        return await exchange(request.clone(), Math.min(ANSWER_MS, Math.max(deadline - Date.now(), 1)));
       } catch (error) {
         if (!(error instanceof SluiceError) || !PASSING.has(error.problem.status)) throw error;
         const { retry_at } = error.problem;
@@ -101,9 +102,9 @@ interface Answer {
   location?: string;
 }
 
-async function exchange(request: Request): Promise<Answer> {
+async function exchange(request: Request, ms: number): Promise<Answer> {
   const { origin } = new URL(request.url);
-  const [{ ok, status, headers }, text] = await fetch(request, { signal: AbortSignal.timeout(ANSWER_MS) })
+  const [{ ok, status, headers }, text] = await fetch(request, { signal: AbortSignal.timeout(ms) })
     .then(async (response) => [response, await response.text()] as const)
     .catch((cause: unknown) => {
       throw unavailable(`Sluice does not answer at ${origin}`, cause);

@@ -19,10 +19,13 @@ import { SetupError } from './setup-error';
 const CONNECT_MS = 5000;
 const KEYWORD = 2;
 /**
- * Short pauses, for about five seconds. With the SDK's own, a command that meets a continue-as-new waits for two, and a
+ * Short pauses, for about a minute unless the call has a deadline. With the SDK's own, a command that meets a continue-as-new waits for two, and a
  * query gives up on a stock cluster, where only one may wait for a busy workflow.
  */
-const RETRIES = { initialIntervalMs: () => 20, maxIntervalMs: () => 80, factor: 1.3, maxAttempts: 70 };
+const RETRIES = { initialIntervalMs: () => 20, factor: 1.3, maxAttempts: 240 };
+const LONGEST_PAUSE_MS = 250;
+/** Each costs a replay, and a terminated workflow may fail them all. */
+const ASKS_AGAIN = 20;
 
 export interface Cluster {
   namespace: string;
@@ -46,9 +49,10 @@ export const dataConverterFor = (blobs: BlobStore): DataConverter => ({ payloadC
 function retryOptions(): GrpcRetryOptions {
   const usual = defaultGrpcRetryOptions(RETRIES);
   return {
-    ...usual,
+    // The SDK ignores its own option for this.
+    delayFunction: (attempt, status) => Math.min(usual.delayFunction(attempt, status), LONGEST_PAUSE_MS),
     retryableDecider: (attempt, status) =>
-      usual.retryableDecider(attempt, status) || (attempt < RETRIES.maxAttempts && status.details.includes(ASK_AGAIN)),
+      usual.retryableDecider(attempt, status) || (attempt < ASKS_AGAIN && status.details.includes(ASK_AGAIN)),
   };
 }
 

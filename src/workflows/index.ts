@@ -26,8 +26,8 @@ import { live } from './shell/live';
 export function demand(carried: Arrival): Promise<void> {
   const entity = new Entity('demand', demandRules, carried);
   answer('revisions', (stage: Stage) => entity.state?.stages[stage].revisions);
-  answer('plan', () => entity.state && planOf(entity.state));
-  answer('tasks', () => entity.state && planRecord(entity.state));
+  answer('documents', () => entity.state && planOf(entity.state));
+  answer('plan', () => entity.state && planRecord(entity.state));
   answer('traceability', () => entity.state && traceabilityMap(entity.state));
   return live(entity, carried);
 }

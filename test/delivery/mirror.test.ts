@@ -69,6 +69,7 @@ function onEveryForge(shop) {
     const number = await repository.openIssue('eve', 'The receipt is wrong', ['sluice']);
     const id = `forge-${number}`;
     expect(await it.reaches(id, 'open')).toMatchObject({ title: 'The receipt is wrong', forge: { number } });
+    await it.ana.until('/issues', ({ items }) => items[0]?.forge?.number === number);
     await repository.comment('eve', number, 'Mine');
     await repository.comment('ana', number, 'Soon, please');
     await repository.setState('eve', number, 'closed');

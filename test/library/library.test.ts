@@ -37,6 +37,7 @@ describeOnTemporal('the library', () => {
     const headers = { ...request.headers, ...(mishap === 'no verdict' && { prefer: 'respond-async' }) };
     const body = await buffer(request);
     const onward = http.request(service.url + request.url, { method: request.method, headers }, (answer) => {
+      if (mishap === 'silence') return;
       if (mishap === 'lost') response.destroy();
       answer.pipe(response.writeHead(answer.statusCode, answer.headers));
     });
@@ -115,12 +116,16 @@ describeOnTemporal('the library', () => {
     await expect(sluice.getDemand('../inbox')).rejects.toMatchObject({ code: 'not_found' });
   });
 
-  test('it gives up on a service that stays away, and says where it looked', async () => {
+  test('it gives up on an answer that does not come, with the key under which the command is safe to repeat', async () => {
     const url = `http://127.0.0.1:${proxy.address().port}`;
-    mishaps.push('away');
-    await expect(new Sluice({ url, token, timeoutMs: 0 }).getDemand('any')).rejects.toMatchObject({
-      code: 'unavailable',
-      message: `${url} answered 502`,
-    });
+    const wish = { title: 'Unanswered', paused: true };
+    mishaps.push('silence');
+    const error = await new Sluice({ url, token, timeoutMs: 500 }).createDemand(wish).catch((thrown) => thrown);
+    expect(error).toMatchObject({ code: 'unavailable', message: `Sluice does not answer at ${url}` });
+
+    const isIt = ({ title }) => title === wish.title;
+    const { items } = await service.ana.until('/demands', (page) => page.items.some(isIt));
+    const { idempotencyKey } = error;
+    expect((await sluice.createDemand(wish, { idempotencyKey })).id).toBe(items.find(isIt).id);
   });
 });

@@ -74,7 +74,7 @@ async function assignmentOf(
     demand === undefined
       ? undefined
       : await workflows.within(ANSWER_MS, () =>
-          workflows.query<Partial<Record<Stage, string>>>({ kind: 'demand', project, id: demand }, 'plan'),
+          workflows.query<Partial<Record<Stage, string>>>({ kind: 'demand', project, id: demand }, 'documents'),
         );
   const change = role === 'reviewer' ? { base: worktree.default_branch, head: worktree.head.commit } : undefined;
   const documents = await getTexts(blobs, plan ?? {});

@@ -52,7 +52,7 @@ const plan = projectOperation({
   params: ById,
   reply: PlanRecord,
   handle: async ({ project, params }, services) => ({
-    body: await read(services, { kind: 'demand', project, id: params.id }, 'tasks'),
+    body: await read(services, { kind: 'demand', project, id: params.id }, 'plan'),
   }),
 });
 

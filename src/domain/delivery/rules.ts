@@ -6,7 +6,7 @@ import { tellBoard } from '../issue/on-board';
 import type { IssueRecord } from '../issue/record.schema';
 import { issueNews, issueRules } from '../issue/rules';
 import { samples } from '../issue/samples';
-import { issueJournal, issueRecord, issueWaits } from '../issue/views';
+import { issueJournal, issueListing, issueRecord, issueWaits } from '../issue/views';
 import type { Policy } from '../policy.schema';
 import type { Context, Rules, Stamped } from '../rules';
 import { clip } from '../text';
@@ -126,5 +126,6 @@ export const deliveryRules: Rules<Delivered, IssueCommand | DeliveryCommand, Del
   news: issueNews,
   samples,
   record,
+  listing: (issue) => issueListing(issue, { forge: issue.mirror?.forge }),
   waits,
 };

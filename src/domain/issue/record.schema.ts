@@ -35,6 +35,7 @@ export const IssueSummary = z.object({
   last_action_by: z.string(),
   demand: z.string().optional(),
   documents_of: z.string().optional().describe('The finished demand whose documents it offers'),
+  forge: z.object({ number: z.int(), url: z.string() }).optional().describe('Its forge issue'),
   created_at: Time,
 });
 export type IssueSummary = z.infer<typeof IssueSummary>;
@@ -46,7 +47,6 @@ export const IssueRecord = IssueSummary.extend({
   suggestions: z.array(z.string()).optional().describe('Advice that may be overruled; absent when there is none'),
   how_to_verify: z.array(z.string()).optional().describe('Steps that verify the work; absent when there are none'),
   instructions: z.string().optional().describe('What the maintainer said with the assignment'),
-  forge: z.object({ number: z.int(), url: z.string() }).optional().describe('Its forge issue'),
   mirror_behind: z
     .object({ since: Time, reason: z.string() })
     .optional()

@@ -11,7 +11,7 @@ import { evolve } from './evolve';
 import type { Issue, IssueEvent } from './issue';
 import type { IssueState } from './moves';
 import { tellBoard } from './on-board';
-import { issueJournal, issueRecord, issueSummary, issueWaits } from './views';
+import { issueJournal, issueRecord, issueListing, issueWaits } from './views';
 
 const WATCHED: IssueState[] = ['in_progress', 'in_review', 'blocked'];
 
@@ -58,9 +58,6 @@ export const issueRules: Omit<Rules<Issue, IssueCommand, IssueEvent>, 'measures'
   news: issueNews,
   record: issueRecord,
   waits: issueWaits,
-  listing: (issue) => ({
-    keys: { state: issue.state, delegate: issue.delegate, demand: issue.demand },
-    summary: issueSummary(issue),
-  }),
+  listing: issueListing,
   atRest: (issue) => issue.state === 'closed',
 };

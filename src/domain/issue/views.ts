@@ -1,5 +1,5 @@
 import type { Wait } from '../inbox/commands.schema';
-import type { Stamped } from '../rules';
+import type { Listing, Stamped } from '../rules';
 import { filledDirections } from './directions';
 import type { Issue, IssueEvent } from './issue';
 import type { IssueComment, IssueLogEntry, IssueRecord, IssueSummary } from './record.schema';
@@ -23,6 +23,11 @@ export function issueSummary(issue: Issue): IssueSummary {
     created_at,
   };
 }
+
+export const issueListing = (issue: Issue, more?: Pick<IssueSummary, 'forge'>): Listing => ({
+  keys: { state: issue.state, delegate: issue.delegate, demand: issue.demand },
+  summary: { ...issueSummary(issue), ...more },
+});
 
 export function issueRecord(issue: Issue): IssueRecord {
   const { prompt, acceptance_criteria, instructions, blocked_by, evidence } = issue;

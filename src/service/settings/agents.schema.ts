@@ -9,7 +9,7 @@ const Commands = z.array(z.string().regex(/\S/, 'must not be blank').transform(c
 const Host = z
   .string()
   .regex(
-    /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+])(:\d{1,5})?$/i,
+    /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-fA-F:]+\])(:\d{1,5})?$/,
     'must be a host, such as example.com, *.example.com or 127.0.0.1:8080',
   );
 

@@ -3,7 +3,7 @@ import { Duration } from '../../domain/duration.schema';
 
 /** A key with nothing under it reads as `null` in YAML, and means that all under it is left at its default. */
 export const orEmpty = <Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> =>
-  z.preprocess((value) => value ?? {}, schema);
+  z.preprocess((value) => value ?? {}, schema).prefault({});
 
 export const section = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> =>
   orEmpty(z.strictObject(shape));
