@@ -97,6 +97,13 @@ async function eventsIn(temporal: Client): Promise<number> {
   return events;
 }
 
+/** Runs in the page. Playwright's own wait looks only once a second in a tab that is not in front. */
+const untilShown = (text: string): Promise<void> =>
+  new Promise((resolve) => {
+    const look = (): void => (document.body.textContent.includes(text) ? resolve() : void setTimeout(look, 10));
+    look();
+  });
+
 export async function measureTabs(rig: Rig, temporal: Client): Promise<void> {
   const make = (kind: string, body: object): Promise<string[]> =>
     repeat(RECORDS, async () => `${kind}/${(await rig.call('POST', `${PROJECT}/${kind}`, body)).id}`);
@@ -127,7 +134,7 @@ export async function measureTabs(rig: Rig, temporal: Client): Promise<void> {
       const body = `Seen ${Math.random()}`;
       await sleep(Math.random() * 1000);
       await rig.call('POST', `${PROJECT}/${routes.at(-1)}/comment`, { body });
-      return time(async () => page?.waitForFunction((text) => document.body.textContent.includes(text), body));
+      return time(async () => page?.evaluate(untilShown, body));
     });
     console.table({
       [`${TABS} tabs`]: {

@@ -44,15 +44,20 @@ async function until(rig: Rig, route: string, field: 'state' | 'status', value: 
   while ((await rig.call<Record<string, string>>('GET', PROJECT + route))[field] !== value) await sleep(250);
 }
 
+async function timesOf(rig: Rig, id: string): Promise<Record<'claimed' | 'submitted' | 'merged', number>> {
+  const { items } = await rig.call<{ items: IssueLogEntry[] }>('GET', `${PROJECT}/issues/${id}/log`);
+  const at = (state: string): number => Date.parse(items.find(({ to }) => to === state)?.at ?? '');
+  return { claimed: at('in_progress'), submitted: at('in_review'), merged: at('merged') };
+}
+
 async function oneIssue(rig: Rig): Promise<number> {
   const issue = { title: 'Build', prompt: 'Build', labels: ['feature'], acceptance_criteria: ['Built'] };
   const { id } = await rig.call('POST', `${PROJECT}/issues`, issue);
   await rig.call('POST', `${PROJECT}/issues/${id}/assign`, {});
   await until(rig, `/issues/${id}`, 'state', 'merged');
-  const { items } = await rig.call<{ items: IssueLogEntry[] }>('GET', `${PROJECT}/issues/${id}/log`);
-  const at = (state: string): number => Date.parse(items.find(({ to }) => to === state)?.at ?? '');
+  const { claimed, merged } = await timesOf(rig, id);
   await sleep(1000);
-  return at('merged') - at('in_progress');
+  return merged - claimed;
 }
 
 export async function measureIssue(rig: Rig): Promise<void> {
@@ -60,28 +65,38 @@ export async function measureIssue(rig: Rig): Promise<void> {
   console.table({ 'From the claim to the merge': { 'median, ms': median(times), 'slowest, ms': Math.max(...times) } });
 }
 
-async function onePlan(rig: Rig, tasks: number): Promise<number> {
+async function onePlan(rig: Rig, tasks: number): Promise<Record<string, number>> {
   const description = Array.from({ length: tasks }, (_, index) => `- Build part ${index + 1}`).join('\n');
   const { id } = await rig.call('POST', `${PROJECT}/demands`, { title: `${tasks} parts`, description });
   await until(rig, `/demands/${id}`, 'status', 'ready_for_exec');
   await sleep(2000);
+  const start = Date.now();
   const ms = await time(() =>
     rig.call('POST', `${PROJECT}/demands/${id}/execute`, {}).then(() => until(rig, `/demands/${id}`, 'status', 'done')),
   );
-  const { outcome, issues } = await rig.call<{ outcome: string; issues: object[] }>('GET', `${PROJECT}/demands/${id}`);
+  const { outcome, issues } = await rig.call<{ outcome: string; issues: { id: string }[] }>(
+    'GET',
+    `${PROJECT}/demands/${id}`,
+  );
   if (outcome !== 'delivered' || issues.length !== tasks)
     throw new Error(`${issues.length} issues ended as ${outcome}`);
+  const times = [];
+  for (const issue of issues) times.push(await timesOf(rig, issue.id));
+  const allBuilt = Math.max(...times.map(({ submitted }) => submitted));
+  const merges = times.map(({ merged }) => merged).toSorted((a, b) => a - b);
+  const later = merges.filter((at) => at > allBuilt);
   await sleep(4000);
-  return ms;
+  return {
+    'all, s': rounded(ms / 1000),
+    'until all are built, s': rounded((allBuilt - start) / 1000),
+    'merges after that': later.length,
+    'ms for each of those': rounded(((later.at(-1) ?? NaN) - allBuilt) / later.length, 0),
+  };
 }
 
 export async function measurePlans(rig: Rig): Promise<void> {
   await oneIssue(rig);
   const [small, large] = [await onePlan(rig, 10), await onePlan(rig, 100)];
-  const row = {
-    '10 tasks, s': rounded(small / 1000),
-    '100 tasks, s': rounded(large / 1000),
-    ratio: rounded(large / small),
-  };
-  console.table({ 'From execute to done': row });
+  console.table({ '10 tasks': small, '100 tasks': large });
+  console.log(`From execute to done, the ratio is ${rounded((large['all, s'] ?? NaN) / (small['all, s'] ?? NaN))}`);
 }

@@ -56,17 +56,20 @@ function retryOptions(): GrpcRetryOptions {
   };
 }
 
-export async function connect({ namespace, connectionOptions }: Cluster, blobs: BlobStore): Promise<Client> {
+export const unreached = ({ connectionOptions: { address } }: Cluster, error: unknown): SetupError =>
+  new SetupError(
+    `Temporal does not answer at ${address} (${rootCause(error) ?? String(error)}); start it, or check TEMPORAL_ADDRESS`,
+  );
+
+export async function connect(cluster: Cluster, blobs: BlobStore): Promise<Client> {
+  const { namespace, connectionOptions } = cluster;
   const connection = await Connection.connect({
     ...connectionOptions,
     connectTimeout: CONNECT_MS,
     interceptors: [makeGrpcRetryInterceptor(retryOptions())],
     channelArgs: { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 1000 },
   }).catch((error: unknown) => {
-    const cause = rootCause(error) ?? String(error);
-    throw new SetupError(
-      `Temporal does not answer at ${connectionOptions.address} (${cause}); start it, or check TEMPORAL_ADDRESS`,
-    );
+    throw unreached(cluster, error);
   });
   return new Client({ connection, namespace, dataConverter: dataConverterFor(blobs) });
 }

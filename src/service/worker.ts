@@ -15,7 +15,7 @@ import { meterSinks } from './metrics/counters';
 import type { Parts } from './parts';
 import { endpointOf } from './settings/webhooks';
 import { siteOf } from './site';
-import { dataConverterFor } from './temporal';
+import { dataConverterFor, unreached } from './temporal';
 
 /** The build makes it, so no bundler runs at start. */
 export const WORKFLOW_BUNDLE = path.join(__dirname, '..', 'workflows.bundle.js');
@@ -79,7 +79,9 @@ export async function startWorker(
     publicUrl: environment.publicUrl,
   });
   const shared = {
-    connection: await NativeConnection.connect(cluster.connectionOptions),
+    connection: await NativeConnection.connect(cluster.connectionOptions).catch((error: unknown) => {
+      throw unreached(cluster, error);
+    }),
     namespace: cluster.namespace,
     dataConverter: dataConverterFor(blobs),
   };

@@ -34,7 +34,8 @@ export function useLive(project: string): Refusal | undefined {
   const { error } = useQuery({
     queryKey: [LIVE_KEY, project],
     queryFn: () => look(project),
-    refetchInterval: LOOK_MS,
+    // By the clock, so that all tabs ask together and the service looks once for them.
+    refetchInterval: () => LOOK_MS - (Date.now() % LOOK_MS),
     refetchOnWindowFocus: 'always',
   });
   return error?.isPassing ? error : undefined;
