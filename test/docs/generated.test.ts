@@ -12,7 +12,9 @@ test.each(['openapi.json', 'settings.schema.json'])('docs/%s is what the build m
 
 test("an editor that has the settings schema accepts the manual's examples, and no unknown key", () => {
   const read = (file) => readFileSync(path.join(ROOT, file), 'utf8');
-  const validate = new Ajv({ strict: false, validateFormats: false }).compile(JSON.parse(read('dist/settings.schema.json')));
+  const validate = new Ajv({ strict: false, validateFormats: false }).compile(
+    JSON.parse(read('dist/settings.schema.json')),
+  );
   const pages = ['README.md', ...readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)];
   const examples = pages
     .filter((page) => page.endsWith('.md'))

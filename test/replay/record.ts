@@ -118,7 +118,8 @@ async function liveARun(service) {
   await continueAsNew(service, WORKFLOWS.run);
   await give('answer', { question: 1, answer: 'Escudos' });
   await waitsAt(ana, id, 'idea');
-  for (const kind of ['desk', 'budget', 'planned-demand', 'webhook-inbox']) await continueAsNew(service, WORKFLOWS[kind]);
+  for (const kind of ['desk', 'budget', 'planned-demand', 'webhook-inbox'])
+    await continueAsNew(service, WORKFLOWS[kind]);
 }
 
 const MASON = `
