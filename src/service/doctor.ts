@@ -13,7 +13,7 @@ import { examineRepositories } from './doctor-repositories';
 import { examineWebhooks } from './doctor-webhooks';
 import { findTemporal, TEMPORAL_VERSION } from './embedded/program';
 import { isOnS3, readEnvironment, type Environment } from './environment';
-import { checkInstallation } from './installation';
+import { checkInstallation, INSTALLATION } from './installation';
 import { withInstallation } from './operator';
 import { openBlobs } from './parts';
 import { checkPort } from './ports';
@@ -84,7 +84,7 @@ async function checkDataFolder({ dataFolder }: Environment): Promise<Observation
 
 async function checkBucket(environment: Environment): Promise<Observation[]> {
   if (!isOnS3(environment)) return [];
-  await openBlobs(environment).get('installation');
+  await openBlobs(environment).get(INSTALLATION);
   return [ok(`${environment.blobs} can be listed and read`)];
 }
 

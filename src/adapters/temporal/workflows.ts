@@ -30,7 +30,7 @@ import {
   type Outcome,
 } from '../../workflows/protocol';
 
-const CONTINUED_AS_NEW: number = 6;
+export const CONTINUED_AS_NEW: number = 6;
 
 /** One entity's workflow. A quota's `id` is the agent's name, and a desk's its subject. */
 export interface Target extends Address {

@@ -3,6 +3,7 @@ import { open, realpath, rename, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
+import { syncFolder } from '../../adapters/blobs/folder';
 import { SetupError } from '../setup-error';
 import { count, type Counts, type Entry, type Header } from './format';
 
@@ -45,9 +46,4 @@ export async function writeBackup(
     await handle.close();
     await rm(draft, { force: true });
   }
-}
-
-async function syncFolder(folder: string): Promise<void> {
-  const handle = await open(folder);
-  await handle.sync().finally(() => handle.close());
 }
