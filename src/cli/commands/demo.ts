@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { DemoOptions } from '../../demo/demo';
+import type { DemoOptions } from '../demo/demo';
 import { UsageError } from '../errors';
 import { withExamples } from '../help';
 import { onTerminal } from '../output';
@@ -18,7 +18,7 @@ export function demoCommand(): Command {
         'the demo asks you at each gate, and there is no terminal to ask on; add --yes to approve them all',
       );
     }
-    const { runDemo } = await import('../../demo/demo.js');
+    const { runDemo } = await import('../demo/demo.js');
     // A request that was under way when the service stopped would keep the process alive.
     process.exit(await runDemo(options).catch(report));
   });

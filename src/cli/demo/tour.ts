@@ -1,15 +1,15 @@
 /** Takes the demo's demand to its end, as any client of the API would, and tells what the service reports. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '../cli/client/client';
-import { Failure } from '../cli/errors';
-import { findDocumentsIssue } from '../cli/watching/documents';
-import { IssueTrail } from '../cli/watching/issue-trail';
-import { doingOf } from '../cli/views/road';
-import type { DemandRecord } from '../domain/demand/record.schema';
-import { PLANNING_STAGES, STAGES, type Stage } from '../domain/demand/stages';
-import type { Wait } from '../domain/inbox/commands.schema';
-import type { IssueLogEntry, IssueRecord } from '../domain/issue/record.schema';
-import type { RunRecord, RunSummary } from '../domain/run/record.schema';
+import type { DemandRecord } from '../../domain/demand/record.schema';
+import { PLANNING_STAGES, STAGES, type Stage } from '../../domain/demand/stages';
+import type { Wait } from '../../domain/inbox/commands.schema';
+import type { IssueLogEntry, IssueRecord } from '../../domain/issue/record.schema';
+import type { RunRecord, RunSummary } from '../../domain/run/record.schema';
+import type { Client } from '../client/client';
+import { Failure } from '../errors';
+import { doingOf } from '../views/road';
+import { findDocumentsIssue } from '../watching/documents';
+import { IssueTrail } from '../watching/issue-trail';
 import { documentLines, failureLines } from './reading';
 import type { Screen } from './screen';
 import { DEMAND } from './story/shop';

@@ -1,6 +1,6 @@
 /** `sluice serve`, for as long as the demo that forked it lives. However that ends, their channel closes. */
-import { report } from '../cli/report';
-import { serve } from '../service/serve';
+import { serve } from '../../service/serve';
+import { report } from '../report';
 
 if (!process.connected) process.exit();
 process.once('disconnect', () => process.kill(process.pid, 'SIGTERM'));

@@ -1,6 +1,6 @@
 /** The demo's repository: a bare one that Sluice delivers to, and a checkout of it for the user. */
 import path from 'node:path';
-import { git } from '../adapters/git/git';
+import { git } from '../../adapters/git/git';
 import { writeFiles } from './files';
 import { FIRST_FILES } from './story/shop';
 

@@ -1,8 +1,8 @@
 /** What the demo prints. On a terminal, one last line says what is going on, and is replaced by its outcome. */
 import { createInterface, type Interface } from 'node:readline';
-import { onTerminal, paint, printable, printLines, type Style } from '../cli/output';
-import { screenWidth } from '../cli/views/layout';
-import { clip } from '../domain/text';
+import { clip } from '../../domain/text';
+import { onTerminal, paint, printable, printLines, type Style } from '../output';
+import { screenWidth } from '../views/layout';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 80;

@@ -7,7 +7,7 @@ import net, { type AddressInfo } from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
-import { answers, close } from '../service/ports';
+import { answers, close } from '../../service/ports';
 import { writeFiles } from './files';
 import { CHECK } from './story/shop';
 

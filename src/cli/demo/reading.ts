@@ -1,6 +1,6 @@
 /** Shortens what the demo quotes, so that each fits on a screen. */
-import { onTerminal, paint, printable } from '../cli/output';
-import { screenWidth } from '../cli/views/layout';
+import { onTerminal, paint, printable } from '../output';
+import { screenWidth } from '../views/layout';
 
 const HEADING_WIDTH = 23;
 const MARGIN = 8;
