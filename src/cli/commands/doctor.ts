@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import type { Diagnosis } from '../../service/diagnosis';
-import type { ServiceProbe } from '../../service/doctor';
+import type { ServiceProbe } from '../../service/doctor/diagnose';
+import type { Diagnosis } from '../../service/doctor/diagnosis';
 import { Client } from '../client/client';
 import { chosenUrl, serviceUrl } from '../client/destination';
 import { exchange } from '../client/http';
@@ -35,7 +35,7 @@ const PROBE: ServiceProbe = {
 };
 
 async function doctor({ json }: Options): Promise<void> {
-  const { diagnose } = await import('../../service/doctor.js');
+  const { diagnose } = await import('../../service/doctor/diagnose.js');
   const checks = await diagnose(PROBE);
   const ok = checks.every(({ status }) => status !== 'failure');
   if (!ok) process.exitCode = 1;

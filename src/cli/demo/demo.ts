@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Invitation } from '../../api/operations/tokens';
 import type { DemandRecord } from '../../domain/demand/record.schema';
-import { faultOfGit, gitVersion } from '../../service/doctor-git';
+import { faultOfGit, gitVersion } from '../../service/doctor/git';
 import { CONDA_FORGE, findTemporal, installTemporal, SDK_DOWNLOAD } from '../../service/embedded/program';
 import { Client } from '../client/client';
 import { Failure, withAdvice } from '../errors';

@@ -3,13 +3,13 @@ import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { markOf } from '../adapters/process/descendants';
-import { KeptProcess } from '../adapters/process/kept';
-import { findProgram } from '../adapters/process/programs';
-import { runners } from '../adapters/runners';
-import type { Agent } from '../domain/run/agent';
+import { markOf } from '../../adapters/process/descendants';
+import { KeptProcess } from '../../adapters/process/kept';
+import { findProgram } from '../../adapters/process/programs';
+import { runners } from '../../adapters/runners';
+import type { Agent } from '../../domain/run/agent';
+import type { LoadedSettings } from '../settings/load';
 import { examine, failure, ok, warning, type Diagnosis, type Observation } from './diagnosis';
-import type { LoadedSettings } from './settings/load';
 
 const ENTRY_MS = 60_000;
 

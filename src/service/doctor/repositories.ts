@@ -2,15 +2,15 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import type { Repository } from '../activities/shift/site';
-import { ForgeError } from '../adapters/forges/forge';
-import type { Base } from '../adapters/git/clone';
-import { remoteError, remoteVariables } from '../adapters/git/remote';
+import type { Repository } from '../../activities/shift/site';
+import { ForgeError } from '../../adapters/forges/forge';
+import type { Base } from '../../adapters/git/clone';
+import { remoteError, remoteVariables } from '../../adapters/git/remote';
+import { openRepository } from '../repositories';
+import type { RepositoryPlace } from '../settings/delivery';
+import type { LoadedSettings } from '../settings/load';
 import { examine, failure, ok, warning, type Diagnosis, type Observation } from './diagnosis';
-import { faultOfGit, gitVersion } from './doctor-git';
-import { openRepository } from './repositories';
-import type { RepositoryPlace } from './settings/delivery';
-import type { LoadedSettings } from './settings/load';
+import { faultOfGit, gitVersion } from './git';
 
 const valueOf = (variable: string): string => process.env[variable]?.trim() ?? '';
 

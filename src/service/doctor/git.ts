@@ -1,4 +1,4 @@
-import { tryGit } from '../adapters/git/git';
+import { tryGit } from '../../adapters/git/git';
 
 /** It brought `git merge-tree --write-tree`, with which Sluice merges where there is no checkout. */
 const [MAJOR, MINOR] = [2, 38];

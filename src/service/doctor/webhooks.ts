@@ -1,7 +1,7 @@
 /** Checks each webhook's secret. Nothing is sent, since a receiver would take that for an event. */
+import type { LoadedSettings } from '../settings/load';
+import { endpointOf, keyOf, NEW_SECRET, type WebhookPlace } from '../settings/webhooks';
 import { failure, ok, warning, type Diagnosis, type Observation } from './diagnosis';
-import type { LoadedSettings } from './settings/load';
-import { endpointOf, keyOf, NEW_SECRET, type WebhookPlace } from './settings/webhooks';
 
 /** The least that Standard Webhooks asks for. */
 const KEY_BYTES = 24;
