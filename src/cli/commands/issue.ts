@@ -11,7 +11,7 @@ import { remark } from '../output';
 import { commandLine, issueSteps } from '../views/next';
 import { present } from '../views/present';
 import { watchIssue } from '../watching/issue';
-import { withCommonOptions } from './demand';
+import { withCommonOptions } from './demand/common';
 
 export function issueWatchCommand(): Command {
   const summary = "Show an issue's steps and its log as they advance";

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { Failure, UsageError } from '../errors';
+import { Failure, UsageError } from '../../errors';
 
 export function findEditor(): string {
   const editor = process.env.VISUAL?.trim() || process.env.EDITOR?.trim() || (process.stdin.isTTY ? 'vi' : undefined);

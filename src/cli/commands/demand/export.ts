@@ -1,13 +1,13 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Command } from 'commander';
-import { MAP_FILE, STAGE_FILES, STAGES } from '../../domain/demand/stages';
-import { Client } from '../client/client';
-import { Failure } from '../errors';
-import { withExamples } from '../help';
-import type { Options } from '../options';
-import { printJson, printView } from '../output';
-import { demandCommand, readDemand, readRevision, withCommonOptions } from './demand';
+import { MAP_FILE, STAGE_FILES, STAGES } from '../../../domain/demand/stages';
+import { Client } from '../../client/client';
+import { Failure } from '../../errors';
+import { withExamples } from '../../help';
+import type { Options } from '../../options';
+import { printJson, printView } from '../../output';
+import { demandCommand, readDemand, readRevision, withCommonOptions } from './common';
 
 export function exportCommand(): Command {
   const more = 'They go to docs/<slug>/, in place of those of an earlier export.';

@@ -1,14 +1,14 @@
 import { Option, type Command } from 'commander';
-import type { DemandRecord } from '../../domain/demand/record.schema';
-import type { Operation } from '../client/catalog';
-import { Client } from '../client/client';
-import { withExamples } from '../help';
-import { declare, valuesOf } from '../operations/command';
-import type { Options } from '../options';
-import { remark } from '../output';
-import { present } from '../views/present';
-import { watchDemand } from '../watching/demand';
-import { demandCommand, readDemand, withCommonOptions } from './demand';
+import type { DemandRecord } from '../../../domain/demand/record.schema';
+import type { Operation } from '../../client/catalog';
+import { Client } from '../../client/client';
+import { withExamples } from '../../help';
+import { declare, valuesOf } from '../../operations/command';
+import type { Options } from '../../options';
+import { remark } from '../../output';
+import { present } from '../../views/present';
+import { watchDemand } from '../../watching/demand';
+import { demandCommand, readDemand, withCommonOptions } from './common';
 
 export function watchCommand(): Command {
   const command = demandCommand(

@@ -1,17 +1,17 @@
 /** Decisions and remarks on a revision. Left unsaid, the stage and the revision are those that the demand shows now. */
 import type { Command } from 'commander';
-import type { DemandRecord } from '../../domain/demand/record.schema';
-import type { Stage } from '../../domain/demand/stages';
-import type { Field, Operation } from '../client/catalog';
-import { Client } from '../client/client';
-import { Failure } from '../errors';
-import { withExamples } from '../help';
-import { declare, valuesOf } from '../operations/command';
-import type { Options } from '../options';
-import { remark } from '../output';
-import { commandLine, demandSteps } from '../views/next';
-import { present } from '../views/present';
-import { latestStage, readDemand } from './demand';
+import type { DemandRecord } from '../../../domain/demand/record.schema';
+import type { Stage } from '../../../domain/demand/stages';
+import type { Field, Operation } from '../../client/catalog';
+import { Client } from '../../client/client';
+import { Failure } from '../../errors';
+import { withExamples } from '../../help';
+import { declare, valuesOf } from '../../operations/command';
+import type { Options } from '../../options';
+import { remark } from '../../output';
+import { commandLine, demandSteps } from '../../views/next';
+import { present } from '../../views/present';
+import { latestStage, readDemand } from './common';
 
 interface RevisionOptions extends Options {
   stage?: Stage;
