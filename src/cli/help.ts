@@ -1,4 +1,9 @@
-import type { Command } from 'commander';
+import { Command } from 'commander';
+
+/** A list of commands shows the summary, and the command's own help goes on with `more`. */
+export function newCommand(name: string, summary: string, more = ''): Command {
+  return new Command(name).summary(summary).description(`${summary}. ${more}`.trim());
+}
 
 /** Each example is given without the program's name. */
 export function withExamples(command: Command, ...examples: string[]): Command {

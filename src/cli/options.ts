@@ -1,5 +1,5 @@
 /** The flags that many commands share. */
-import { InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { fitsHeader } from './client/destination';
 
 export interface Options {
@@ -28,6 +28,9 @@ export const jsonOption = (): Option => common('--json', 'Print JSON');
 
 export const projectOption = (): Option =>
   common('--project <name>', 'The project; by default SLUICE_PROJECT, or the only one');
+
+export const withCommonOptions = (command: Command): Command =>
+  command.addOption(jsonOption()).addOption(projectOption());
 
 export const keyOption = (): Option =>
   common('--idempotency-key <key>', 'A call repeated with the same key has no second effect').argParser(key);

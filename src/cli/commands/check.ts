@@ -1,18 +1,15 @@
 import path from 'node:path';
-import { Command, Option } from 'commander';
+import { Option, type Command } from 'commander';
 import { STAGES, type Stage } from '../../domain/demand/stages';
 import { either } from '../../domain/text';
 import { UsageError } from '../errors';
-import { withExamples } from '../help';
+import { newCommand, withExamples } from '../help';
 import { readDocument, STDIN } from '../input';
 import { jsonOption, type Options } from '../options';
 import { presentCheck } from '../views/present';
 
 export function checkCommand(): Command {
-  const summary = 'Evaluate a document, offline';
-  const command = new Command('check')
-    .summary(summary)
-    .description(`${summary}. It exits with 1 where a finding is critical.`)
+  const command = newCommand('check', 'Evaluate a document, offline', 'It exits with 1 where a finding is critical.')
     .argument('<file>', 'The document, or - for stdin')
     .addOption(new Option('--stage <name>', "The stage, by default the one in the file's name").choices(STAGES))
     .addOption(jsonOption());

@@ -1,15 +1,16 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import type { DemoOptions } from '../demo/demo';
 import { UsageError } from '../errors';
-import { withExamples } from '../help';
+import { newCommand, withExamples } from '../help';
 import { onTerminal } from '../output';
 import { report } from '../report';
 
 export function demoCommand(): Command {
-  const summary = 'Watch a demand go to merged code, with scripted agents';
-  const command = new Command('demo')
-    .summary(summary)
-    .description(`${summary}. It needs no account, model or settings, and works in a temporary folder of its own.`)
+  const command = newCommand(
+    'demo',
+    'Watch a demand go to merged code, with scripted agents',
+    'It needs no account, model or settings, and works in a temporary folder of its own.',
+  )
     .option('-y, --yes', 'Approve each gate without asking')
     .option('--keep', 'Keep the service running at the end, and print its address and token');
   return withExamples(command, 'demo', 'demo --yes --keep').action(async (options: DemoOptions) => {

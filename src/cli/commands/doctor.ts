@@ -1,21 +1,21 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import type { ServiceProbe } from '../../service/doctor/diagnose';
 import type { Diagnosis } from '../../service/doctor/diagnosis';
 import { Client } from '../client/client';
 import { chosenUrl, serviceUrl } from '../client/destination';
 import { exchange } from '../client/http';
 import { Silence } from '../errors';
-import { withExamples } from '../help';
+import { newCommand, withExamples } from '../help';
 import { jsonOption, type Options } from '../options';
 import { onTerminal, printJson, printView } from '../output';
 import { columns, toned } from '../views/layout';
 
 export function doctorCommand(): Command {
-  const summary = 'Check the set-up, and name the remedy for each fault';
-  const command = new Command('doctor')
-    .summary(summary)
-    .description(`${summary}. It changes and installs nothing, starts no agent, and exits with 1 on a failure.`)
-    .addOption(jsonOption());
+  const command = newCommand(
+    'doctor',
+    'Check the set-up, and name the remedy for each fault',
+    'It changes and installs nothing, starts no agent, and exits with 1 on a failure.',
+  ).addOption(jsonOption());
   return withExamples(command, 'doctor').action(doctor);
 }
 

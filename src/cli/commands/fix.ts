@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import type { IssueRecord } from '../../domain/issue/record.schema';
 import { clip } from '../../domain/text';
 import { operationNamed } from '../client/catalog';
 import { Client } from '../client/client';
 import { UsageError, withAdvice } from '../errors';
-import { shellWord, withExamples } from '../help';
+import { newCommand, shellWord, withExamples } from '../help';
 import { readText, STDIN } from '../input';
 import { jsonOption, keyOption, projectOption, type Options } from '../options';
 import { remark } from '../output';
@@ -16,10 +16,11 @@ import { watchIssue } from '../watching/issue';
 const TITLE_CHARS = 120;
 
 export function fixCommand(): Command {
-  const summary = 'File a bug and assign it, with no documents';
-  const command = new Command('fix')
-    .summary(summary)
-    .description(`${summary}. The text is its prompt and its acceptance criterion, and the first line its title.`)
+  const command = newCommand(
+    'fix',
+    'File a bug and assign it, with no documents',
+    'The text is its prompt and its acceptance criterion, and the first line its title.',
+  )
     .argument('<text...>', 'What is to be fixed, or - for stdin')
     .option('--agent <name>', 'Who does the work; by default the builders, or the first to claim it')
     .option('--watch', 'Then show its steps as they advance, until a person is needed')

@@ -1,24 +1,23 @@
 /** The commands on one issue that do more than send a request. */
-import { Command, Option } from 'commander';
+import { Option, type Command } from 'commander';
 import type { IssueRecord } from '../../domain/issue/record.schema';
-import type { Field, Operation } from '../client/catalog';
+import type { Operation } from '../client/catalog';
 import { Client } from '../client/client';
 import { Failure } from '../errors';
-import { withExamples } from '../help';
-import { declare, valuesOf } from '../operations/command';
-import type { Options } from '../options';
+import { newCommand, withExamples } from '../help';
+import { declare, valuesOf, withOptional } from '../operations/command';
+import { withCommonOptions, type Options } from '../options';
 import { remark } from '../output';
-import { commandLine, issueSteps } from '../views/next';
+import { issueSteps, tryInstead } from '../views/next';
 import { present } from '../views/present';
 import { watchIssue } from '../watching/issue';
-import { withCommonOptions } from './demand/common';
 
 export function issueWatchCommand(): Command {
-  const summary = "Show an issue's steps and its log as they advance";
-  const command = new Command('watch')
-    .summary(summary)
-    .description(`${summary}. It stops where a person is needed, or the issue has merged or is closed.`)
-    .argument('<id>', "The issue's id");
+  const command = newCommand(
+    'watch',
+    "Show an issue's steps and its log as they advance",
+    'It stops where a person is needed, or the issue has merged or is closed.',
+  ).argument('<id>', "The issue's id");
   withExamples(withCommonOptions(command), 'issue watch 3f9a1c2e');
   return command.action((id: string, options: Options) => watchIssue(new Client(options), id, options));
 }
@@ -26,17 +25,12 @@ export function issueWatchCommand(): Command {
 async function submittedHead(client: Client, id: string, options: Options): Promise<string> {
   const issue = await client.call<IssueRecord>('issue.show', { id });
   if (issue.state === 'in_review' && issue.submission) return issue.submission.commit;
-  const [step] = issueSteps(issue);
-  const advice = step === undefined ? '' : `; try ${commandLine(step, options)}`;
-  throw new Failure(`nothing waits for review: issue ${id} is ${issue.state}${advice}`);
+  throw new Failure(`nothing waits for review: issue ${id} is ${issue.state}${tryInstead(issueSteps(issue), options)}`);
 }
 
 /** Left unsaid, the head is the commit that is submitted now. */
 function headCommand(original: Operation, doing: string, examples: string[]): Command {
-  const description = 'The commit that you looked at, by default the submitted one';
-  const relaxed = (field: Field): Field =>
-    field.name === 'head' ? { ...field, required: false, schema: { ...field.schema, description } } : field;
-  const operation = { ...original, fields: original.fields.map(relaxed) };
+  const operation = withOptional(original, { head: 'The commit that you looked at, by default the submitted one' });
   const command = withExamples(declare(operation), ...examples);
 
   return command.action(async (id: string, options: Options & { head?: string; watch?: boolean }) => {

@@ -1,10 +1,10 @@
 /** A transcript can be far larger than memory, so it is printed as it arrives. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import type { RunRecord } from '../../domain/run/record.schema';
 import type { Operation } from '../client/catalog';
 import { Client } from '../client/client';
-import { withExamples } from '../help';
+import { newCommand, withExamples } from '../help';
 import { declare } from '../operations/command';
 import { projectOption, wholeNumberFrom, type Options } from '../options';
 import { onTerminal, remark } from '../output';
@@ -30,10 +30,11 @@ export function transcriptCommand(operation: Operation): Command {
 }
 
 export function logsCommand(): Command {
-  const summary = "Print a run's transcript as plain text, or follow it";
-  const command = new Command('logs')
-    .summary(summary)
-    .description(`${summary}. Escape sequences are dropped, in a pipe too.`)
+  const command = newCommand(
+    'logs',
+    "Print a run's transcript as plain text, or follow it",
+    'Escape sequences are dropped, in a pipe too.',
+  )
     .argument('<id>', "The run's id")
     .option('-f, --follow', 'Go on until the run has finished')
     .option('--offset <bytes>', 'How many bytes to leave out', wholeNumberFrom(0))

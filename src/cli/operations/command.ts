@@ -1,9 +1,9 @@
 /** Makes a command of any operation, so that a new one needs no code here. */
-import { Argument, Command, Option } from 'commander';
+import { Argument, Option, type Command } from 'commander';
 import { JSON_TYPE, type Field, type Operation } from '../client/catalog';
 import { Client } from '../client/client';
 import type { Values } from '../client/request';
-import { withExamples } from '../help';
+import { newCommand, withExamples } from '../help';
 import { readDocument } from '../input';
 import { jsonOption, keyOption, noWaitOption, projectOption, wholeNumberFrom, type Options } from '../options';
 import { remark } from '../output';
@@ -31,7 +31,7 @@ export function operationCommand(operation: Operation): Command {
 export function declare(operation: Operation): Command {
   const { id, summary, description, bodyType = JSON_TYPE, pageSize } = operation;
   const verb = id.split('.').at(-1) ?? id;
-  const command = new Command(dashed(verb)).summary(summary).description(`${summary}. ${description ?? ''}`.trim());
+  const command = newCommand(dashed(verb), summary, description);
   // The API's refusals name commands with underscores.
   if (verb !== dashed(verb)) command.alias(verb);
 
@@ -47,6 +47,15 @@ export function declare(operation: Operation): Command {
   if (operation.takesKey) command.addOption(keyOption());
   if (operation.mayNotWait) command.addOption(noWaitOption());
   return command;
+}
+
+/** The operation with these fields made optional, for a command that finds their values. Each gets the help given. */
+export function withOptional(operation: Operation, helps: Partial<Record<string, string>>): Operation {
+  const fields = operation.fields.map((field) => {
+    const description = helps[field.name];
+    return description === undefined ? field : { ...field, required: false, schema: { ...field.schema, description } };
+  });
+  return { ...operation, fields };
 }
 
 const argumentsOf = ({ fields }: Operation): Field[] => fields.filter((field) => field.in === 'path');

@@ -17,6 +17,10 @@ export const DOCTOR = 'doctor';
 export const commandLine = (words: string, { project }: Options): string =>
   `sluice ${words}${project === undefined || words === DOCTOR ? '' : ` --project ${shellWord(project)}`}`;
 
+/** The end of a message that points to the first of the steps, if there is one. */
+export const tryInstead = ([step]: string[], options: Options): string =>
+  step === undefined ? '' : `; try ${commandLine(step, options)}`;
+
 export const nextSection = (steps: string[], options: Options): string[] =>
   section(
     'Next',

@@ -1,17 +1,14 @@
 /** What the commands on one demand have in common. */
-import { Argument, Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import type { DemandRecord } from '../../../domain/demand/record.schema';
 import { STAGES, stagesBefore, type Stage } from '../../../domain/demand/stages';
 import type { Client } from '../../client/client';
 import { Failure } from '../../errors';
-import { jsonOption, projectOption } from '../../options';
+import { newCommand } from '../../help';
 
 export function demandCommand(name: string, summary: string, more: string): Command {
-  return new Command(name).summary(summary).description(`${summary}. ${more}`).argument('<id>', "The demand's id");
+  return newCommand(name, summary, more).argument('<id>', "The demand's id");
 }
-
-export const withCommonOptions = (command: Command): Command =>
-  command.addOption(jsonOption()).addOption(projectOption());
 
 export const stageArgument = (description: string): Argument => new Argument('[stage]', description).choices(STAGES);
 

@@ -4,9 +4,9 @@ import { STAGE_FILES, type Stage } from '../../../domain/demand/stages';
 import { Client } from '../../client/client';
 import { Failure } from '../../errors';
 import { withExamples } from '../../help';
-import { wholeNumberFrom, type Options } from '../../options';
+import { wholeNumberFrom, withCommonOptions, type Options } from '../../options';
 import { onTerminal, paint, printDocument, printJson, printView, remark, type Style } from '../../output';
-import { demandCommand, latestStage, readDemand, readRevision, stageArgument, withCommonOptions } from './common';
+import { demandCommand, latestStage, readDemand, readRevision, stageArgument } from './common';
 
 const DECISIONS: Partial<Record<string, string>> = { approve: 'approved', reject: 'rejected' };
 const LINE_STYLES: Partial<Record<string, Style>> = { '+': 'green', '-': 'red', '@': 'cyan' };

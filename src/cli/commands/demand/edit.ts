@@ -10,12 +10,12 @@ import { Client, type Page, type ProjectRecord } from '../../client/client';
 import { Refusal, UsageError, withAdvice } from '../../errors';
 import { shellWord, withExamples } from '../../help';
 import { readDocument, STDIN } from '../../input';
-import { keyOption, noWaitOption, wholeNumberFrom, type Options } from '../../options';
+import { keyOption, noWaitOption, wholeNumberFrom, withCommonOptions, type Options } from '../../options';
 import { printJson, remark } from '../../output';
 import { oneLine } from '../../views/layout';
 import { commandLine } from '../../views/next';
 import { present } from '../../views/present';
-import { demandCommand, readDemand, readRevision, stageArgument, withCommonOptions } from './common';
+import { demandCommand, readDemand, readRevision, stageArgument } from './common';
 import { findEditor, runEditor } from './editor';
 
 interface EditOptions extends Options {

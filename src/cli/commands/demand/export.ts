@@ -5,9 +5,9 @@ import { MAP_FILE, STAGE_FILES, STAGES } from '../../../domain/demand/stages';
 import { Client } from '../../client/client';
 import { Failure } from '../../errors';
 import { withExamples } from '../../help';
-import type { Options } from '../../options';
+import { withCommonOptions, type Options } from '../../options';
 import { printJson, printView } from '../../output';
-import { demandCommand, readDemand, readRevision, withCommonOptions } from './common';
+import { demandCommand, readDemand, readRevision } from './common';
 
 export function exportCommand(): Command {
   const more = 'They go to docs/<slug>/, in place of those of an earlier export.';

@@ -2,14 +2,14 @@
 import type { Command } from 'commander';
 import type { DemandRecord } from '../../../domain/demand/record.schema';
 import type { Stage } from '../../../domain/demand/stages';
-import type { Field, Operation } from '../../client/catalog';
+import type { Operation } from '../../client/catalog';
 import { Client } from '../../client/client';
 import { Failure } from '../../errors';
 import { withExamples } from '../../help';
-import { declare, valuesOf } from '../../operations/command';
+import { declare, valuesOf, withOptional } from '../../operations/command';
 import type { Options } from '../../options';
 import { remark } from '../../output';
-import { commandLine, demandSteps } from '../../views/next';
+import { demandSteps, tryInstead } from '../../views/next';
 import { present } from '../../views/present';
 import { latestStage, readDemand } from './common';
 
@@ -26,23 +26,17 @@ interface Act {
 
 function stageAtGate(demand: DemandRecord, options: Options): Stage {
   if (demand.status === 'awaiting_approval') return demand.cursor;
-  const [step] = demandSteps(demand);
-  const advice = step === undefined ? '' : `; try ${commandLine(step, options)}`;
+  const advice = tryInstead(demandSteps(demand), options);
   throw new Failure(`nothing waits at a gate: demand ${demand.id} is ${demand.status}${advice}`);
 }
 
 const AT_GATE = { help: 'The stage, by default the one at the gate', of: stageAtGate };
 
 function revisionCommand(original: Operation, { doing, defaultStage, examples }: Act): Command {
-  const helps: Partial<Record<string, string>> = {
+  const operation = withOptional(original, {
     stage: defaultStage.help,
     revision: 'The revision that you read, by default the latest',
-  };
-  const relaxed = (field: Field): Field => {
-    const description = helps[field.name];
-    return description === undefined ? field : { ...field, required: false, schema: { ...field.schema, description } };
-  };
-  const operation = { ...original, fields: original.fields.map(relaxed) };
+  });
   const command = withExamples(declare(operation), ...examples);
 
   return command.action(async (id: string, options: RevisionOptions) => {

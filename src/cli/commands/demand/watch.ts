@@ -4,11 +4,11 @@ import type { Operation } from '../../client/catalog';
 import { Client } from '../../client/client';
 import { withExamples } from '../../help';
 import { declare, valuesOf } from '../../operations/command';
-import type { Options } from '../../options';
+import { withCommonOptions, type Options } from '../../options';
 import { remark } from '../../output';
 import { present } from '../../views/present';
 import { watchDemand } from '../../watching/demand';
-import { demandCommand, readDemand, withCommonOptions } from './common';
+import { demandCommand, readDemand } from './common';
 
 export function watchCommand(): Command {
   const command = demandCommand(
