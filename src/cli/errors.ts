@@ -24,6 +24,12 @@ export class Refusal extends Failure {
   }
 }
 
+/** For a `catch`: nothing in place of what is not there. */
+export function unlessMissing(error: unknown): undefined {
+  if (error instanceof Refusal && error.problem.code === 'not_found') return undefined;
+  throw error;
+}
+
 /** Adds a line to what the user is told of an error. */
 export function withAdvice(error: unknown, advice: string): unknown {
   if (error instanceof Error) error.message += `\n${advice}`;

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { SetupError } from './setup-error';
 
-/** The environment variables, read once. An empty one counts as unset. */
+/** The environment variables, read once. */
 export interface Environment {
   host: string;
   port: number;
@@ -26,7 +26,8 @@ export interface Environment {
   continueAfterCommands?: number;
 }
 
-const variable = (name: string): string | undefined => process.env[name]?.trim() || undefined;
+/** Trimmed. An empty one counts as unset. */
+export const variable = (name: string): string | undefined => process.env[name]?.trim() || undefined;
 
 function wholeNumber(name: string, most: number): number | undefined {
   const text = variable(name);

@@ -1,8 +1,10 @@
 /** Calls the API as a careful client does: it tries again under one key, and waits a 202 out. */
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ProjectRecord } from '../../api/operations/projects';
 import type { Problem } from '../../api/problem';
 import { either } from '../../domain/text';
+import { variable } from '../../service/environment';
 import { Failure, Refusal, Silence, UsageError, withAdvice } from '../errors';
 import { remark } from '../output';
 import { operationNamed } from './catalog';
@@ -20,11 +22,6 @@ export interface Page<Item = object> {
   next_cursor?: string;
 }
 
-export interface ProjectRecord {
-  name: string;
-  language: 'en' | 'pt';
-}
-
 interface Sending {
   idempotencyKey?: string;
   /** False to have the 202 and not the verdict. */
@@ -32,6 +29,9 @@ interface Sending {
   /** How long to go on trying while the service is away. */
   patienceMs?: number;
 }
+
+/** For a command that watches: it outlasts a restart of the service, as its subject does. */
+export const TIRELESSLY: Sending = { patienceMs: Infinity };
 
 export type Verdict =
   { status: 'pending' } | { status: 'applied'; record: unknown } | { status: 'refused'; problem: Problem };
@@ -46,7 +46,7 @@ export class Client {
     { project }: { project?: string } = {},
     private readonly token?: string,
   ) {
-    this.#project = project ?? (process.env.SLUICE_PROJECT?.trim() || undefined);
+    this.#project = project ?? variable('SLUICE_PROJECT');
   }
 
   async project(): Promise<string> {

@@ -1,6 +1,6 @@
 /** Which service is called, and with which token. */
 import path from 'node:path';
-import { baseUrl, readEnvironment } from '../../service/environment';
+import { baseUrl, readEnvironment, variable } from '../../service/environment';
 import { ADMIN_TOKEN_FILE, readAdminToken } from '../../service/secrets';
 import { SetupError } from '../../service/setup-error';
 
@@ -13,7 +13,7 @@ export const chosenUrl = (): string | undefined => baseUrl('SLUICE_URL');
 
 export const serviceUrl = (): string => chosenUrl() ?? readEnvironment().localUrl;
 
-export const chosenToken = (): string | undefined => process.env.SLUICE_TOKEN?.trim() || undefined;
+export const chosenToken = (): string | undefined => variable('SLUICE_TOKEN');
 
 export async function findToken(): Promise<string> {
   const token = chosenToken() ?? (await adminToken());

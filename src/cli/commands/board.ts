@@ -4,7 +4,7 @@ import type { BoardRecord, RowRecord } from '../../domain/board/record.schema';
 import { LIMITS } from '../../domain/limits';
 import { Client, type Page } from '../client/client';
 import type { Values } from '../client/request';
-import { Refusal } from '../errors';
+import { unlessMissing } from '../errors';
 import { withExamples } from '../help';
 import { jsonOption, projectOption, wholeNumberFrom, type Options } from '../options';
 import { printJson, printView } from '../output';
@@ -70,13 +70,8 @@ async function epicsAmong(client: Client, rows: RowRecord[], limit: number): Pro
   const known = new Map(rows.map((row) => [row.id, row]));
   const ids = [...new Set(rows.flatMap((row) => [row.parent ?? [], isEpic(row) ? row.id : []].flat()))];
   const read = async (id: string): Promise<RowRecord[]> => {
-    const row = known.get(id) ?? (await client.call<RowRecord>('task.show', { id }).catch(unlessDeleted));
+    const row = known.get(id) ?? (await client.call<RowRecord>('task.show', { id }).catch(unlessMissing));
     return row ? [row] : [];
   };
   return { total: ids.length, items: (await Promise.all(ids.slice(0, limit).map(read))).flat() };
-}
-
-function unlessDeleted(error: unknown): undefined {
-  if (error instanceof Refusal && error.problem.code === 'not_found') return undefined;
-  throw error;
 }

@@ -7,6 +7,7 @@ import type { ForgeKind } from '../../domain/delivery/forge.schema';
 import { LIMITS } from '../../domain/limits';
 import { RUNNERS } from '../../domain/run/agent';
 import { either } from '../../domain/text';
+import { variable } from '../../service/environment';
 import { Failure, UsageError } from '../errors';
 import { withExamples } from '../help';
 import { Checkout } from '../init/checkout';
@@ -76,7 +77,7 @@ async function init(options: InitOptions): Promise<void> {
     checkout?.holdsDataFolder() && 'Git tracks files in .sluice/, which holds secrets. Run git rm -r --cached .sluice',
     file !== FILE && `Run sluice in ${root}, where the file is.`,
     ...remarksOn(choices, remote),
-    process.env.SLUICE_CONFIG?.trim() && 'SLUICE_CONFIG is set, and the service reads the file that it names.',
+    variable('SLUICE_CONFIG') && 'SLUICE_CONFIG is set, and the service reads the file that it names.',
   ];
   for (const text of remarks) if (text) remark(text);
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { RunRecord } from '../../domain/run/record.schema';
 import type { Operation } from '../client/catalog';
-import { Client } from '../client/client';
+import { Client, TIRELESSLY } from '../client/client';
 import { newCommand, withExamples } from '../help';
 import { declare } from '../operations/command';
 import { projectOption, wholeNumberFrom, type Options } from '../options';
@@ -50,12 +50,10 @@ export function logsCommand(): Command {
 async function follow(id: string, options: LogOptions): Promise<void> {
   const client = new Client(options);
   const printer = textPrinter();
-  // A run outlasts a restart of the service, and so does this.
-  const sending = { patienceMs: Infinity };
   for (let { offset = 0 } = options; ; await sleep(POLL_MS)) {
     // The status comes first: all that a finished run has printed is stored, so the read after it has the tail.
-    const run = await client.call<RunRecord>('run.show', { id }, sending);
-    offset = await client.download(TRANSCRIPT, { id }, offset, printer.print, sending);
+    const run = await client.call<RunRecord>('run.show', { id }, TIRELESSLY);
+    offset = await client.download(TRANSCRIPT, { id }, offset, printer.print, TIRELESSLY);
     if (run.status !== 'finished') continue;
     await printer.end();
     const steps = run.awaits_answers ? runSteps(run).map((step) => `\n  ${commandLine(step, options)}`) : [];

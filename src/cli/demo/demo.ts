@@ -7,6 +7,7 @@ import type { Invitation } from '../../api/operations/tokens';
 import type { DemandRecord } from '../../domain/demand/record.schema';
 import { faultOfGit, gitVersion } from '../../service/doctor/git';
 import { CONDA_FORGE, findTemporal, installTemporal, SDK_DOWNLOAD } from '../../service/embedded/program';
+import { variable } from '../../service/environment';
 import { Client } from '../client/client';
 import { Failure, withAdvice } from '../errors';
 import { shellWord } from '../help';
@@ -39,7 +40,7 @@ export async function runDemo(options: DemoOptions): Promise<number> {
   const screen = new Screen();
   screen.print(paint('bold', 'Sluice demo'), ...OPENING, '');
   const temporal =
-    findTemporal(process.env.SLUICE_TEMPORAL_BIN?.trim() || undefined) ??
+    findTemporal(variable('SLUICE_TEMPORAL_BIN')) ??
     (await installTemporal([CONDA_FORGE, SDK_DOWNLOAD], (message) => screen.event('note', 'temporal', message)));
   return new Demo(await realpath(await mkdtemp(path.join(os.tmpdir(), 'sluice-demo-'))), screen, options).run(temporal);
 }

@@ -4,7 +4,7 @@ import { STAGES, type Stage } from '../../domain/demand/stages';
 import type { Wait } from '../../domain/inbox/commands.schema';
 import type { RunSummary } from '../../domain/run/record.schema';
 import { inDigits, tokensOf } from '../../domain/run/usage';
-import type { Client } from '../client/client';
+import { TIRELESSLY, type Client } from '../client/client';
 import type { Options } from '../options';
 import { onTerminal, printable, printableCopy, printJson, printLines, printView, remark } from '../output';
 import { demandOutcome, stageRow } from '../views/demand';
@@ -15,7 +15,7 @@ import { runStanding } from '../views/run';
 import { findDocumentsIssue } from './documents';
 import { followIssue } from './issue';
 import { IssueTrail } from './issue-trail';
-import { TIRELESSLY, WatchedRuns } from './runs';
+import { WatchedRuns } from './runs';
 import { readRepository, waitsOn } from './waits';
 
 const PLANNING_POLL_MS = 300;

@@ -1,8 +1,7 @@
 /** Once a demand is done, its documents are offered as an issue of their own. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { IssueSummary } from '../../domain/issue/record.schema';
-import type { Client } from '../client/client';
-import { TIRELESSLY } from './runs';
+import { TIRELESSLY, type Client } from '../client/client';
 
 const NEWEST = 100;
 const POLL_MS = 250;

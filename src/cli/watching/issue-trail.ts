@@ -1,7 +1,6 @@
 import type { IssueLogEntry, IssueRecord } from '../../domain/issue/record.schema';
-import type { Client } from '../client/client';
+import { TIRELESSLY, type Client } from '../client/client';
 import { doingOf, type News } from '../views/road';
-import { TIRELESSLY } from './runs';
 
 /** Tells each entry of an issue's log once, and each step that it finds the issue at. A quick step may pass unseen. */
 export class IssueTrail {

@@ -1,13 +1,10 @@
 /** The runs of a demand or an issue that is being watched. */
 import type { Wait } from '../../domain/inbox/commands.schema';
 import type { RunRecord, RunSummary } from '../../domain/run/record.schema';
-import type { Client, Page } from '../client/client';
+import { TIRELESSLY, type Client, type Page } from '../client/client';
 
 /** More than start between two looks. */
 const NEWEST = 50;
-
-/** A watch outlasts a restart of the service, as its subject does. */
-export const TIRELESSLY = { patienceMs: Infinity };
 
 export class WatchedRuns {
   /** Those that had finished before the watch began. */

@@ -1,17 +1,14 @@
 /** The inbox lags a little behind a decision, so a watch believes it only where the subject itself agrees. */
 import type { Wait } from '../../domain/inbox/commands.schema';
 import type { IssueRecord } from '../../domain/issue/record.schema';
-import type { Client } from '../client/client';
-import { Refusal } from '../errors';
+import { TIRELESSLY, type Client } from '../client/client';
+import { unlessMissing } from '../errors';
 import type { RepositoryRecord } from '../views/road';
-import { TIRELESSLY, type WatchedRuns } from './runs';
+import type { WatchedRuns } from './runs';
 
 /** Nothing where the project has none. */
 export const readRepository = (client: Client): Promise<RepositoryRecord | undefined> =>
-  client.call<RepositoryRecord>('project.repository', {}, TIRELESSLY).catch((error: unknown) => {
-    if (error instanceof Refusal && error.problem.code === 'not_found') return undefined;
-    throw error;
-  });
+  client.call<RepositoryRecord>('project.repository', {}, TIRELESSLY).catch(unlessMissing);
 
 function agrees({ state, state_at, delivery, mirror_behind }: IssueRecord, { kind, since }: Wait): boolean {
   switch (kind) {

@@ -6,13 +6,12 @@ import type { Repository } from '../../activities/shift/site';
 import { ForgeError } from '../../adapters/forges/forge';
 import type { Base } from '../../adapters/git/clone';
 import { remoteError, remoteVariables } from '../../adapters/git/remote';
+import { variable } from '../environment';
 import { openRepository } from '../repositories';
 import type { RepositoryPlace } from '../settings/delivery';
 import type { LoadedSettings } from '../settings/load';
 import { examine, failure, ok, warning, type Diagnosis, type Observation } from './diagnosis';
 import { faultOfGit, gitVersion } from './git';
-
-const valueOf = (variable: string): string => process.env[variable]?.trim() ?? '';
 
 export async function examineRepositories({ repositories }: LoadedSettings): Promise<Diagnosis[]> {
   const version = await gitVersion();
@@ -36,7 +35,7 @@ export async function examineRepositories({ repositories }: LoadedSettings): Pro
 
 async function checkRepository(project: string, place: RepositoryPlace): Promise<Observation[]> {
   const { url, token_env } = place;
-  const token = token_env === undefined ? undefined : valueOf(token_env);
+  const token = token_env && (variable(token_env) ?? '');
   if (token === '') return [failure(`${token_env} is not set; give it the token of Sluice's account for ${url}`)];
   if (token !== undefined && !/^[!-~]+$/.test(token)) {
     return [failure(`${token_env} has a space, a line break or another character that no token has; set it again`)];
@@ -78,12 +77,12 @@ async function checkPush({ clone }: Repository, { commit }: Base): Promise<Obser
 
 function checkVariables(project: string, { webhook_secret_env: secret, env }: RepositoryPlace): Observation[] {
   const unset = env
-    .filter((name) => valueOf(name) === '')
+    .filter((name) => !variable(name))
     .map((name) =>
       warning(`${name} is not set; set it for the worker, or take it out of projects.${project}.execution.env`),
     );
   if (secret === undefined) return unset;
-  if (valueOf(secret) !== '') return [ok(`the webhook's secret is in ${secret}`), ...unset];
+  if (variable(secret)) return [ok(`the webhook's secret is in ${secret}`), ...unset];
   return [
     warning(
       `${secret} is not set, so webhooks are refused and only the poll works; give it the secret that the forge signs with`,

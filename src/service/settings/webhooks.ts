@@ -3,6 +3,7 @@ import { Webhook } from 'standardwebhooks';
 import type { Endpoint } from '../../activities/send-events';
 import type { FieldError } from '../../domain/decision';
 import { digest } from '../../domain/digest';
+import { variable } from '../environment';
 import { SetupError } from '../setup-error';
 import type { WebhookSettings } from './webhooks.schema';
 
@@ -33,8 +34,7 @@ export function faultsOfWebhooks(project: string, all: WebhookSettings[]): Field
 }
 
 /** In base64. */
-export const keyOf = ({ secret_env }: WebhookPlace): string =>
-  (process.env[secret_env] ?? '').trim().replace(PREFIX, '');
+export const keyOf = ({ secret_env }: WebhookPlace): string => (variable(secret_env) ?? '').replace(PREFIX, '');
 
 /** Its key, which is as good without the prefix, and its address's password. */
 export const secretsOf = (place: WebhookPlace): string[] => {

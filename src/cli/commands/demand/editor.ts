@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
+import { variable } from '../../../service/environment';
 import { Failure, UsageError } from '../../errors';
 
 export function findEditor(): string {
-  const editor = process.env.VISUAL?.trim() || process.env.EDITOR?.trim() || (process.stdin.isTTY ? 'vi' : undefined);
+  const editor = variable('VISUAL') ?? variable('EDITOR') ?? (process.stdin.isTTY ? 'vi' : undefined);
   if (editor !== undefined) return editor;
   throw new UsageError('there is no editor to open; set EDITOR, or give the text with --file');
 }
