@@ -5,7 +5,8 @@ import { Failure, UsageError } from '../errors';
 import { withExamples } from '../help';
 import { jsonOption, type Options } from '../options';
 import { printJson, printView, remark } from '../output';
-import { counted, findingLine, historyView, Progress, stuckView } from '../views/history';
+import { findingLine, historyView, Progress, stuckView } from '../views/history';
+import { counted } from '../views/layout';
 
 const DIRECT = "\nIt goes to Temporal and the blob store directly, with the service's own variables.";
 const WORKFLOW_ID = 'Such as demand/default/3f9a1c2e7b40, or board/default';

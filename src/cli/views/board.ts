@@ -1,4 +1,5 @@
 import type { BoardRecord, RowRecord, SeatRecord } from '../../domain/board/record.schema';
+import { inDigits } from '../../domain/run/usage';
 import { clip } from '../../domain/text';
 import type { Options } from '../options';
 import { onTerminal, paint, type Style } from '../output';
@@ -45,11 +46,11 @@ export function boardView(glance: Glance, options: Options): string[] {
     const lines = items.flatMap((row) => [...rows.splice(0, 1), ...linesBelow(row, name)]);
     const more =
       total > items.length
-        ? [paint('dim', `… ${count(total - items.length)} more: ${commandLine(rest, options)}`)]
+        ? [paint('dim', `… ${inDigits(total - items.length)} more: ${commandLine(rest, options)}`)]
         : [];
     return [
       '',
-      `${paint('bold', paint(style, title))} ${paint('dim', count(total) + (at_least ? '+' : ''))}`,
+      `${paint('bold', paint(style, title))} ${paint('dim', inDigits(total) + (at_least ? '+' : ''))}`,
       ...indented([...lines, ...more]),
     ];
   });
@@ -76,11 +77,9 @@ function plainLines({ counts, seats }: Glance, sections: [SectionName, Section][
   ]);
 }
 
-const count = (number: number): string => number.toLocaleString('en');
-
 function headline({ project, counts }: Glance): string {
   const parts = Object.entries(counts).flatMap(([status, rows]) =>
-    rows > 0 ? [`${count(rows)} ${status.replace('_', ' ')}`] : [],
+    rows > 0 ? [`${inDigits(rows)} ${status.replace('_', ' ')}`] : [],
   );
   return `${paint('bold', project)}  ${parts.join(' · ') || 'The board is empty'}`;
 }

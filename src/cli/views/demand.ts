@@ -4,7 +4,7 @@ import { inDigits, tokensOf } from '../../domain/run/usage';
 import type { Options } from '../options';
 import { onTerminal, paint } from '../output';
 import { findingLine } from './findings';
-import { columns, facts, oneLine, section, toned, when, type Cell } from './layout';
+import { columns, facts, linesOf, oneLine, section, toned, when, type Cell } from './layout';
 import { usageParts } from './meters';
 import { demandSteps, nextSection } from './next';
 
@@ -29,7 +29,7 @@ export function demandOutcome(demand: DemandRecord, options: Options): string[] 
   if (!onTerminal()) return columns([demandRow(demand)]);
   return [
     `Demand ${paint('bold', demand.id)}: ${standing(demand)}`,
-    ...section('Last error', (demand.last_error ?? '').split('\n')),
+    ...section('Last error', linesOf(demand.last_error)),
     ...nextSection(demandSteps(demand), options),
   ];
 }
@@ -61,10 +61,10 @@ export function demandView(demand: DemandRecord, options: Options): string[] {
       posted: `${when(demand.created_at)} by ${demand.created_by}`,
       tokens: tokens > 0 ? `${inDigits(tokens)}: ${usageParts(usage)}` : undefined,
     }),
-    ...section('Description', demand.description.trimEnd().split('\n')),
+    ...section('Description', linesOf(demand.description)),
     ...section('Stages', stageLines(demand)),
     ...section('Findings', findings),
-    ...section('Last error', (demand.last_error ?? '').split('\n')),
+    ...section('Last error', linesOf(demand.last_error)),
     ...section('Issues', columns(issues.map((issue) => [issue.id, toned(issue.state), issue.task]))),
     ...nextSection([...demandSteps(demand), ...(tokens > 0 ? [`run list --demand ${id}`] : [])], options),
   ];

@@ -1,7 +1,7 @@
-import type { Finding } from '../../domain/demand/evaluation.schema';
-import type { Task } from '../../documents/tasks/task.schema';
 import type { Check } from '../../documents/check';
-import { oneLine, section, table, toned } from './layout';
+import type { Task } from '../../documents/tasks/task.schema';
+import type { Finding } from '../../domain/demand/evaluation.schema';
+import { counted, oneLine, section, table, toned } from './layout';
 
 /** With a file, in the form that editors jump from. */
 export function findingLine({ severity, message, line }: Finding, file?: string): string {
@@ -26,9 +26,8 @@ export function checkView({ findings, tasks = [] }: Check, file?: string): strin
 }
 
 export function checkSummary({ ok, findings, tasks }: Check): string {
-  const count = (total: number, noun: string): string => `${total} ${noun}${total === 1 ? '' : 's'}`;
   const critical = findings.filter(({ severity }) => severity === 'critical').length;
-  const counts = [count(critical, 'critical finding'), count(findings.length - critical, 'warning')];
-  if (tasks) counts.push(count(tasks.length, 'task'));
+  const counts = [counted(critical, 'critical finding'), counted(findings.length - critical, 'warning')];
+  if (tasks) counts.push(counted(tasks.length, 'task'));
   return `The document would be ${ok ? 'accepted' : 'refused'}: ${counts.join(', ')}.`;
 }

@@ -2,12 +2,10 @@ import type { Stuck } from '../../adapters/temporal/stuck';
 import type { Finding, ToldRun } from '../../service/histories/operations';
 import type { Entry } from '../../service/histories/tell';
 import { onTerminal } from '../output';
-import { columns, oneLine, table, toned, when, type Cell } from './layout';
+import { columns, counted, oneLine, table, toned, when, type Cell } from './layout';
 
 /** A log gets a line now and then, and a terminal one line that changes. */
 const PROGRESS_MS = { terminal: 100, log: 5000 };
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 function rowOf(run: number, { event, at, via, actor, command, verdict, refusal, subject, state }: Entry): Cell[] {
   return [

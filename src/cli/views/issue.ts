@@ -1,7 +1,7 @@
 import type { IssueRecord, IssueSummary, Submission } from '../../domain/issue/record.schema';
 import type { Options } from '../options';
 import { onTerminal, paint } from '../output';
-import { columns, facts, oneLine, section, toned, when, type Cell } from './layout';
+import { columns, facts, linesOf, oneLine, section, toned, when, type Cell } from './layout';
 import { issueSteps, nextSection } from './next';
 import { roadLines } from './road';
 
@@ -15,14 +15,15 @@ export const issueRow = ({ id, state, delegate, labels, title }: IssueSummary): 
   title,
 ];
 
-const next = (issue: IssueRecord, options: Options): string[] => nextSection(issueSteps(issue), options);
-
 /** Where the issue stands after a command. */
 export function issueOutcome(issue: IssueRecord, options: Options): string[] {
   if (!onTerminal()) return columns([issueRow(issue)]);
   const delegate = issue.delegate === undefined ? '' : `, with ${issue.delegate}`;
   const merge = issue.state === 'in_review' && issue.delivery?.merge_ordered_by ? ', and to be merged' : '';
-  return [`Issue ${paint('bold', issue.id)}: ${toned(issue.state)}${delegate}${merge}`, ...next(issue, options)];
+  return [
+    `Issue ${paint('bold', issue.id)}: ${toned(issue.state)}${delegate}${merge}`,
+    ...nextSection(issueSteps(issue), options),
+  ];
 }
 
 const bullets = (texts: string[]): string[] =>
@@ -47,18 +48,18 @@ export function issueView(issue: IssueRecord, options: Options): string[] {
       filed: `${when(issue.created_at)} by ${issue.creator}`,
     }),
     ...section('Blocked by', bullets(issue.blocked_by)),
-    ...section('Prompt', issue.prompt.trimEnd().split('\n')),
+    ...section('Prompt', linesOf(issue.prompt)),
     ...section('Requirements', bullets(issue.requirements ?? [])),
     ...section('Acceptance criteria', bullets(issue.acceptance_criteria)),
     ...section('How to verify', bullets(issue.how_to_verify ?? [])),
     ...section('Suggestions', bullets(issue.suggestions ?? [])),
-    ...section('Instructions', (issue.instructions ?? '').split('\n')),
+    ...section('Instructions', linesOf(issue.instructions)),
     ...section('Delivery', roadLines(issue)),
     ...section('Submission', submission ? submissionLines(submission) : []),
     ...section(
       'Evidence',
       columns(evidence.map(({ kind, ref, verified_by }) => [kind, `verified by ${verified_by}`, ref])),
     ),
-    ...next(issue, options),
+    ...nextSection(issueSteps(issue), options),
   ];
 }

@@ -10,7 +10,7 @@ import type { Options } from '../options';
 import { paint } from '../output';
 import { section } from './layout';
 
-/** It is for all projects at once. */
+/** The one step that takes no `--project`, as it looks at all of them. */
 export const DOCTOR = 'doctor';
 
 /** A command that can be pasted: it names the project where the call that led to it did. */
@@ -99,7 +99,7 @@ export function issueSteps(issue: IssueRecord): string[] {
   }
 }
 
-/** The doors that only a person has, by what the row waits for. */
+/** The commands that only a person may give, by what the row waits for. */
 function askSteps(id: string, kind: string): string[] {
   if (kind === 'look') return [`task approve ${id}`, `task send-back ${id} --reason '…'`];
   if (kind === 'decision') return [`task answer ${id} --answer '…'`];

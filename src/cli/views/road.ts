@@ -2,7 +2,7 @@
 import type { IssueLogEntry, IssueRecord } from '../../domain/issue/record.schema';
 import type { Options } from '../options';
 import { onTerminal, paint } from '../output';
-import { columns, facts, section, toned, when } from './layout';
+import { columns, facts, linesOf, section, toned, when } from './layout';
 import { DOCTOR, nextSection } from './next';
 
 export type Step = NonNullable<NonNullable<IssueRecord['delivery']>['step']>;
@@ -86,7 +86,7 @@ export function repositoryView(repository: RepositoryRecord, options: Options): 
       'not merged': open_offers,
       'merge queue': merge_queue.join(', ') || 'empty',
     }),
-    ...section('Fault', (trouble?.detail ?? '').split('\n')),
+    ...section('Fault', linesOf(trouble?.detail)),
     ...nextSection([...(trouble ? [DOCTOR] : []), ...(first === undefined ? [] : [`issue watch ${first}`])], options),
   ];
 }

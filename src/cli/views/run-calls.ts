@@ -2,10 +2,9 @@
 import type { Letter } from '../../domain/desk/commands.schema';
 import type { Question, RunRecord } from '../../domain/run/record.schema';
 import { paint } from '../output';
-import { indented, when } from './layout';
+import { counted, indented, linesOf, when } from './layout';
 
-const released = ({ released: count }: { released: number }): string =>
-  `Released ${count} ${count === 1 ? 'claim' : 'claims'}.`;
+const released = (reply: { released: number }): string => `Released ${counted(reply.released, 'claim')}.`;
 
 export const RECEIPTS: Partial<Record<string, (reply: never) => string>> = {
   'run.sign': ({ ledger }: RunRecord) => {
@@ -23,5 +22,5 @@ export const RECEIPTS: Partial<Record<string, (reply: never) => string>> = {
 export const lettersView = (letters: Letter[]): string[] =>
   letters.flatMap(({ number, from, is_from_person, to, at, body }) => [
     `${paint('bold', `Letter ${number}`)} from ${from}${is_from_person ? ' (a person)' : ''} to ${to}, ${when(at)}`,
-    ...indented(body.trimEnd().split('\n')),
+    ...indented(linesOf(body)),
   ]);

@@ -2,7 +2,7 @@ import type { LedgerEntry, Question, RunRecord, RunSummary } from '../../domain/
 import { inDigits, tokensOf } from '../../domain/run/usage';
 import type { Options } from '../options';
 import { onTerminal, paint } from '../output';
-import { columns, facts, indented, oneLine, section, toned, when, type Cell } from './layout';
+import { columns, facts, indented, linesOf, oneLine, section, toned, when, type Cell } from './layout';
 import { meter, span, usageParts } from './meters';
 import { nextSection, runSteps } from './next';
 
@@ -52,8 +52,6 @@ export function runOutcome(run: RunRecord, options: Options): string[] {
     ...nextSection(runSteps(run), options),
   ];
 }
-
-const linesOf = (text?: string): string[] => text?.trimEnd().split('\n') ?? [];
 
 const signatureLines = ({ status, verdict, next, at, note }: LedgerEntry): string[] => [
   [toned(status), verdict && toned(verdict), next && `next ${next}`, paint('dim', when(at))].filter(Boolean).join('  '),

@@ -1,7 +1,7 @@
 import type { Deleted, Mail, RowRecord } from '../../domain/board/record.schema';
 import type { Options } from '../options';
 import { onTerminal, paint, type Style } from '../output';
-import { columns, facts, oneLine, section, toned, when, type Cell } from './layout';
+import { columns, facts, linesOf, oneLine, section, toned, when, type Cell } from './layout';
 import { nextSection, taskSteps } from './next';
 
 type Mark = RowRecord['marks'][number];
@@ -57,8 +57,6 @@ export function taskOutcome(row: RowRecord, options: Options): string[] {
     ...nextSection(taskSteps(row), options),
   ];
 }
-
-const linesOf = (text = ''): string[] => text.trimEnd().split('\n');
 
 export function taskView(row: RowRecord, options: Options): string[] {
   const { id, owner, parent, rank, issue, demand, waiting, attested } = row;
