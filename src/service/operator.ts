@@ -4,7 +4,7 @@ import type { BlobStore } from '../adapters/blobs/store';
 import { isUnanswered, Workflows } from '../adapters/temporal/workflows';
 import { readEnvironment, type Environment } from './environment';
 import { checkInstallation } from './installation';
-import { openBlobs } from './parts';
+import { openBlobs } from './blobs';
 import { readSecrets } from './secrets';
 import { SetupError } from './setup-error';
 import { checkNamespace, connect, embeddedCluster, usersCluster } from './temporal';

@@ -1,15 +1,11 @@
-import path from 'node:path';
 import type { Logger } from 'pino';
-import { FolderStore } from '../adapters/blobs/folder';
-import { S3Store } from '../adapters/blobs/s3';
 import type { BlobStore } from '../adapters/blobs/store';
 import type { Masking } from '../adapters/masking';
 import type { Reader } from '../adapters/reader/reader';
 import type { Workflows } from '../adapters/temporal/workflows';
-import { baseUrl, type Environment } from './environment';
+import type { Environment } from './environment';
 import type { Secrets } from './secrets';
 import type { LoadedSettings } from './settings/load';
-import { SetupError } from './setup-error';
 import type { Cluster } from './temporal';
 
 /** What the API and the worker are both made from. */
@@ -23,24 +19,4 @@ export interface Parts {
   cluster: Cluster;
   workflows: Workflows;
   log: Logger;
-}
-
-const S3_ADDRESS = /^s3:\/\/([\w.-]+)(\/.*)?$/i;
-
-function ownS3Server(): string | undefined {
-  const endpoint = baseUrl('AWS_ENDPOINT_URL_S3') ?? baseUrl('AWS_ENDPOINT_URL');
-  return endpoint && new URL(endpoint).origin;
-}
-
-/** It touches nothing, so a store that cannot be used shows with its first call. */
-export function openBlobs({ blobs }: Environment): BlobStore {
-  if (!/^(s3:|\w+:\/\/)/i.test(blobs)) return new FolderStore(path.resolve(blobs));
-  const [, bucket, prefix = ''] = S3_ADDRESS.exec(blobs) ?? [];
-  const folders = prefix.split('/').filter(Boolean);
-  if (bucket !== undefined && !folders.some((name) => /^\.\.?$|\?/.test(name)))
-    return new S3Store(bucket, folders.join('/'), ownS3Server());
-  // The value is not repeated, as it may have a login in it.
-  throw new SetupError(
-    'SLUICE_BLOBS must be a folder or s3://bucket/prefix; the server and the login go in the AWS_* variables',
-  );
 }

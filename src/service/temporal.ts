@@ -17,10 +17,11 @@ import { ASK_AGAIN } from '../workflows/protocol';
 import { SetupError } from './setup-error';
 
 const CONNECT_MS = 5000;
+/** Temporal's `INDEXED_VALUE_TYPE_KEYWORD`. */
 const KEYWORD = 2;
 /**
- * Short pauses, for about a minute unless the call has a deadline. With the SDK's own, a command that meets a continue-as-new waits for two, and a
- * query gives up on a stock cluster, where only one may wait for a busy workflow.
+ * Short pauses, for about a minute unless the call has a deadline. With the SDK's own, a command that meets a
+ * continue-as-new waits for two, and a query gives up on a stock cluster, where only one may wait for a busy workflow.
  */
 const RETRIES = { initialIntervalMs: () => 20, factor: 1.3, maxAttempts: 240 };
 const LONGEST_PAUSE_MS = 250;
@@ -105,10 +106,10 @@ export async function checkNamespace({ workflowService, options: { namespace } }
   });
 }
 
-/** Asks as a list would, since a cluster may keep its operator service to itself. */
-async function hasAttributes({ workflowService, options }: Client): Promise<void> {
+/** Fails unless Temporal knows them all. A cluster may keep its operator service, which would tell, to itself. */
+function listByAttributes({ workflowService, options }: Client): Promise<object> {
   const query = Object.values(SEARCH_ATTRIBUTES).map((name) => `${name} = 'none'`);
-  await workflowService.listWorkflowExecutions({
+  return workflowService.listWorkflowExecutions({
     namespace: options.namespace,
     query: query.join(' AND '),
     pageSize: 1,
@@ -116,13 +117,7 @@ async function hasAttributes({ workflowService, options }: Client): Promise<void
 }
 
 export async function ensureSearchAttributes(client: Client): Promise<void> {
-  if (
-    await hasAttributes(client).then(
-      () => true,
-      () => false,
-    )
-  )
-    return;
+  if (await listByAttributes(client).catch(() => false)) return;
   const { namespace } = client.options;
   const { operatorService } = client.connection as Connection;
   const names = Object.values(SEARCH_ATTRIBUTES);
@@ -132,12 +127,15 @@ export async function ensureSearchAttributes(client: Client): Promise<void> {
     () => undefined,
     (error: Error) => error.message,
   );
-  await eventually(() => hasAttributes(client), refusal === undefined ? 60_000 : CONNECT_MS).catch((error: Error) => {
-    const commands = names.map(
-      (name) => `\n  temporal operator search-attribute create --namespace ${namespace} --name ${name} --type Keyword`,
-    );
-    throw new SetupError(
-      `Sluice could not add its search attributes (${refusal ?? error.message}). Have an operator run:${commands.join('')}`,
-    );
-  });
+  await eventually(() => listByAttributes(client), refusal === undefined ? 60_000 : CONNECT_MS).catch(
+    (error: Error) => {
+      const commands = names.map(
+        (name) =>
+          `\n  temporal operator search-attribute create --namespace ${namespace} --name ${name} --type Keyword`,
+      );
+      throw new SetupError(
+        `Sluice could not add its search attributes (${refusal ?? error.message}). Have an operator run:${commands.join('')}`,
+      );
+    },
+  );
 }

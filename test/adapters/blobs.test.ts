@@ -9,7 +9,7 @@ import { getContent, putContent, StoreError } from '../../src/adapters/blobs/con
 import { FolderStore } from '../../src/adapters/blobs/folder';
 import { BlobCodec } from '../../src/adapters/temporal/codec';
 import { readEnvironment } from '../../src/service/environment';
-import { openBlobs } from '../../src/service/parts';
+import { openBlobs } from '../../src/service/blobs';
 import { newFolder } from '../support/processes';
 import { BUCKET, describeOnS3, useS3 } from '../support/s3';
 

@@ -2,7 +2,7 @@
 import { openWorkflows, quoted } from '../../adapters/temporal/histories';
 import { readEnvironment } from '../environment';
 import { withInstallation } from '../operator';
-import { openBlobs } from '../parts';
+import { openBlobs } from '../blobs';
 import { WORKFLOW_BUNDLE } from '../worker';
 import { runsInFile } from './read';
 import { replayRuns, type Replayed } from './replayer';
