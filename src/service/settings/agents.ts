@@ -25,11 +25,17 @@ export function faultOfVariable(variable: string, settings: Settings): string | 
   return isSluices ? `is ${variable}, which is Sluice's own and never an agent's` : undefined;
 }
 
+/** With no message, the key has no such fault. */
+export type Fault = [key: string, message: string | false | undefined];
+
+export const faultsUnder = (prefix: string, faults: Fault[]): FieldError[] =>
+  faults.flatMap(([key, message]) => (message ? [{ path: prefix + key, message }] : []));
+
 /** The faults that no single key shows. */
 export function faultsOfAgent(name: string, agent: AgentSettings, settings: Settings): FieldError[] {
   const isCommand = agent.runner === 'command';
   const withheld = withheldOf(agent.deny, agent.grant);
-  const faults: [key: string, message: string | false | undefined][] = [
+  return faultsUnder(`agents.${name}`, [
     ['', TAKEN_NAMES.includes(name) && 'is a name that Sluice uses itself; choose another'],
     ['.command', isCommand && !agent.command && 'is required by the command runner'],
     ['.login', isCommand && agent.login && "is not for the command runner; name the program's variables in env"],
@@ -37,16 +43,12 @@ export function faultsOfAgent(name: string, agent: AgentSettings, settings: Sett
       '.prompt_file',
       agent.prompt !== undefined && agent.prompt_file !== undefined && 'cannot be set together with prompt',
     ],
-    ...agent.env.map((variable, index): (typeof faults)[number] => [
-      `.env.${index}`,
-      faultOfVariable(variable, settings),
-    ]),
-    ...agent.grant.map((command, index): (typeof faults)[number] => {
+    ...agent.env.map((variable, index): Fault => [`.env.${index}`, faultOfVariable(variable, settings)]),
+    ...agent.grant.map((command, index): Fault => {
       const fault = faultOfGrant(command, withheld);
       return [`.grant.${index}`, fault && `is ${command}, and ${fault}`];
     }),
-  ];
-  return faults.flatMap(([key, message]) => (message ? [{ path: `agents.${name}${key}`, message }] : []));
+  ]);
 }
 
 export function agentOf(name: string, settings: AgentSettings, folder: string): Agent {

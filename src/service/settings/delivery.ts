@@ -5,7 +5,7 @@ import type { FieldError } from '../../domain/decision';
 import type { ForgeKind } from '../../domain/delivery/forge.schema';
 import type { Delivery } from '../../domain/delivery/policy.schema';
 import { either } from '../../domain/text';
-import { faultOfVariable } from './agents';
+import { faultOfVariable, faultsUnder, type Fault } from './agents';
 import type { RepositorySettings } from './delivery.schema';
 import type { ProjectSettings, Settings } from './settings.schema';
 
@@ -38,8 +38,7 @@ export function faultsOfDelivery(
     (repository &&
       Object.entries(settings.projects).find(([, other]) => bare(other.repository?.url) === bare(repository.url))) ??
     [];
-  type Fault = [key: string, message: string | false | undefined];
-  const faults: Fault[] = [
+  return faultsUnder(`projects.${name}.`, [
     [
       'repository.url',
       isForge &&
@@ -66,8 +65,7 @@ export function faultsOfDelivery(
       execution.builders.indexOf(agent) < index ? 'is named twice' : notAgent(agent),
     ]),
     ...execution.env.map((variable, index): Fault => [`execution.env.${index}`, faultOfVariable(variable, settings)]),
-  ];
-  return faults.flatMap(([key, message]) => (message ? [{ path: `projects.${name}.${key}`, message }] : []));
+  ]);
 }
 
 export function deliveryOf({ repository, execution }: ProjectSettings): Delivery | undefined {
