@@ -11,6 +11,7 @@ import { Tokens } from '../api/tokens';
 import { Versions } from '../api/versions';
 import { after } from '../domain/time';
 import { introduceWebhooks, spreadPolicy } from './configure';
+import { variable } from './environment';
 import { findSilence } from './installation';
 import { installationGauges } from './metrics/gauges';
 import type { Parts } from './parts';
@@ -56,7 +57,7 @@ export async function startApi(
       webhookSecrets: new Map(
         [...settings.repositories].map(([project, { webhook_secret_env = '' }]) => [
           project,
-          process.env[webhook_secret_env],
+          variable(webhook_secret_env),
         ]),
       ),
       rateLimit: { requests: settings.rateLimit.requests, per_ms: settings.rateLimit.per },

@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { scriptedAgent } from '../support/agents';
 import { newRepository } from '../support/repository';
@@ -9,7 +10,7 @@ const BUILDER = `
   await sign('completed');`;
 
 describeOnTemporal('the command line, with a repository', () => {
-  const service = new Service({ env: { SLUICE_PROJECT: 'shop' } });
+  const service = new Service({ env: { SLUICE_PROJECT: 'shop', HOOK_SECRET: 'from-a-file\n' } });
   const sluice = sluiceAt(service);
   let repository, planned, lost;
 
@@ -19,7 +20,7 @@ describeOnTemporal('the command line, with a repository', () => {
     planned = await newRepository(service.folder);
     rmSync(lost.url, { recursive: true });
     const project = (url, execution) => ({
-      repository: { url },
+      repository: { url, webhook_secret_env: 'HOOK_SECRET' },
       planning: { gates: [] },
       execution: { builders: ['builder'], ...execution },
     });
@@ -67,6 +68,18 @@ describeOnTemporal('the command line, with a repository', () => {
     await sluice('demand execute d1', { env });
     expect(await mergeAskedFor()).toMatch(/^T-01\tin_review\tSubmitted/m);
     expect(await mergeAskedFor()).toMatch(/^memory\trecorded.*^documents\tin_review/ms);
+  });
+
+  test("the line break after a webhook's secret is no part of it", async () => {
+    const headers = {
+      'x-hub-signature-256': `sha256=${createHmac('sha256', 'from-a-file').update('{}').digest('hex')}`,
+    };
+    const answer = await fetch(`${service.url}/v1/projects/shop/forge/webhook`, {
+      method: 'POST',
+      body: '{}',
+      headers,
+    });
+    expect(answer.status).toBe(202);
   });
 
   test('a watch stops at a block, and the inbox says how to go on', async () => {
