@@ -1,6 +1,7 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
 import { stringify } from 'safe-stable-stringify';
+import { GENERATED_ID_CHARS } from './address';
 
 /**
  * A short fingerprint of JSON values, whatever the order of their keys.
@@ -9,3 +10,6 @@ import { stringify } from 'safe-stable-stringify';
 export function digest(...values: unknown[]): string {
   return bytesToHex(sha256(stringify(values))).slice(0, 20);
 }
+
+/** An id that Sluice makes up. The same values always give the same one, so a repeated step makes nothing twice. */
+export const generatedId = (...values: unknown[]): string => digest(...values).slice(0, GENERATED_ID_CHARS);

@@ -2,8 +2,6 @@
 import type { Actor } from './actor';
 import type { AnyCommand, Context, Rules } from './rules';
 
-export type Sample<Command> = Command extends unknown ? Omit<Command, 'actor'> : never;
-
 /** For a sample's required texts. */
 export const SOME_TEXT = 'sample';
 

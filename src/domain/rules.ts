@@ -13,6 +13,8 @@ export interface AnyCommand {
   actor: Actor;
 }
 
+export type WithoutActor<Command> = Command extends unknown ? Omit<Command, 'actor'> : never;
+
 /** All that a rule may know of the world. */
 export interface Context extends Address {
   now: Instant;
@@ -24,6 +26,12 @@ export interface Context extends Address {
 
 /** An event as it happened: when, and by whom. */
 export type Stamped<Event> = Event & { at: Instant; actor: Actor };
+
+/** What an entity does by itself at that time. */
+export interface Due<Event> {
+  at: Instant;
+  event: Event;
+}
 
 /** Lists that only grow. They are kept apart from the state, which stays small however long they get. */
 export type JournalName = 'log' | 'comments';
@@ -42,7 +50,7 @@ export interface Rules<State, Command extends AnyCommand, Event> {
   /** A step that the entity takes by itself, as part of the command that made it possible. */
   next?: (state: State, context: Context) => Event | Event[] | undefined;
   /** A step that the entity takes by itself when its time has come. */
-  due?: (state: State, policy: Policy) => { at: Instant; event: Event } | undefined;
+  due?: (state: State, policy: Policy) => Due<Event> | undefined;
 
   /** These see each event with the state after it and the state before it. */
   effects?: (event: Stamped<Event>, state: State, before: State | undefined) => Effect[];

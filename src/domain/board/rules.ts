@@ -1,7 +1,7 @@
 import { inboxId, workflowId } from '../address';
 import { tell, type Effect } from '../effect';
-import type { Context, Rules } from '../rules';
-import { after, type Instant } from '../time';
+import type { Context, Due, Rules } from '../rules';
+import { after, LONG_AGO } from '../time';
 import type { News } from '../webhooks/commands.schema';
 import { pack, timingOf, unpack, type Board, type BoardEvent, type PackedBoard } from './board';
 import { takeBackTime } from './chase';
@@ -17,7 +17,6 @@ import { waitsOf } from './waits';
 const ARCHIVE_BATCH = 500;
 const ARCHIVE_DELAY_MS = 1000;
 const REPORTED_ROWS = 500;
-const AT_ONCE: Instant = new Date(0).toISOString();
 
 function next(board: Board, { policy, now }: Context): BoardEvent | undefined {
   const timing = timingOf(policy);
@@ -31,7 +30,7 @@ function next(board: Board, { policy, now }: Context): BoardEvent | undefined {
 }
 
 /** The next thing that is due, for the workflow's one timer. These wait for the end of a batch of commands. */
-function due(board: Board): { at: Instant; event: BoardEvent } | undefined {
+function due(board: Board): Due<BoardEvent> | undefined {
   const { rows, outbox, unreported } = board;
   if (unreported.size > 0) {
     const ids = [...unreported].slice(0, REPORTED_ROWS);
@@ -39,14 +38,14 @@ function due(board: Board): { at: Instant; event: BoardEvent } | undefined {
       const row = rows.get(id);
       return { source: `task/${id}`, waits: row ? waitsOf(board, row) : [] };
     });
-    return { at: AT_ONCE, event: { type: 'inbox_told', reports, ids } };
+    return { at: LONG_AGO, event: { type: 'inbox_told', reports, ids } };
   }
   const wakeAt = rows.in('waking').first?.wake_at;
   const waking =
     wakeAt === undefined ? undefined : { at: new Date(wakeAt).toISOString(), event: { type: 'woke' } as const };
   const [oldest] = outbox.isStoring ? [] : outbox.changes;
   if (!oldest) return waking;
-  const at = outbox.changes.length >= ARCHIVE_BATCH ? AT_ONCE : after(oldest.at, ARCHIVE_DELAY_MS);
+  const at = outbox.changes.length >= ARCHIVE_BATCH ? LONG_AGO : after(oldest.at, ARCHIVE_DELAY_MS);
   return waking && waking.at < at
     ? waking
     : { at, event: { type: 'storing', changes: outbox.changes.slice(0, ARCHIVE_BATCH) } };

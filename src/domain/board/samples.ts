@@ -1,8 +1,9 @@
-import { SOME_TEXT as text, type Sample } from '../offers';
+import { SOME_TEXT as text } from '../offers';
+import type { WithoutActor } from '../rules';
 import type { Board } from './board';
 import type { BoardCommand } from './commands.schema';
 
-export function samples(_board: Board, id = ''): Sample<BoardCommand>[] {
+export function samples(_board: Board, id = ''): WithoutActor<BoardCommand>[] {
   return [
     ...(['approve', 'send_back', 'claim', 'cancel', 'reopen', 'delete', 'update'] as const).map((name) => ({
       name,

@@ -1,8 +1,7 @@
 /** What every rule of the board is given, and the words that they share. */
-import { GENERATED_ID_CHARS } from '../address';
 import type { Actor } from '../actor';
 import { refuse, type Accepted, type Decision, type Refused } from '../decision';
-import { digest } from '../digest';
+import { generatedId } from '../digest';
 import { LIMITS } from '../limits';
 import type { Context } from '../rules';
 import type { Board, BoardEvent, Letter } from './board';
@@ -41,7 +40,7 @@ export function wrongState(row: Row, predicate: string): Refused {
  */
 export function newRow({ board, now }: Scene, subject: string, offset = 0): Row {
   const number = board.rowsMade + offset + 1;
-  const id = digest(board.project, number, now).slice(0, GENERATED_ID_CHARS);
+  const id = generatedId(board.project, number, now);
   const times = { created_at: now, updated_at: now, standing_since: now, worked_ms: 0 };
   const lists = { path: [], depends_on: [], unmet: [], links: [] };
   return { id, number, subject, status: 'pending', attempt: 0, ...lists, ...times };

@@ -1,7 +1,6 @@
 /** The runs of a round: builders, who are partners, or the reviewer. */
 import { SLUICE } from '../actor';
-import { GENERATED_ID_CHARS } from '../address';
-import { digest } from '../digest';
+import { generatedId } from '../digest';
 import type { Issue } from '../issue/issue';
 import { LIMITS } from '../limits';
 import type { Ending } from '../run/ending.schema';
@@ -12,7 +11,7 @@ import { onRoad, type Crew, type Delivered, type DeliveryEvent, type Job, type R
 import { blocked, sendBack } from './setbacks';
 
 export const runIdOf = ({ project, id }: Issue, job: number, agent: string): string =>
-  digest(project, 'run', 'issue', id, job, agent).slice(0, GENERATED_ID_CHARS);
+  generatedId(project, 'run', 'issue', id, job, agent);
 
 export function afterStart(road: Road, job: Job, crew: Crew, { waits, error }: Given<'report_crew'>): DeliveryEvent[] {
   if (error === undefined) return [onRoad({ job: { ...job, work: { ...crew, start: waits ? 'waits' : 'started' } } })];

@@ -1,7 +1,7 @@
 /** Keeping the forge in step: one sync at a time reads what people did there, and then writes what the issue is. */
 import { decide as decideIssue } from '../issue/decide';
 import type { IssueCommand } from '../issue/commands.schema';
-import type { Context } from '../rules';
+import type { Context, WithoutActor } from '../rules';
 import type { Given } from './commands.schema';
 import type { Happening } from './forge.schema';
 import type { Delivery } from './policy.schema';
@@ -112,9 +112,7 @@ function isMoot({ state, merge_commit }: Delivered, { offer }: Road, { type, com
   return !offer || merge_commit !== undefined || (commit !== offer.commit && at < offer.first_at);
 }
 
-type Unsigned<Command> = Command extends unknown ? Omit<Command, 'actor'> : never;
-
-function commandFor({ type, by, text = '', commit = '' }: Happening): Unsigned<IssueCommand> {
+function commandFor({ type, by, text = '', commit = '' }: Happening): WithoutActor<IssueCommand> {
   switch (type) {
     case 'commented':
       return { name: 'comment', body: text };

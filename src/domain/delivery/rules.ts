@@ -8,9 +8,9 @@ import { issueNews, issueRules } from '../issue/rules';
 import { samples } from '../issue/samples';
 import { issueJournal, issueListing, issueRecord, issueWaits } from '../issue/views';
 import type { Policy } from '../policy.schema';
-import type { Context, Rules, Stamped } from '../rules';
+import type { Context, Due, Rules, Stamped } from '../rules';
 import { clip } from '../text';
-import { after, type Instant } from '../time';
+import { after } from '../time';
 import type { DeliveryCommand } from './commands.schema';
 import { decide } from './decide';
 import { deliveryEffects, standingIfNew, tellRepository } from './effects';
@@ -40,12 +40,7 @@ function next(issue: Delivered, context: Context): DeliveryEvent[] | undefined {
   );
 }
 
-interface Due {
-  at: Instant;
-  event: DeliveryEvent;
-}
-
-function timersOf({ state, road, mirror }: Delivered, delivery: Delivery): (Due | false | undefined)[] {
+function timersOf({ state, road, mirror }: Delivered, delivery: Delivery): (Due<DeliveryEvent> | false | undefined)[] {
   const retry = road?.trouble?.retry_at;
   const syncRetry = mirror?.trouble?.retry_at;
   const isIdle = state === 'in_review' && road && !road.job;
@@ -65,7 +60,7 @@ function timersOf({ state, road, mirror }: Delivered, delivery: Delivery): (Due 
   ];
 }
 
-function due(issue: Delivered, policy: Policy): Due | undefined {
+function due(issue: Delivered, policy: Policy): Due<DeliveryEvent> | undefined {
   const timers = [issueRules.due?.(issue, policy), ...(policy.delivery ? timersOf(issue, policy.delivery) : [])];
   return timers.flatMap((timer) => timer || []).toSorted((a, b) => (a.at < b.at ? -1 : 1))[0];
 }

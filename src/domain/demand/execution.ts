@@ -1,7 +1,6 @@
 /** How a plan becomes issues, and in what order they are assigned. */
 import type { Actor } from '../actor';
-import { GENERATED_ID_CHARS } from '../address';
-import { digest } from '../digest';
+import { generatedId } from '../digest';
 import type { IssueOrder } from '../effect';
 import { checkAssigner } from '../issue/decide';
 import { LIMITS } from '../limits';
@@ -33,7 +32,7 @@ export function handOver(
     if (issue && !isDropped) {
       orders.push({ type: 'replan', issue: issue.id, task: task.id, tasks_sha256 });
     } else {
-      const id = digest(demand.id, task.id, demand.issues.length, context.now).slice(0, GENERATED_ID_CHARS);
+      const id = generatedId(demand.id, task.id, demand.issues.length, context.now);
       orders.push({ type: 'open', issue: id, task: task.id, label, tasks_sha256 });
     }
   }

@@ -1,8 +1,7 @@
 /** A stage that an agent writes: each job is a run. */
-import { GENERATED_ID_CHARS } from '../address';
 import { demandOverBudget } from '../budget/rules';
 import { accept, type Decision } from '../decision';
-import { digest } from '../digest';
+import { generatedId } from '../digest';
 import type { Policy } from '../policy.schema';
 import { USER } from '../run/agent';
 import { afterRound, legacyOf } from '../run/rounds';
@@ -15,8 +14,7 @@ import { ERROR_CHARS, judge } from './writing';
 export const isAgent = (planner: string): boolean => planner !== 'template' && planner !== 'manual';
 
 /** A job's run has the same id however often it is started. */
-export const runIdOf = ({ project, id }: Demand, job: number): string =>
-  digest(project, 'run', id, job).slice(0, GENERATED_ID_CHARS);
+export const runIdOf = ({ project, id }: Demand, job: number): string => generatedId(project, 'run', id, job);
 
 export function startRun({ cursor, usage }: Demand, policy: Policy): DemandEvent {
   const reason = demandOverBudget(usage, policy);

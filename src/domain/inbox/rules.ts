@@ -2,7 +2,7 @@
 import { MAINTAINERS, SYSTEM } from '../actor';
 import { accept, checkRole, refuse, type Decision, type Refused } from '../decision';
 import type { Effect } from '../effect';
-import type { Context, Rules, Stamped } from '../rules';
+import type { Context, Due, Rules, Stamped } from '../rules';
 import { either } from '../text';
 import type { Instant } from '../time';
 import type { Attempt, WebhookEvent } from '../webhooks/commands.schema';
@@ -88,7 +88,7 @@ function evolve(inbox: Inbox | undefined, event: Stamped<InboxEvent>): Inbox {
   return receivers.length > 0 ? { entries, receivers } : entries;
 }
 
-function due(inbox: Inbox): { at: Instant; event: InboxEvent } | undefined {
+function due(inbox: Inbox): Due<InboxEvent> | undefined {
   const dues = partsOf(inbox).receivers.flatMap((receiver) => {
     const at = webhook.sendTime(receiver);
     return at === undefined ? [] : [{ at, event: { type: 'sending', id: receiver.id } as const }];

@@ -2,8 +2,8 @@ import { workflowId } from '../address';
 import type { IssueReport } from '../demand/commands.schema';
 import { tell, type Effect } from '../effect';
 import type { Policy } from '../policy.schema';
-import type { Rules } from '../rules';
-import { after, type Instant } from '../time';
+import type { Due, Rules } from '../rules';
+import { after } from '../time';
 import type { News } from '../webhooks/commands.schema';
 import type { IssueCommand } from './commands.schema';
 import { decide } from './decide';
@@ -15,7 +15,7 @@ import { issueJournal, issueRecord, issueListing, issueWaits } from './views';
 
 const WATCHED: IssueState[] = ['in_progress', 'in_review', 'blocked'];
 
-function due(issue: Issue, policy: Policy): { at: Instant; event: IssueEvent } | undefined {
+function due(issue: Issue, policy: Policy): Due<IssueEvent> | undefined {
   // Due at once, and so needs no timer. It is a step apart so that `merge` answers with a merged issue.
   if (issue.state === 'merged' && (issue.demand ?? issue.documents_of) !== undefined) {
     return { at: issue.state_at, event: { type: 'closed', reason: 'The planned work has merged' } };

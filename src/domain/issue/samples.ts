@@ -1,8 +1,9 @@
-import { SOME_TEXT as text, type Sample } from '../offers';
+import { SOME_TEXT as text } from '../offers';
+import type { WithoutActor } from '../rules';
 import type { IssueCommand } from './commands.schema';
 import type { Issue } from './issue';
 
-export function samples({ submission }: Issue): Sample<IssueCommand>[] {
+export function samples({ submission }: Issue): WithoutActor<IssueCommand>[] {
   const head = submission?.commit ?? '';
   return [
     { name: 'start_grooming' },

@@ -7,8 +7,8 @@ import { troubleAfter, type Trouble } from '../delivery/trouble';
 import { tell, type Effect } from '../effect';
 import type { Wait } from '../inbox/commands.schema';
 import type { Policy } from '../policy.schema';
-import type { Context, Rules, Stamped } from '../rules';
-import { after, type Instant } from '../time';
+import type { Context, Due, Rules, Stamped } from '../rules';
+import { after, LONG_AGO, type Instant } from '../time';
 import type { RepositoryCommand, Standing, Watch } from './commands.schema';
 
 /** A status changes nothing that a forge can list, so each poll asks for those of a few commits, in turn. */
@@ -113,14 +113,14 @@ function pollTime(
   { polled_at, trouble, is_hinted, watches }: Repository,
   { kind, poll_ms }: Delivery,
 ): Instant | undefined {
-  if (polled_at === undefined) return new Date(0).toISOString();
+  if (polled_at === undefined) return LONG_AGO;
   if (trouble) return trouble.retry_at;
   if (is_hinted) return polled_at;
   // Plain git has nothing to tell but what became of a branch.
   return kind === 'git' && watches.length === 0 ? undefined : after(polled_at, poll_ms);
 }
 
-function due(repository: Repository, { delivery }: Policy): { at: Instant; event: RepositoryEvent } | undefined {
+function due(repository: Repository, { delivery }: Policy): Due<RepositoryEvent> | undefined {
   const at = delivery && !repository.is_polling ? pollTime(repository, delivery) : undefined;
   if (at === undefined) return undefined;
   const some = (isSettled: boolean, count: number): Watched[] =>

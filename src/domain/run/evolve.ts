@@ -1,5 +1,6 @@
 import { isIn, SYSTEM } from '../actor';
 import type { Stamped } from '../rules';
+import { LONG_AGO } from '../time';
 import type { Run, RunEvent } from './run';
 import { highest, NO_USAGE, tokensOf } from './usage';
 
@@ -34,7 +35,7 @@ function started({ id, project, order, at }: Stamped<Extract<RunEvent, { type: '
     elapsed_ms: 0,
     clock: { ms: 0 },
     usage: NO_USAGE,
-    charged: { usage: NO_USAGE, at: new Date(0).toISOString() },
+    charged: { usage: NO_USAGE, at: LONG_AGO },
     ledger: [],
     questions: [],
     is_settled: false,

@@ -1,6 +1,6 @@
 import type { Measure } from '../measure';
 import type { Policy } from '../policy.schema';
-import type { Context, Rules } from '../rules';
+import type { Context, Due, Rules } from '../rules';
 import { after, type Instant } from '../time';
 import type { RunCommand } from './commands.schema';
 import { decide } from './decide';
@@ -32,7 +32,7 @@ function next(run: Run, { now }: Context): RunEvent | undefined {
   }
 }
 
-function due(run: Run, policy: Policy): { at: Instant; event: RunEvent } | undefined {
+function due(run: Run, policy: Policy): Due<RunEvent> | undefined {
   const { waiting_until, steering, limits } = run;
   if (isInDebt(run)) return { at: chargeTime(run), event: { type: 'charged' } };
   if (waiting_until) return { at: waiting_until, event: { type: 'resumed' } };

@@ -1,10 +1,11 @@
-import { SOME_TEXT as text, type Sample } from '../offers';
+import { SOME_TEXT as text } from '../offers';
+import type { WithoutActor } from '../rules';
 import type { RunCommand } from './commands.schema';
 import { STEERINGS } from './outcomes';
 import type { Run } from './run';
 
 /** A person's. An order that stands already would be accepted, and do nothing. */
-export function samples({ steering, questions }: Run): Sample<RunCommand>[] {
+export function samples({ steering, questions }: Run): WithoutActor<RunCommand>[] {
   return [
     ...STEERINGS.filter((name) => name !== steering?.order).map((name) => ({ name })),
     { name: 'resume' },
