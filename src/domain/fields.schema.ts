@@ -7,7 +7,7 @@ import { ROLES } from './actor';
 import { LIMITS } from './limits';
 
 const upTo = (chars: number): z.ZodString => z.string().max(chars, `must be at most ${chars} characters`);
-const filled = (chars: number): z.ZodString => upTo(chars).regex(/\S/, 'must not be blank');
+export const filled = (chars: number): z.ZodString => upTo(chars).regex(/\S/, 'must not be blank');
 
 export const Title = filled(LIMITS.titleChars);
 export const Text = filled(LIMITS.textChars);

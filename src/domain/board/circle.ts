@@ -5,7 +5,7 @@ import { parentOf, type Row } from './row';
 
 const SHOWN_ROWS = 20;
 
-export function circleRefusal(ids: string[]): Refused {
+function circleRefusal(ids: string[]): Refused {
   const shown = ids.length > SHOWN_ROWS ? [...ids.slice(0, SHOWN_ROWS - 1), '…', ids.at(-1)] : ids;
   const rule = 'each needs the next, as a dependency, a wait or a child';
   return refuse('cycle', `that would close a circle: ${shown.join(' → ')} (${rule}); leave one of these out`);

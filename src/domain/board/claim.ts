@@ -1,6 +1,8 @@
 /** Who may take a row, and who has lost one. */
 import { isIn, PEOPLE, type Actor } from '../actor';
+import type { Address } from '../address';
 import { refuse, type Refused } from '../decision';
+import type { ClaimIssue } from '../effect';
 import { isLive } from './board';
 import type { Given } from './commands.schema';
 import { mention } from './names';
@@ -86,9 +88,9 @@ function checkClaim(scene: Scene, row: Row): Refused | undefined {
 /** Only the issue grants a claim of its row. The board holds the row meanwhile, and asks. */
 function take({ board: { project }, actor }: Scene, row: Row): Verdict {
   if (!row.issue) return changed(row, { status: 'in_progress', owner: actor.name, attempt: row.attempt + 1 });
-  const issue = { project, id: row.issue.id };
-  return {
-    ...changed(row, { held_by: actor.name }),
-    question: { type: 'claim_issue', lane: `claim/${row.id}`, row: row.id, issue, actor },
-  };
+  return { ...changed(row, { held_by: actor.name }), question: claimIssue(row, { project, id: row.issue.id }, actor) };
+}
+
+export function claimIssue({ id }: Row, issue: Address, actor: Actor): ClaimIssue {
+  return { type: 'claim_issue', lane: `claim/${id}`, row: id, issue, actor };
 }

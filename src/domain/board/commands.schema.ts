@@ -1,16 +1,13 @@
 import { z } from 'zod';
 import { ROLES } from '../actor';
-import { Id, listOf, Name, OptionalText, Text, Title, type CommandOf } from '../fields.schema';
+import { filled, Id, listOf, Name, OptionalText, Text, Title, type CommandOf } from '../fields.schema';
 import { ISSUE_STATES } from '../issue/moves';
 import { LIMITS } from '../limits';
 import { LINK_KINDS } from './links';
 import { ROW_STATUSES } from './row';
 
 export const RowName = Id.describe("A row's id, or the start of it");
-const Target = z
-  .string()
-  .max(LIMITS.targetChars, `must be at most ${LIMITS.targetChars} characters`)
-  .regex(/\S/, 'must not be blank');
+const Target = filled(LIMITS.targetChars);
 const NewLinks = listOf(
   z.strictObject({
     target: Target.describe('An address, a path or a branch'),

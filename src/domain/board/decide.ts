@@ -79,16 +79,12 @@ export function namesIn(body: object): string[] {
 function findNamed(board: Board, command: BoardCommand, { answer: known }: Context): Map<string, Row> | Verdict {
   const found = new Map<string, Row>();
   const names = namesIn(command);
+  // A live row comes before an archived one whose id starts the same. For a deletion, such a name is ambiguous.
+  const isStrict = command.name === 'delete';
   for (const name of names) {
     const [live, archived] = [findLive(board, name), findArchived(board, name, known?.archived ?? [])];
-    // Live rows come first, but a deletion leaves no doubt about which row is meant.
-    const isStrict = command.name === 'delete';
-    const row =
-      isStrict && isRow(live) && archived
-        ? isRow(archived)
-          ? pick(name, [live, archived])
-          : archived
-        : (live ?? archived);
+    let row = live ?? archived;
+    if (isStrict && isRow(live) && archived) row = isRow(archived) ? pick(name, [live, archived]) : archived;
     const isCertain =
       known?.archived !== undefined ||
       (isRow(row) ? row.id === name || !(row.archived || isStrict) : row !== undefined);

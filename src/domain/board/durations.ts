@@ -1,4 +1,5 @@
 import { invalid, type Refused } from '../decision';
+import { LIMITS } from '../limits';
 
 const MINUTE_MS = 60_000;
 const UNIT_MS = new Map([
@@ -7,7 +8,6 @@ const UNIT_MS = new Map([
   ['d', 24 * 60 * MINUTE_MS],
   ['w', 7 * 24 * 60 * MINUTE_MS],
 ]);
-const LONGEST_MS = 3650 * 24 * 60 * MINUTE_MS;
 
 /** A comma is a decimal one only where it cannot be grouping thousands. */
 const AMOUNT =
@@ -20,7 +20,7 @@ export function estimateMs(estimate: string): number | undefined {
     ms += Number(amount.replace(',', '.')) * (UNIT_MS.get(unit.charAt(0)) ?? 0);
     read += text.length;
   }
-  return read === estimate.length && ms > 0 && ms <= LONGEST_MS ? Math.ceil(ms) : undefined;
+  return read === estimate.length && ms > 0 && ms <= LIMITS.durationMs ? Math.ceil(ms) : undefined;
 }
 
 export function checkEstimate(estimate: string | null | undefined, path: string): Refused | undefined {

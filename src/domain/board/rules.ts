@@ -5,6 +5,7 @@ import { after, LONG_AGO } from '../time';
 import type { News } from '../webhooks/commands.schema';
 import { pack, timingOf, unpack, type Board, type BoardEvent, type PackedBoard } from './board';
 import { takeBackTime } from './chase';
+import { claimIssue } from './claim';
 import type { BoardCommand } from './commands.schema';
 import { decide } from './decide';
 import { dispatch } from './dispatch';
@@ -55,10 +56,7 @@ function effects(event: BoardEvent, { project }: Board): Effect[] {
   if (event.type === 'inbox_told') return [tell(inboxId(project), 'report', { reports: event.reports })];
   if (event.type === 'storing') return [{ type: 'store_rows', lane: 'archive', project, changes: event.changes }];
   if (event.type === 'dispatched' && event.row.issue) {
-    const { row, actor } = event;
-    return [
-      { type: 'claim_issue', lane: `claim/${row.id}`, row: row.id, issue: { project, id: event.row.issue.id }, actor },
-    ];
+    return [claimIssue(event.row, { project, id: event.row.issue.id }, event.actor)];
   }
   if (event.type !== 'taken_back' || !event.row.issue) return [];
   const { id, sequence } = event.row.issue;

@@ -1,12 +1,11 @@
 import { LIMITS } from '../limits';
 import type { Instant } from '../time';
-import { isSluices } from './row';
 import { isLive, type Board } from './board';
 import { isToClose } from './chase';
 import { estimateMs, roughly } from './durations';
 import { artifactOf } from './links';
 import type { BoardRecord, RowRecord } from './record.schema';
-import { isOpen, isReady, parentOf, ROW_STATUSES, workedMs, type Row } from './row';
+import { isOpen, isReady, isSluices, parentOf, ROW_STATUSES, workedMs, type Row } from './row';
 import { Rows } from './rows';
 import { LEAD } from './seats';
 
