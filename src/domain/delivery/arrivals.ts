@@ -1,6 +1,7 @@
 /** Issues that nobody filed with Sluice. */
 import { SLUICE } from '../actor';
 import { digest } from '../digest';
+import { labelLike } from '../issue/decide';
 import type { Context } from '../rules';
 import type { Given } from './commands.schema';
 import type { Delivery } from './policy.schema';
@@ -9,13 +10,10 @@ import { personOf } from './sightings';
 
 export const adoptedId = (number: number): string => `forge-${number}`;
 
-const labelOf = (labels: string[], wanted: string): string =>
-  labels.includes(wanted) ? wanted : (labels[0] ?? wanted);
-
 export function adopt(command: Given<'adopt'>, delivery: Delivery, { id, project, policy }: Context): DeliveryEvent[] {
   const { title, prompt, author, number, url } = command;
   const known = policy.labels.filter((label) => command.labels.includes(label));
-  const labels = known.length > 0 ? known : [labelOf(policy.labels, 'feature')];
+  const labels = known.length > 0 ? known : [labelLike('feature', policy)];
   const issue = {
     id,
     project,
@@ -40,7 +38,7 @@ export function offerDocuments(
 ): DeliveryEvent[] {
   const acceptance_criteria = ['The documents and the traceability map are on the default branch.'];
   const prompt = `Merge the documents of demand ${demand}.`;
-  const labels = [labelOf(policy.labels, 'improvement')];
+  const labels = [labelLike('improvement', policy)];
   const issue = {
     id,
     project,

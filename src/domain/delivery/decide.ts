@@ -1,7 +1,7 @@
 import { isIn, SYSTEM } from '../actor';
 import { accept, checkRole, refuse, type Decision } from '../decision';
 import type { IssueCommand } from '../issue/commands.schema';
-import { meteredIssueRules } from '../issue/metered';
+import { decideMetered } from '../issue/metered';
 import type { Context } from '../rules';
 import { adopt, offerDocuments } from './arrivals';
 import type { DeliveryCommand } from './commands.schema';
@@ -32,9 +32,7 @@ export function decide(
 ): Decision<DeliveryEvent> {
   const { delivery } = context.policy;
   if (!isReport(command)) {
-    return delivery && issue
-      ? withRepository(issue, command, context)
-      : meteredIssueRules.decide(issue, command, context);
+    return delivery && issue ? withRepository(issue, command, context) : decideMetered(issue, command, context);
   }
   const wrongRole = checkRole(SYSTEM, command.actor, `${command.name} an issue`);
   if (wrongRole) return wrongRole;
@@ -53,7 +51,7 @@ export function decide(
 function withRepository(issue: Delivered, command: IssueCommand, context: Context): Decision<DeliveryEvent> {
   const { actor } = command;
   const isOrder = command.name === 'merge' && !isIn(SYSTEM, actor);
-  const decision = meteredIssueRules.decide(issue, isOrder ? { ...command, commit: command.head } : command, context);
+  const decision = decideMetered(issue, isOrder ? { ...command, commit: command.head } : command, context);
   if ('refusal' in decision) return decision;
   const begun = issue.road ? [] : [onRoad({})];
   if (isOrder) {

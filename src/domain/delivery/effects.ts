@@ -5,7 +5,17 @@ import type { Standing } from '../repository/commands.schema';
 import type { Instant } from '../time';
 import { runIdOf } from './crews';
 import type { StartCrew, SyncIssue } from './effect';
-import { isCrew, type Crew, type Delivered, type DeliveryEvent, type Job, type Mirror, type Road } from './road';
+import {
+  checksPassedOn,
+  isCrew,
+  refOf,
+  type Crew,
+  type Delivered,
+  type DeliveryEvent,
+  type Job,
+  type Mirror,
+  type Road,
+} from './road';
 import { digestOfStatuses } from './statuses';
 
 /** A job is called off in the lane of its start, and so never before it. */
@@ -21,9 +31,7 @@ export function deliveryEffects(event: DeliveryEvent & { at: Instant }, issue: D
   if (isCrew(work)) return startCrew(issue, road, number, work, event.at);
   const about = { project, id, title, demand: issue.demand, forge_issue: mirror?.forge?.number };
   const criteria =
-    work.type === 'offer'
-      ? { criteria: issue.acceptance_criteria, checks: road.checked?.commit === work.commit ? road.checked.checks : [] }
-      : {};
+    work.type === 'offer' ? { criteria: issue.acceptance_criteria, checks: checksPassedOn(road, work.commit) } : {};
   return [
     {
       type: 'start_chore',
@@ -85,7 +93,7 @@ function sync(issue: Delivered, { forge, is_adopted, heard, objections, syncing 
     is_adopted,
     heard,
     objections,
-    look: offer && { number: offer.number, branch: offer.branch, commit: offer.commit },
+    look: offer && refOf(offer),
   };
 }
 
@@ -95,13 +103,7 @@ function standingOf({ id, road }: Delivered): Standing {
     seen !== undefined && seen.statuses.length > 0 && seen.statuses.every(({ state }) => state !== 'pending');
   const watch =
     offer && !offer.fate
-      ? {
-          number: offer.number,
-          branch: offer.branch,
-          commit: offer.commit,
-          statuses: digestOfStatuses(seen?.statuses ?? []),
-          is_settled: isSettled,
-        }
+      ? { ...refOf(offer), statuses: digestOfStatuses(seen?.statuses ?? []), is_settled: isSettled }
       : undefined;
   // A merge is let finish though the issue has moved, and the next must not start before.
   return { issue: id, watch, ticket: job?.work.type === 'land' ? tickets : ticket?.number };

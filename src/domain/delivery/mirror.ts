@@ -7,6 +7,7 @@ import type { Happening } from './forge.schema';
 import type { Delivery } from './policy.schema';
 import {
   inMirror,
+  LOOK_AGAIN,
   NEW_MIRROR,
   NEW_ROAD,
   onRoad,
@@ -20,7 +21,7 @@ import { afterSighting, personOf } from './sightings';
 import { troubleAfter } from './trouble';
 
 /** A demand's documents have a pull request, and no forge issue. */
-export const isMirrored = (issue: Delivered, { kind }: Delivery): boolean =>
+const isMirrored = (issue: Delivered, { kind }: Delivery): boolean =>
   kind !== 'git' && issue.documents_of === undefined;
 
 /** An issue that was closed before its project had a repository is left alone. */
@@ -56,16 +57,16 @@ export function afterSync(
   if (!syncing.look) return [synced];
   if (sighting?.type !== 'merged' && !isStillTrue(road, syncing.look)) {
     // A chore that is under way ends with a look of its own.
-    return [synced, ...(road.job && PUSHING.includes(road.job.work.type) ? [] : [inMirror({ hinted: 'pull' })])];
+    return [synced, ...(isPushing(road) ? [] : [LOOK_AGAIN])];
   }
   return [synced, ...afterSighting(issue, road, sighting, delivery, now)];
 }
 
-const PUSHING = ['save', 'offer', 'land'];
+const isPushing = ({ job }: Road): boolean => job !== undefined && ['save', 'offer', 'land'].includes(job.work.type);
 
 /** Sluice's own push would look like a stranger's. */
-function isStillTrue({ offer, jobs, job }: Road, look: { commit: string; jobs: number }): boolean {
-  return offer?.commit === look.commit && jobs === look.jobs && !(job && PUSHING.includes(job.work.type));
+function isStillTrue(road: Road, look: { commit: string; jobs: number }): boolean {
+  return road.offer?.commit === look.commit && road.jobs === look.jobs && !isPushing(road);
 }
 
 /** Makes the oldest happening a command of the person whom `people` maps. */

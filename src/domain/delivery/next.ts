@@ -1,13 +1,14 @@
 /** The road's next step, from what the facts show to be missing. */
 import type { Instant } from '../time';
-import type { Chore, PullRef } from './chores';
+import type { Chore } from './chores';
 import type { Delivery } from './policy.schema';
 import {
   branchOf,
-  inMirror,
   isCrew,
   isSluices,
+  LOOK_AGAIN,
   onRoad,
+  refOf,
   type Delivered,
   type DeliveryEvent,
   type Job,
@@ -19,8 +20,6 @@ import { failureIn, havePassed } from './statuses';
 type Step = DeliveryEvent[] | undefined;
 
 const UNCHANGED = 'The round was signed completed, but it made no change at all to the commit that was turned down.';
-
-const refOf = ({ number, branch, commit }: PullRef): PullRef => ({ number, branch, commit });
 
 const start = (work: Job['work']): DeliveryEvent[] => [{ type: 'job_started', work }];
 
@@ -163,8 +162,7 @@ function merge({ mirror }: Delivered, road: Road, delivery: Delivery, now: Insta
   if (ticket.granted_at === undefined) return undefined;
   if (!road.merge_order && delivery.kind !== 'git') {
     // A status may have failed, or a person objected, since the last poll.
-    if (ticket.looked_after !== jobs)
-      return [onRoad({ ticket: { ...ticket, looked_after: jobs } }), inMirror({ hinted: 'pull' })];
+    if (ticket.looked_after !== jobs) return [onRoad({ ticket: { ...ticket, looked_after: jobs } }), LOOK_AGAIN];
     if (mirror?.hinted === 'pull' || mirror?.syncing?.look) return undefined;
   }
   return start({ type: 'land', ...refOf(offer), news });

@@ -6,7 +6,7 @@ import type { Instant } from '../time';
 import type { Chore } from './chores';
 import type { Delivery } from './policy.schema';
 import type { ChoreResult } from './reports.schema';
-import { inMirror, isSluices, onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
+import { isSluices, LOOK_AGAIN, onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
 import { blocked, sendBack } from './setbacks';
 import { afterSighting, afterUpdate, noteOf } from './sightings';
 import { troubleAfter } from './trouble';
@@ -21,9 +21,6 @@ interface Scene {
 }
 
 type Of<Type extends ChoreResult['type']> = Extract<ChoreResult, { type: Type }>;
-
-/** Whatever the forge showed while Sluice itself was pushing was set aside. */
-const LOOK_AGAIN = inMirror({ hinted: 'pull' });
 
 export function afterChore(scene: Scene, result: ChoreResult): DeliveryEvent[] {
   const { road, now } = scene;
@@ -153,6 +150,7 @@ function offered({ issue, delivery }: Scene, { branch, pr }: Of<'offered'>, comm
     ref: pr?.toString() ?? branch,
     verified_by: SLUICE.name,
   } as const;
+  // Whatever the forge showed while Sluice itself was pushing was set aside.
   const verified = [onRoad({ is_verified: true }), ...(delivery.kind === 'git' ? [] : [LOOK_AGAIN])];
   if (issue.state === 'in_review') {
     return [{ type: 'verified', reason: `${commit} is the head of ${branch}`, pr, branch, evidence }, ...verified];

@@ -99,7 +99,8 @@ export interface Road {
   /** Its place in the repository's merge queue. */
   ticket?: {
     number: number;
-    granted_at?: Instant; /** The job after which the last look at the forge was asked for. */
+    granted_at?: Instant;
+    /** The job after which the last look at the forge was asked for. */
     looked_after?: number;
   };
   tickets: number;
@@ -159,6 +160,14 @@ export const NEW_MIRROR: Mirror = { written: 0, heard: {}, inbound: [], objectio
 
 export const onRoad = (changes: Partial<Road>): DeliveryEvent => ({ type: 'road_changed', changes });
 export const inMirror = (changes: Partial<Mirror>): DeliveryEvent => ({ type: 'mirror_changed', changes });
+
+/** Has the next sync read the offer from the repository. */
+export const LOOK_AGAIN = inMirror({ hinted: 'pull' });
+
+export const refOf = ({ number, branch, commit }: PullRef): PullRef => ({ number, branch, commit });
+
+export const checksPassedOn = ({ checked }: Road, commit: string | undefined): string[] =>
+  checked && checked.commit === commit ? checked.checks : [];
 
 export const isCrew = (work: Job['work']): work is Crew => work.type === 'builder' || work.type === 'reviewer';
 

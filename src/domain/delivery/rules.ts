@@ -18,7 +18,7 @@ import { evolve } from './evolve';
 import { wantsSync, weigh } from './mirror';
 import { nextOnRoad } from './next';
 import type { Delivery } from './policy.schema';
-import { inMirror, isSluices, onRoad, type Delivered, type DeliveryEvent } from './road';
+import { inMirror, isSluices, LOOK_AGAIN, onRoad, type Delivered, type DeliveryEvent } from './road';
 import { endOfStatusWait } from './statuses';
 
 const OWN_EVENTS = ['road_changed', 'job_started', 'job_called_off', 'slot_freed', 'mirror_changed', 'sync_started'];
@@ -54,7 +54,7 @@ function timersOf({ state, road, mirror }: Delivered, delivery: Delivery): (Due<
     syncRetry !== undefined &&
       mirror?.trouble && { at: syncRetry, event: inMirror({ trouble: { ...mirror.trouble, retry_at: undefined } }) },
     // A last look, as a status may have come since the last poll.
-    wantsLastLook && { at: statusWait, event: inMirror({ hinted: 'pull' }) },
+    wantsLastLook && { at: statusWait, event: LOOK_AGAIN },
     // A status that never comes is not to hold up the queue for good.
     granted !== undefined && { at: after(granted, delivery.timeout_ms), event: onRoad({ ticket: undefined }) },
   ];

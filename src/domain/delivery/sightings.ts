@@ -3,7 +3,16 @@ import { SLUICE, type Actor } from '../actor';
 import type { Instant } from '../time';
 import type { Delivery } from './policy.schema';
 import type { Push, Sighting } from './reports.schema';
-import { inMirror, isSluices, onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
+import {
+  checksPassedOn,
+  isSluices,
+  LOOK_AGAIN,
+  onRoad,
+  type Delivered,
+  type DeliveryEvent,
+  type Offer,
+  type Road,
+} from './road';
 import { blocked, sendBack } from './setbacks';
 import { digestOfStatuses } from './statuses';
 
@@ -13,7 +22,7 @@ export function personOf({ people }: Delivery, login = ''): Actor | undefined {
 }
 
 /** A merge that has happened is always recorded, whoever made it and whatever the issue's state. */
-export function merged(
+function afterMerge(
   issue: Delivered,
   road: Road,
   sighting: Extract<Sighting, { type: 'merged' }>,
@@ -24,10 +33,7 @@ export function merged(
   const evidence = { kind: 'commit', ref: commit, verified_by: SLUICE.name } as const;
   const reason = `Merged as ${commit}${by === undefined ? '' : `, by ${by} on the forge`}`;
   const actor = personOf(delivery, by) ?? road.merge_order ?? SLUICE;
-  const account = {
-    ...changes,
-    checks: road.checked?.commit === road.offer?.commit ? (road.checked?.checks ?? []) : [],
-  };
+  const account = { ...changes, checks: checksPassedOn(road, road.offer?.commit) };
   const fate = onRoad({ merged_as: commit, offer: road.offer && { ...road.offer, fate: 'merged' } });
   return [
     fate,
@@ -44,7 +50,7 @@ export function afterSighting(
   delivery: Delivery,
   now: Instant,
 ): DeliveryEvent[] {
-  if (sighting?.type === 'merged') return merged(issue, road, sighting, delivery);
+  if (sighting?.type === 'merged') return afterMerge(issue, road, sighting, delivery);
   const { offer, seen, news, absence } = road;
   if (issue.state !== 'in_review' || !offer) return [];
   if (sighting?.type === 'updated' && (road.is_verified || absence !== undefined))
@@ -88,7 +94,7 @@ export function afterUpdate(
       submission: { ...issue.submission, commit },
     },
     onRoad({ is_verified: true, is_reviewed, merge_order, ticket, saved, offer: { ...offer, commit, at: now } }),
-    ...(delivery.kind === 'git' ? [] : [inMirror({ hinted: 'pull' })]),
+    ...(delivery.kind === 'git' ? [] : [LOOK_AGAIN]),
   ];
 }
 

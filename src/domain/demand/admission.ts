@@ -6,6 +6,7 @@ import { tell, type Effect } from '../effect';
 import type { Policy } from '../policy.schema';
 import type { Given } from './commands.schema';
 import type { Demand, DemandEvent } from './demand';
+import { isAtRest } from './moves';
 
 export function admitRun(
   demand: Demand,
@@ -16,8 +17,7 @@ export function admitRun(
   const reason = over_budget ?? demandOverBudget(demand.usage, policy);
   if (reason === undefined && !isHeld) return { events: [], reply: { waits: false } };
   // Nobody can resume a demand that is at rest.
-  if (demand.phase === 'done' || demand.phase === 'canceled')
-    return { events: [], reply: { waits: false, error: reason } };
+  if (isAtRest(demand)) return { events: [], reply: { waits: false, error: reason } };
   const paused: DemandEvent[] =
     reason === undefined || isHeld ? [] : [{ type: 'budget_reached', reason, is_of_issue: true }];
   return { events: [...paused, { type: 'held_back', issue, job }], reply: { waits: true } };

@@ -2,7 +2,7 @@
 import type { Actor } from '../actor';
 import { generatedId } from '../digest';
 import type { IssueOrder } from '../effect';
-import { checkAssigner } from '../issue/decide';
+import { checkAssigner, labelLike } from '../issue/decide';
 import { LIMITS } from '../limits';
 import type { Policy } from '../policy.schema';
 import type { Context } from '../rules';
@@ -21,7 +21,7 @@ export function handOver(
 ): DemandEvent {
   const current = issuesByTask(demand);
   const tasks_sha256 = demand.stages.tasks.accepted ?? '';
-  const label = labelFor(demand, context.policy.labels);
+  const label = labelLike(demand.type === 'bug' ? 'bug' : 'feature', context.policy);
   const orders: IssueOrder[] = [];
 
   for (const task of demand.plan) {
@@ -45,11 +45,6 @@ export function handOver(
     orders.push({ type: 'withdraw', issue: issue.id, reason });
   }
   return { type: 'executed', actor, instructions, orders };
-}
-
-function labelFor({ type }: Demand, labels: string[]): string {
-  const fitting = type === 'bug' ? 'bug' : 'feature';
-  return labels.includes(fitting) ? fitting : (labels[0] ?? fitting);
 }
 
 export function cancellation({ id, issues }: Demand, reason: string): DemandEvent {

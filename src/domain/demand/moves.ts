@@ -44,6 +44,8 @@ export const DEMAND_MOVES: Record<DemandCommand['name'], { who: Group; from: rea
 
 export const statusOf = (demand: Demand): DemandStatus => (demand.paused ? 'paused' : demand.phase);
 
+export const isAtRest = ({ phase }: Demand): boolean => phase === 'done' || phase === 'canceled';
+
 /** A pause can lie over any phase, and `step` needs a stage that nobody is writing yet. */
 const canStep = ({ phase, attempt }: Demand): boolean => phase === 'orchestrating' && attempt.job === undefined;
 

@@ -8,7 +8,7 @@ import type { Demand, DemandEvent } from './demand';
 import { effects } from './effects';
 import { evolve } from './evolve';
 import { journal } from './journal';
-import { statusOf } from './moves';
+import { isAtRest, statusOf } from './moves';
 import { next } from './next';
 import { samples } from './samples';
 import { demandRecord, demandSummary } from './views';
@@ -48,5 +48,5 @@ export const demandRules: Rules<Demand, DemandCommand, DemandEvent> = {
     keys: { state: statusOf(demand), external_ref: demand.external_ref },
     summary: demandSummary(demand),
   }),
-  atRest: ({ phase }) => phase === 'done' || phase === 'canceled',
+  atRest: isAtRest,
 };

@@ -74,6 +74,10 @@ export function checkAssigner(actor: Actor, { assignee }: Policy): Refused | und
   return refuse('forbidden', `only ${assignee} may assign this project's issues (assignee)`);
 }
 
+/** For an issue that Sluice files itself: that label where the project has it, or else the project's first. */
+export const labelLike = (wanted: string, { labels }: Policy): string =>
+  labels.includes(wanted) ? wanted : (labels[0] ?? wanted);
+
 function checkState(issue: Issue, { name, actor }: Move): Refused | undefined {
   const held = issue.state === 'assigned' || issue.state === 'in_progress';
   if (name === 'claim' && held && issue.delegate !== undefined && issue.delegate !== actor.name) {

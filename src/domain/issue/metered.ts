@@ -4,8 +4,8 @@ import type { Decision } from '../decision';
 import type { Allowance } from '../quota/commands.schema';
 import type { Context } from '../rules';
 import type { IssueCommand } from './commands.schema';
+import { decide } from './decide';
 import type { Issue, IssueEvent } from './issue';
-import { issueRules } from './rules';
 
 function costOf({ name, actor }: IssueCommand, { policy }: Context): Allowance | undefined {
   if (!isIn(AGENTS, actor)) return undefined;
@@ -14,8 +14,8 @@ function costOf({ name, actor }: IssueCommand, { policy }: Context): Allowance |
 }
 
 /** A refusal, and a repeat that changes nothing, cost nothing. */
-function decide(issue: Issue | undefined, command: IssueCommand, context: Context): Decision<IssueEvent> {
-  const decision = issueRules.decide(issue, command, context);
+export function decideMetered(issue: Issue | undefined, command: IssueCommand, context: Context): Decision<IssueEvent> {
+  const decision = decide(issue, command, context);
   const on = costOf(command, context);
   if (on === undefined || 'refusal' in decision || decision.events.length === 0) return decision;
   if (!context.answer) {
@@ -25,5 +25,3 @@ function decide(issue: Issue | undefined, command: IssueCommand, context: Contex
   const { refusal } = context.answer;
   return refusal ? { refusal } : decision;
 }
-
-export const meteredIssueRules: typeof issueRules = { ...issueRules, decide };
