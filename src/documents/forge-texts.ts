@@ -3,6 +3,7 @@ import type { Address } from '../domain/address';
 import type { StartChore, SyncIssue } from '../domain/delivery/effect';
 import type { IssueLogEntry } from '../domain/issue/record.schema';
 import { clip } from '../domain/text';
+import { paragraphs } from './markdown/write';
 
 /** Within what every forge takes: 255 characters for a title, and 65,536 for a body. */
 const TITLE_CHARS = 200;
@@ -13,8 +14,8 @@ const REASON_CHARS = 200;
 const ZERO_WIDTH = '\u200b';
 
 /**
- * Text that mentions nobody, refers to no issue and so closes none, skips no CI, and holds no marker. It reads as before. A code fence
- * would not do, as forges also act on titles and commit messages, which are not Markdown.
+ * Text that mentions nobody, refers to no issue and so closes none, skips no CI, and holds no marker. It reads as
+ * before. A code fence would not do, as forges also act on titles and commit messages, which are not Markdown.
  */
 export const inert = (text: string): string =>
   text
@@ -26,8 +27,6 @@ export const inert = (text: string): string =>
 
 const oneLine = (text: string, chars: number): string =>
   clip(inert(clip(text.replace(/\s+/g, ' ').trim(), chars)), chars);
-
-const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
 
 function list(heading: string, items: string[] = []): string | undefined {
   const lines = items.map((item) => `- ${item.trim().replaceAll('\n', '\n  ')}`);

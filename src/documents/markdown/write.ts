@@ -21,7 +21,7 @@ function fenceFor(text: string, mark: '`' | '~'): string {
 
 export const bullets = (items: string[]): string => items.map((item) => `- ${item}`).join('\n');
 
-export const paragraphs = (...texts: (string | undefined)[]): string => texts.filter(Boolean).join('\n\n');
+export const paragraphs = (...texts: (string | false | undefined)[]): string => texts.filter(Boolean).join('\n\n');
 
 export const table = (header: string[], rows: string[][]): string =>
   [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');

@@ -1,8 +1,9 @@
 /** What an agent may not do. Nothing is said to be enforced unless it is. */
 import { mayCommit } from '../../domain/run/boundary';
+import { paragraphs } from '../markdown/write';
 import { howToCall } from './calls';
 import type { Facts } from './facts';
-import { code, joined, part, sentences } from './layout';
+import { code, part, sentences } from './layout';
 
 const listed = (names: string[]): string => names.map(code).join(', ');
 
@@ -36,7 +37,7 @@ function claims(facts: Facts): string {
   const { assignment, partners, traits } = facts;
   if (assignment.role !== 'builder' || (partners.length === 0 && !traits.hasSubAgents)) return '';
   const [as, asFlag] = traits.hasSubAgents ? [['as?'], '[--as <name>]'] : [[], ''];
-  return joined(
+  return paragraphs(
     sentences(
       partners.length > 0 ? 'Claim a file or a folder' : 'While sub-agents edit beside you, claim a file or a folder',
       'before you change it, by its path relative to your folder, and release it when you are done.',

@@ -1,6 +1,7 @@
 /** How an agent calls Sluice, in each of the ways that its runner has. */
+import { paragraphs } from '../markdown/write';
 import type { Facts } from './facts';
-import { code, joined, sentences } from './layout';
+import { code, sentences } from './layout';
 
 export interface Call {
   /** As the MCP tool and the HTTP route spell it. */
@@ -20,7 +21,7 @@ export function commandLine({ sluice }: Facts, verb: string, flags: string): str
 export function howToCall(facts: Facts, ...calls: Call[]): string {
   const tools = calls.map(({ verb, fields }) => code(`run__${verb} {${fields.join(', ')}}`));
   const lines = calls.map(({ verb, flags }) => `    ${commandLine(facts, verb, flags)}`);
-  return joined(
+  return paragraphs(
     facts.traits.hasTools ? `Call ${tools.join(', ')}. Or, from a shell:` : 'From a shell:',
     lines.join('\n'),
   );

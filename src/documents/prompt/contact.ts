@@ -2,11 +2,12 @@
 import { EVERYONE, USER } from '../../domain/run/agent';
 import { warningsFor } from '../../domain/run/warnings';
 import { either } from '../../domain/text';
+import { paragraphs } from '../markdown/write';
 import { howToCall } from './calls';
 import type { Facts } from './facts';
-import { code, joined, part, points, sentences } from './layout';
+import { code, part, points, sentences } from './layout';
 
-export const contact = (facts: Facts): string => joined(controlFile(facts), questions(facts), mailbox(facts));
+export const contact = (facts: Facts): string => paragraphs(controlFile(facts), questions(facts), mailbox(facts));
 
 function controlFile({ control_file, limits }: Facts): string {
   return part(

@@ -1,19 +1,20 @@
 /** What an agent is told. Both texts are made from the facts alone, so the same run always gets the same prompt. */
 import type { Continuation } from '../../domain/run/outcomes';
+import { paragraphs } from '../markdown/write';
 import { boundary } from './boundary';
 import { budgets, whatIsLeft } from './budgets';
 import { commandLine } from './calls';
 import { contact } from './contact';
 import { definitionFor } from './definitions';
 import type { Facts } from './facts';
-import { code, joined, sentences } from './layout';
+import { code, sentences } from './layout';
 import { ledger } from './ledger';
 import { carriedOver, thisRun } from './subject';
 import { finish, guidance, requirements, suggestions } from './work';
 
 const PARTS = [definitionFor, thisRun, guidance, requirements, finish, suggestions, ledger, budgets, contact, boundary];
 
-export const promptFor = (facts: Facts): string => `${joined(...PARTS.map((write) => write(facts)))}\n`;
+export const promptFor = (facts: Facts): string => `${paragraphs(...PARTS.map((write) => write(facts)))}\n`;
 
 const WHY: Record<Continuation, string> = {
   compacted: 'You were interrupted so that your context could be compacted. Read again whatever you need in detail.',
@@ -25,7 +26,7 @@ const WHY: Record<Continuation, string> = {
 /** For an agent that still has the prompt in its conversation. */
 export function continuationFor(facts: Facts, why: Continuation): string {
   const carried = carriedOver(facts);
-  const text = joined(
+  const text = paragraphs(
     sentences(WHY[why], 'This is the same run and round, and all that you were told still holds.', whatIsLeft(facts)),
     sentences(
       `First read the control file, ${code(facts.control_file)}, and obey it.`,

@@ -7,14 +7,12 @@ export type Passage = string | false | undefined;
 
 const said = (passages: Passage[]): string[] => passages.flatMap((passage) => passage || []);
 
-export const joined = (...passages: Passage[]): string => paragraphs(...said(passages));
-
 export const sentences = (...passages: Passage[]): string => said(passages).join(' ');
 
 export const points = (...passages: Passage[]): string => bullets(said(passages));
 
 function under(heading: string, passages: Passage[]): string {
-  const body = joined(...passages);
+  const body = paragraphs(...passages);
   return body && `${heading}\n\n${body}`;
 }
 
@@ -44,7 +42,7 @@ export function material(text: string): string {
 
 /** Material with the sentence that says what it is. With no text there is neither. */
 export const introduced = (introduction: string, text: string | undefined): string =>
-  text?.trim() ? joined(introduction, material(text)) : '';
+  text?.trim() ? paragraphs(introduction, material(text)) : '';
 
 /** An item's further lines are not indented, since that would change its text. */
 export const numbered = (items: string[]): string => items.map((item, at) => `${at + 1}. ${item}`).join('\n');

@@ -1,8 +1,9 @@
 /** The facts of this run: what it works on, where, and what came of the attempts before it. */
 import { STAGE_FILES, STAGES } from '../../domain/demand/stages';
 import type { Brief, TaskProgress } from '../brief';
+import { paragraphs } from '../markdown/write';
 import type { Facts, IssueBrief } from './facts';
-import { ABOUT_MATERIAL, code, introduced, joined, numbered, part, points, sentences, topic } from './layout';
+import { ABOUT_MATERIAL, code, introduced, numbered, part, points, sentences, topic } from './layout';
 
 export const LANGUAGES: Record<Brief['language'], string> = { en: 'English', pt: 'Brazilian Portuguese' };
 
@@ -43,7 +44,7 @@ function issueFacts({ id, state, change, language }: IssueBrief): string[] {
 
 function aboutStage(brief: Brief): string {
   const { demand, documents, progress } = brief;
-  return joined(
+  return paragraphs(
     topic('The demand', introduced('Its title:', demand.title), introduced('Its description:', demand.description)),
     topic('The documents before this one', ...documentsIn(documents)),
     topic('What has been executed', introduced('Each task, as it stands now:', progress.map(progressLine).join('\n'))),
@@ -54,7 +55,7 @@ function aboutStage(brief: Brief): string {
 function aboutIssue({ title, prompt, documents }: IssueBrief): string {
   const plan = documentsIn(documents);
   const scope = 'They describe a whole demand, of which this issue is one task. Other tasks are not part of this run.';
-  return joined(
+  return paragraphs(
     topic('The issue', introduced('Its title:', title), introduced('The work that it asks for:', prompt)),
     plan.length > 0 && topic('The approved documents', scope, ...plan),
   );
@@ -78,12 +79,12 @@ function progressLine({ task, title, issue, state, merged, pr, branch, commit, a
 
 function rewriting({ previous, change }: Brief): string {
   const comments = (change?.comments ?? []).map(({ by, body, quote }, at) =>
-    joined(
+    paragraphs(
       introduced(`Comment ${at + 1} is about this passage:`, quote),
       introduced(`Comment ${at + 1}, after its author's name:`, `${by}: ${body}`),
     ),
   );
-  return joined(
+  return paragraphs(
     introduced('The last version of this document that Sluice recorded, which you are revising:', previous),
     introduced('A person sent it back, for this reason:', change?.reason),
     ...comments,
@@ -105,7 +106,7 @@ function refusal({ refused }: Brief): string {
     'Sluice refused the last draft. Repair every critical finding, and the warnings where you can.',
     'Keep what was sound, and hand in the whole document again. Line numbers are those of the draft.',
   );
-  return joined(introduced(repair, numbered(findings)), introduced('The refused draft:', refused.text));
+  return paragraphs(introduced(repair, numbered(findings)), introduced('The refused draft:', refused.text));
 }
 
 const draft = ({ output }: Facts): string =>
@@ -115,10 +116,10 @@ const draft = ({ output }: Facts): string =>
 export function carriedOver({ resume_notes, answers }: Facts): string {
   const notes = resume_notes.map((note, at) => introduced(`Note ${at + 1}:`, note));
   const answered = answers.map(({ question, answer, by }, at) =>
-    joined(
+    paragraphs(
       introduced(`Question ${at + 1}:`, question),
       introduced(`Answer ${at + 1}, after its author's name:`, `${by}: ${answer}`),
     ),
   );
-  return joined(topic('Notes that you left yourself', ...notes), topic('Answers from people', ...answered));
+  return paragraphs(topic('Notes that you left yourself', ...notes), topic('Answers from people', ...answered));
 }

@@ -5,7 +5,7 @@ import { isRequirement } from '../requirements';
 import type { Entry } from './entry';
 
 /** `T012`, `T-01a`, `API-3` or `2.1`. */
-export const ID_SHAPE = String.raw`(?:[A-Za-z]{1,10}[-_.]?){0,2}\d{1,9}(?:[.-][A-Z]?\d{1,9}){0,20}[a-z]?`;
+const ID_SHAPE = String.raw`(?:[A-Za-z]{1,10}[-_.]?){0,2}\d{1,9}(?:[.-][A-Z]?\d{1,9}){0,20}[a-z]?`;
 
 const WHOLE_ID = new RegExp(`^${ID_SHAPE}$`);
 const OPENING_ID = new RegExp(

@@ -1,8 +1,9 @@
 /** An agent's standing definition: the operator's, or else Sluice's own for its role. */
 import type { Brief } from '../../brief';
+import { paragraphs } from '../../markdown/write';
 import { nameIn, sectionsOf } from '../../sections';
 import type { Facts } from '../facts';
-import { joined, points } from '../layout';
+import { points } from '../layout';
 import { BUILDER, REVIEWER } from './delivery';
 import { ENGLISH } from './planner-en';
 import { PORTUGUESE } from './planner-pt';
@@ -18,7 +19,7 @@ export function definitionFor({ agent, assignment, repository }: Facts): string 
 
 function planner({ stage, language }: Brief, hasRepository: boolean): string {
   const book = PLAYBOOKS[language];
-  const manner = joined(
+  const manner = paragraphs(
     book.role,
     points(hasRepository ? book.withRepository : book.withoutRepository, ...book.habits),
   );
@@ -26,5 +27,5 @@ function planner({ stage, language }: Brief, hasRepository: boolean): string {
   const { purpose, sections, example } = book.stages[stage];
   const holds = { Traceability: book.traceability, ...sections };
   const guide = sectionsOf(stage).map((name) => `**${nameIn(language, name)}**: ${holds[name]}`);
-  return joined(manner, purpose, book.sectionsHold, points(...guide), example);
+  return paragraphs(manner, purpose, book.sectionsHold, points(...guide), example);
 }
