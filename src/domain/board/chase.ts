@@ -3,7 +3,7 @@ import type { Instant } from '../time';
 import type { Board } from './board';
 import { estimateMs, roughly } from './durations';
 import { NOTICE_KINDS, type NoticeKind } from './notices';
-import { isAsk, isOpen, isReady, isSluices, workedMs, type Row, type SentNotice } from './row';
+import { hasBuilders, isAsk, isOpen, isReady, workedMs, type Row, type SentNotice } from './row';
 import type { Rows } from './rows';
 
 const FAR_OVERDUE = 1.5;
@@ -26,7 +26,7 @@ function passesEstimate(row: Row, factor: number): number | undefined {
 /** The end of its owner's liveness, where that is an agent. */
 function staleFrom({ seats, timing }: Board, row: Row): number | undefined {
   const { owner } = row;
-  return owner !== undefined && !isSluices(row) && seats.isAgent(owner)
+  return owner !== undefined && !hasBuilders(row) && seats.isAgent(owner)
     ? seats.liveUntil(owner, timing.seat_timeout_ms)
     : undefined;
 }

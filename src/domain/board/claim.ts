@@ -6,7 +6,7 @@ import type { ClaimIssue } from '../effect';
 import { isLive } from './board';
 import type { Given } from './commands.schema';
 import { mention } from './names';
-import { byPlace, canStart, isOpen, isSluices, type Row } from './row';
+import { byPlace, canStart, hasBuilders, isOpen, type Row } from './row';
 import { offeredBelow } from './rows';
 import { changed, wrongState, type Scene, type Verdict } from './scene';
 import { namesOf, USER } from './seats';
@@ -41,7 +41,7 @@ export function busy(seat: string, row: Row): Refused {
 function otherHolder({ board, actor, now }: Scene, row: Row): string | undefined {
   if (row.held_by !== undefined && row.held_by !== actor.name) return row.held_by;
   const isAnothers = row.owner !== undefined && isOpen(row) && !isOwner(row, actor);
-  return isAnothers && (isSluices(row) || isLive(board, row.owner ?? '', now)) ? row.owner : undefined;
+  return isAnothers && (hasBuilders(row) || isLive(board, row.owner ?? '', now)) ? row.owner : undefined;
 }
 
 export function checkNotTaken(scene: Scene, row: Row): Refused | undefined {

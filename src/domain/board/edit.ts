@@ -74,7 +74,7 @@ function checkMayMove(scene: Scene, row: Row, edit: Edit): Refused | undefined {
     );
   }
   if (isAgent && status && row.attested) return wrongState(row, "has the user's approval; only a person can reopen it");
-  // A worker that is told "in progress" takes the row for its own, so it gets one from a live seat no more than by a claim.
+  // Setting a row in progress is as good as a claim, so a worker may not take one from a live seat this way either.
   const grabs = edit.owner === scene.actor.name || (edit.status === 'in_progress' && edit.owner === undefined);
   return (
     (edit.status !== undefined || grabs ? checkNotLost(row, scene.actor) : undefined) ??

@@ -67,7 +67,7 @@ export const canStart = ({ status, unmet, issue }: Row): boolean =>
 export const isReady = (row: Row): boolean => canStart(row) && !row.reserved;
 
 /** Sluice's own builders have it, or are about to. They are no seat: they never go stale, and may have many rows. */
-export const isSluices = ({ issue, held_by, dispatched_at }: Row): boolean =>
+export const hasBuilders = ({ issue, held_by, dispatched_at }: Row): boolean =>
   issue !== undefined &&
   (issue.delegate_role === 'system' || (held_by !== undefined && dispatched_at === issue.sequence));
 

@@ -1,5 +1,5 @@
 import { jsonBytes } from '../text';
-import { byPlace, isOpen, isQueued, isReady, isSluices, parentOf, type Row, type RowStatus } from './row';
+import { byPlace, hasBuilders, isOpen, isQueued, isReady, parentOf, type Row, type RowStatus } from './row';
 import { SortedList } from './sorted-list';
 
 type OfSeat = 'owned_by' | 'occupying' | 'queued_for';
@@ -23,7 +23,7 @@ function listsOf(row: Row): ListName[] {
   const lists: ListName[] = ['all', status, `starting:${id.slice(0, BUCKET_CHARS)}`];
   if (ready) lists.push('ready');
   if (ready && row.issue) lists.push('ready_issues');
-  if (row.issue?.holds_slot || (held_by !== undefined && isSluices(row))) lists.push('building');
+  if (row.issue?.holds_slot || (held_by !== undefined && hasBuilders(row))) lists.push('building');
   if (row.made_by !== undefined) lists.push(`made_by:${row.made_by}`);
   if (row.issue) lists.push(`following:${row.issue.id}`);
   if (row.demand) lists.push(`epic_of:${row.demand.id}`);
@@ -31,7 +31,7 @@ function listsOf(row: Row): ListName[] {
   if (owner !== undefined) lists.push(`owned_by:${owner}`);
   if (isQueued(row)) lists.push(`queued_for:${owner}`);
   for (const seat of new Set([held_by, status === 'in_progress' ? owner : undefined])) {
-    if (seat !== undefined && !isSluices(row)) lists.push(`occupying:${seat}`);
+    if (seat !== undefined && !hasBuilders(row)) lists.push(`occupying:${seat}`);
   }
   if (parent !== undefined) lists.push(`children:${parent}`);
   if (parent !== undefined && isOpen(row)) lists.push(`open_children:${parent}`);

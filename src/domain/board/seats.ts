@@ -35,7 +35,7 @@ export class Seats {
     return [...this.#seats.values()];
   }
 
-  /** A name that nobody has used yet is taken for a worker's, which is held to the most. */
+  /** A name that nobody has used yet is taken for a worker's, the role with the strictest rules. */
   roleOf(name: string): ActorRole {
     return this.#seats.get(name)?.role ?? (name === LEAD ? 'lead' : name === USER ? 'reviewer' : 'worker');
   }

@@ -5,7 +5,7 @@ import { isToClose } from './chase';
 import { estimateMs, roughly } from './durations';
 import { artifactOf } from './links';
 import type { BoardRecord, RowRecord } from './record.schema';
-import { isOpen, isReady, isSluices, parentOf, ROW_STATUSES, workedMs, type Row } from './row';
+import { hasBuilders, isOpen, isReady, parentOf, ROW_STATUSES, workedMs, type Row } from './row';
 import { Rows } from './rows';
 import { LEAD } from './seats';
 
@@ -22,7 +22,7 @@ function marksOf(rows: Rows, row: Row, now: Instant, board: Board | undefined): 
     overdue: estimate !== undefined && workedMs(row, now) > (estimateMs(estimate) ?? Infinity),
     no_movement: isQuiet,
     waiting_too_long: isQuiet && row.status === 'waiting',
-    stale: open && !isSluices(row) && owner !== undefined && board.seats.isAgent(owner) && !isLive(board, owner, now),
+    stale: open && !hasBuilders(row) && owner !== undefined && board.seats.isAgent(owner) && !isLive(board, owner, now),
     to_close: isToClose(rows, row),
   };
   return (Object.keys(marks) as Mark[]).filter((mark) => marks[mark]);

@@ -16,7 +16,7 @@ export interface Prepare {
   number?: number;
   /** Exactly this commit, for a reviewer. Builders get the branch as it is in the repository. */
   commit?: string;
-  /** The last push, in case that the branch has been deleted. */
+  /** The last push, in case the branch has been deleted. */
   saved?: string;
   merge_in?: string;
   /** Files that are on this worker, and were never pushed, stay. */
@@ -53,7 +53,7 @@ export interface MakeOffer extends Partial<PullRef> {
 /** Merges, or else brings the branch up to date. */
 export interface Land extends PullRef {
   type: 'land';
-  /** The road's, when it was started. */
+  /** The road's `news` when the merge was started. A refused one is tried again once that has risen. */
   news: number;
 }
 

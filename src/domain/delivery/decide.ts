@@ -9,7 +9,7 @@ import { afterRun, afterStart } from './crews';
 import { afterSync } from './mirror';
 import type { Delivery } from './policy.schema';
 import { afterChore } from './results';
-import { inMirror, isCrew, isSluices, NEW_ROAD, onRoad, type Delivered, type DeliveryEvent } from './road';
+import { hasBuilders, inMirror, isCrew, NEW_ROAD, onRoad, type Delivered, type DeliveryEvent } from './road';
 
 const REPORTS: Record<DeliveryCommand['name'], true> = {
   adopt: true,
@@ -60,7 +60,7 @@ function withRepository(issue: Delivered, command: IssueCommand, context: Contex
   }
   if (command.name === 'claim') return { events: [...begun, ...decision.events] };
   if (command.name !== 'submit') return decision;
-  if (isSluices(issue))
+  if (hasBuilders(issue))
     return refuse('forbidden', "Sluice's own builders have this issue, and it submits their work; release it first");
   return { events: [...begun, ...decision.events.map((event) => ({ ...event, evidence: undefined }))] };
 }

@@ -2,7 +2,7 @@ import { isIn, SLUICE, SYSTEM } from '../actor';
 import { evolve as evolveIssue } from '../issue/evolve';
 import type { IssueEvent } from '../issue/issue';
 import type { Stamped } from '../rules';
-import { isSluices, NEW_MIRROR, NEW_ROAD, type Delivered, type DeliveryEvent, type Mirror, type Road } from './road';
+import { hasBuilders, NEW_MIRROR, NEW_ROAD, type Delivered, type DeliveryEvent, type Mirror, type Road } from './road';
 
 export function evolve(issue: Delivered | undefined, event: Stamped<DeliveryEvent>): Delivered {
   if (!issue) return evolveIssue(issue, event as Stamped<IssueEvent>);
@@ -31,7 +31,7 @@ export function evolve(issue: Delivered | undefined, event: Stamped<DeliveryEven
       const hasMoved = moved.state !== issue.state || event.type === 'submitted';
       if (!issue.road || !hasMoved) return moved;
       const isWorked = moved.state === 'in_progress' || (moved.state === 'in_review' && issue.holds_slot);
-      return { ...moved, holds_slot: (isWorked && isSluices(moved)) || undefined, road: afterMove(road, event) };
+      return { ...moved, holds_slot: (isWorked && hasBuilders(moved)) || undefined, road: afterMove(road, event) };
     }
   }
 }
@@ -66,7 +66,7 @@ function afterMove(road: Road, event: Stamped<IssueEvent>): Road {
 
 function reaction(road: Road, event: Stamped<IssueEvent>): Partial<Road> {
   const { round, forgiven, offer } = road;
-  const isSluice = isIn(SYSTEM, event.actor);
+  const isBySluice = isIn(SYSTEM, event.actor);
   switch (event.type) {
     case 'claimed':
       return {
@@ -81,19 +81,19 @@ function reaction(road: Road, event: Stamped<IssueEvent>): Partial<Road> {
       return { candidate: undefined, is_verified: false, is_reviewed: false, review_round: 1, seen: undefined };
     case 'changes_requested': {
       // To block for want of rounds is to ask a person, and one has just spoken.
-      const setback = isSluice ? event.reason : `${event.actor.name} asked for changes:\n${event.reason}`;
+      const setback = isBySluice ? event.reason : `${event.actor.name} asked for changes:\n${event.reason}`;
       const remarked = [setback, road.remarks].filter(Boolean).join('\n\n');
       const turned_down = event.actor.name === SLUICE.name ? undefined : offer?.commit;
       return {
         round: round + 1,
-        forgiven: isSluice ? forgiven : round,
+        forgiven: isBySluice ? forgiven : round,
         setback: remarked,
         remarks: undefined,
         turned_down,
       };
     }
     case 'blocked':
-      return { ask: isSluice ? { kind: 'blocked', detail: event.reason, since: event.at } : undefined };
+      return { ask: isBySluice ? { kind: 'blocked', detail: event.reason, since: event.at } : undefined };
     case 'resumed': {
       const word = `${event.actor.name} lifted the block: ${event.reason}`;
       const setback = [road.setback?.split(/\n\n.* lifted the block: /)[0] ?? [], word].flat().join('\n\n');

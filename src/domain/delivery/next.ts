@@ -4,8 +4,8 @@ import type { Chore } from './chores';
 import type { Delivery } from './policy.schema';
 import {
   branchOf,
+  hasBuilders,
   isCrew,
-  isSluices,
   LOOK_AGAIN,
   onRoad,
   refOf,
@@ -26,10 +26,10 @@ const start = (work: Job['work']): DeliveryEvent[] => [{ type: 'job_started', wo
 export function nextOnRoad(issue: Delivered, road: Road, delivery: Delivery, now: Instant): Step {
   if (road.job) return callOff(road, road.job);
   if (road.trouble?.retry_at !== undefined) return undefined;
-  const isBuilt = issue.state === 'in_progress' && isSluices(issue);
+  const isBeingBuilt = issue.state === 'in_progress' && hasBuilders(issue);
   const step =
-    clearUp(issue, road, delivery, isBuilt) ??
-    (isBuilt ? build(issue, road, delivery) : undefined) ??
+    clearUp(issue, road, delivery, isBeingBuilt) ??
+    (isBeingBuilt ? build(issue, road, delivery) : undefined) ??
     (issue.state === 'in_review' && issue.submission ? review(issue, road, delivery, now) : undefined);
   if (step) return step;
   // The step that failed is no longer wanted.
@@ -48,7 +48,7 @@ function callOff(road: Road, { work, epoch, is_called_off }: Job): Step {
 }
 
 /** Files are pushed before anything else happens to them, and before their worktree goes. */
-function clearUp(issue: Delivered, road: Road, { builders }: Delivery, isBuilt: boolean): Step {
+function clearUp(issue: Delivered, road: Road, { builders }: Delivery, isBeingBuilt: boolean): Step {
   const { worktree, offer, round, merge_in, conflicts } = road;
   if (road.has_loose_files && worktree && !road.is_prepared) {
     return start({
@@ -63,7 +63,7 @@ function clearUp(issue: Delivered, road: Road, { builders }: Delivery, isBuilt: 
   }
   if (offer?.fate) return start({ type: 'tidy', [offer.fate]: refOf(offer) });
   const needsWorktree =
-    isBuilt || issue.state === 'in_review' || issue.state === 'blocked' || issue.state === 'assigned';
+    isBeingBuilt || issue.state === 'in_review' || issue.state === 'blocked' || issue.state === 'assigned';
   // Files that went with a worker were never pushed, so they stay in case it comes back.
   const isLeft = worktree !== undefined || (road.has_folder && !road.has_loose_files);
   return isLeft && !needsWorktree ? start({ type: 'tidy' }) : undefined;
@@ -72,7 +72,7 @@ function clearUp(issue: Delivered, road: Road, { builders }: Delivery, isBuilt: 
 function build(issue: Delivered, road: Road, delivery: Delivery): Step {
   const { sequel, candidate, saved, merge_in, offer } = road;
   const branch = branchOf(issue, road);
-  if (sequel) return [onRoad({ sequel: undefined }), ...afterRound(issue, road, sequel)];
+  if (sequel) return [onRoad({ sequel: undefined }), ...actOnSequel(issue, road, sequel)];
   if (candidate !== undefined) {
     return start(
       checkOf(road, delivery, branch, candidate) ?? {
@@ -97,7 +97,7 @@ function build(issue: Delivered, road: Road, delivery: Delivery): Step {
   });
 }
 
-function afterRound(issue: Delivered, road: Road, sequel: NonNullable<Road['sequel']>): DeliveryEvent[] {
+function actOnSequel(issue: Delivered, road: Road, sequel: NonNullable<Road['sequel']>): DeliveryEvent[] {
   const { saved, conflicts, forgiven, round } = road;
   if (sequel.type === 'stuck') return [onRoad({ round: round + 1, setback: sequel.cause }), blocked(sequel.cause)];
   if (sequel.type === 'again')

@@ -6,9 +6,9 @@ import type { Instant } from '../time';
 import type { Chore } from './chores';
 import type { Delivery } from './policy.schema';
 import type { ChoreResult } from './reports.schema';
-import { isSluices, LOOK_AGAIN, onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
+import { hasBuilders, LOOK_AGAIN, onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
 import { blocked, sendBack } from './setbacks';
-import { afterSighting, afterUpdate, noteOf } from './sightings';
+import { afterSighting, afterUpdate, noteStrangersPush } from './sightings';
 import { troubleAfter } from './trouble';
 
 interface Scene {
@@ -42,7 +42,7 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
       const has_loose_files = chore.type === 'prepare' && chore.keeps_files;
       return [
         onRoad({ worktree: result.worktree, is_prepared: isCurrent, has_loose_files }),
-        ...noteOf(result.push, road, delivery),
+        ...noteStrangersPush(result.push, road, delivery),
       ];
     }
     case 'checked':
@@ -51,7 +51,7 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
       const { commit, is_empty, conflicts } = result;
       return [
         onRoad({ saved: { commit, is_empty }, conflicts, has_loose_files: false, merge_in: undefined }),
-        ...noteOf(result.push, road, delivery),
+        ...noteStrangersPush(result.push, road, delivery),
       ];
     }
     case 'lost':
@@ -120,7 +120,7 @@ function verdictOn(scene: Scene, result: ChoreResult): DeliveryEvent[] {
     case 'conflict': {
       const { base, base_commit, files } = result;
       const where = `The branch conflicts with ${base} in ${files.join(', ')}.`;
-      if (!isSluices(issue)) return sendBack(issue, road, `${where} Merge ${base} into it, and submit again.`);
+      if (!hasBuilders(issue)) return sendBack(issue, road, `${where} Merge ${base} into it, and submit again.`);
       const how = `Sluice has merged ${base} into your files. Resolve each conflict marker there, and keep what both sides meant.`;
       return [onRoad({ merge_in: base_commit, conflicts: files }), ...sendBack(issue, road, `${where} ${how}`)];
     }

@@ -1,9 +1,9 @@
-/** People's reviews on the forge that are no command when they come, and that the builders are still to hear. */
+/** People's reviews on the forge that cannot move the issue when they come. They are kept for the builders. */
 import { isIn, PEOPLE, type Actor } from '../actor';
 import { LIMITS } from '../limits';
 import { clip } from '../text';
 import type { Happening } from './forge.schema';
-import { isSluices, onRoad, type Delivered, type DeliveryEvent, type Road } from './road';
+import { hasBuilders, onRoad, type Delivered, type DeliveryEvent, type Road } from './road';
 
 const joined = (...texts: (string | undefined)[]): string => clip(texts.filter(Boolean).join('\n\n'), LIMITS.textChars);
 
@@ -20,7 +20,7 @@ export function keepForLater(
   { type, text = '' }: Happening,
   actor: Actor,
 ): DeliveryEvent[] | undefined {
-  if (type !== 'changes_requested' || issue.state === 'in_review' || !isSluices(issue) || !isIn(PEOPLE, actor))
+  if (type !== 'changes_requested' || issue.state === 'in_review' || !hasBuilders(issue) || !isIn(PEOPLE, actor))
     return undefined;
   const reason = joined(road.late_review?.reason, text.trim() || `${actor.name} requested changes on the forge`);
   return [

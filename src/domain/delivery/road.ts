@@ -172,7 +172,7 @@ export const checksPassedOn = ({ checked }: Road, commit: string | undefined): s
 export const isCrew = (work: Job['work']): work is Crew => work.type === 'builder' || work.type === 'reviewer';
 
 /** Whether Sluice's own builders made the last claim. */
-export const isSluices = ({ claimant_role, documents_of }: Issue): boolean =>
+export const hasBuilders = ({ claimant_role, documents_of }: Issue): boolean =>
   claimant_role === 'system' && documents_of === undefined;
 
 /** For its branch and its folder. An id may hold what git refuses in a name, or differ from another only in its case. */

@@ -18,13 +18,13 @@ import { evolve } from './evolve';
 import { wantsSync, weigh } from './mirror';
 import { nextOnRoad } from './next';
 import type { Delivery } from './policy.schema';
-import { inMirror, isSluices, LOOK_AGAIN, onRoad, type Delivered, type DeliveryEvent } from './road';
+import { hasBuilders, inMirror, LOOK_AGAIN, onRoad, type Delivered, type DeliveryEvent } from './road';
 import { endOfStatusWait } from './statuses';
 
 const OWN_EVENTS = ['road_changed', 'job_started', 'job_called_off', 'slot_freed', 'mirror_changed', 'sync_started'];
 const INBOX_CHARS = 2000;
 
-const isIssues = (event: Stamped<DeliveryEvent>): event is Stamped<IssueEvent> => !OWN_EVENTS.includes(event.type);
+const isIssueEvent = (event: Stamped<DeliveryEvent>): event is Stamped<IssueEvent> => !OWN_EVENTS.includes(event.type);
 
 function next(issue: Delivered, context: Context): DeliveryEvent[] | undefined {
   const { delivery } = context.policy;
@@ -70,7 +70,7 @@ function record(issue: Delivered): IssueRecord {
   const { trouble } = mirror ?? {};
   const delivery = road && {
     step: road.job?.work.type,
-    round: isSluices(issue) ? road.round : undefined,
+    round: hasBuilders(issue) ? road.round : undefined,
     url: road.offer?.url,
     merge_ordered_by: road.merge_order?.name,
     held_up: road.trouble?.detail ?? (road.ask?.kind === 'merge_refused' ? road.ask.detail : undefined),
@@ -114,10 +114,10 @@ export const deliveryRules: Rules<Delivered, IssueCommand | DeliveryCommand, Del
   next,
   due,
   effects: (event, issue, before) =>
-    isIssues(event)
+    isIssueEvent(event)
       ? (issueRules.effects?.(event, issue, before) ?? [])
       : [...deliveryEffects(event, issue), ...tellRepository(issue, before), ...tellBoard(issue, before)],
-  journal: (event, issue, before) => (isIssues(event) ? issueJournal(event, issue, before) : {}),
+  journal: (event, issue, before) => (isIssueEvent(event) ? issueJournal(event, issue, before) : {}),
   news: issueNews,
   samples,
   record,

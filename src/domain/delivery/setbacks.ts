@@ -2,7 +2,7 @@
 import type { Actor } from '../actor';
 import { LIMITS } from '../limits';
 import { clip } from '../text';
-import { isSluices, onRoad, type Delivered, type DeliveryEvent, type Road } from './road';
+import { hasBuilders, onRoad, type Delivered, type DeliveryEvent, type Road } from './road';
 
 export const blocked = (reason: string): DeliveryEvent => ({ type: 'blocked', reason: clip(reason, LIMITS.textChars) });
 
@@ -15,6 +15,6 @@ export function sendBack(issue: Delivered, road: Road, cause: string, actor?: Ac
       ? [{ type: 'changes_requested', reason, ...(actor && { actor }) }]
       : [{ type: 'noted', reason }, onRoad({ round: road.round + 1, setback: reason, candidate: undefined })];
   const rounds = road.round - road.forgiven;
-  const isOut = isSluices(issue) && rounds >= (road.rounds ?? Infinity);
+  const isOut = hasBuilders(issue) && rounds >= (road.rounds ?? Infinity);
   return isOut ? [...back, blocked(`The rounds ran out (${rounds} of ${rounds}). ${reason}`)] : back;
 }

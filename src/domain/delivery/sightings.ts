@@ -5,7 +5,7 @@ import type { Delivery } from './policy.schema';
 import type { Push, Sighting } from './reports.schema';
 import {
   checksPassedOn,
-  isSluices,
+  hasBuilders,
   LOOK_AGAIN,
   onRoad,
   type Delivered,
@@ -86,7 +86,7 @@ export function afterUpdate(
 ): DeliveryEvent[] {
   const { offer, is_reviewed, merge_order, ticket } = road;
   if (!issue.submission || !offer) return [];
-  const saved = isSluices(issue) ? { commit, is_empty: false } : road.saved;
+  const saved = hasBuilders(issue) ? { commit, is_empty: false } : road.saved;
   return [
     {
       type: 'submitted',
@@ -105,8 +105,12 @@ const mayPush = (delivery: Delivery, login?: string): boolean =>
 const strangerNamed = (login?: string): string =>
   login === undefined ? 'Someone' : `${login}, who is not among the repository's people,`;
 
-/** Of a push that the builders have found, and go on from. */
-export function noteOf(push: Push | undefined, { offer, strangers_push }: Road, delivery: Delivery): DeliveryEvent[] {
+/** The builders go on from a push that they find. A stranger's is noted, so that only a maintainer merges it. */
+export function noteStrangersPush(
+  push: Push | undefined,
+  { offer, strangers_push }: Road,
+  delivery: Delivery,
+): DeliveryEvent[] {
   if (!push || push.head === offer?.commit || mayPush(delivery, push.by)) return [];
   const reason = `${strangerNamed(push.by)} pushed ${push.head} to the branch.`;
   return reason === strangers_push ? [] : [onRoad({ strangers_push: reason }), { type: 'noted', reason }];

@@ -43,7 +43,8 @@ export function demandRecord(demand: Demand): DemandRecord {
   };
 }
 
-interface Delivery {
+/** What became of one requirement. */
+interface Trace {
   tasks: string[];
   issues: string[];
   pull_requests: number[];
@@ -56,10 +57,10 @@ export interface TraceabilityMap {
     Stage,
     Omit<StageSummary, 'approved_by' | 'approved_at'> & { approval?: { by: string; at: string } }
   >;
-  requirements: Record<string, Delivery>;
+  requirements: Record<string, Trace>;
 }
 
-function deliveryOf(demand: Demand, requirement: string): Delivery {
+function traceOf(demand: Demand, requirement: string): Trace {
   const tasks = new Set(demand.plan.flatMap(({ id, covers }) => (covers.includes(requirement) ? [id] : [])));
   // An issue that was closed unmerged delivers nothing.
   const issues = demand.issues.filter(
@@ -80,7 +81,7 @@ export function traceabilityMap(demand: Demand): TraceabilityMap {
       const { file, state, revision, sha256 } = stageSummary(demand, stage);
       return { file, state, revision, sha256, approval: demand.stages[stage].approval };
     }),
-    requirements: Object.fromEntries(demand.requirements.map((id) => [id, deliveryOf(demand, id)])),
+    requirements: Object.fromEntries(demand.requirements.map((id) => [id, traceOf(demand, id)])),
   };
 }
 
@@ -91,7 +92,7 @@ export function planRecord(demand: Demand): PlanRecord {
       const { id: issue, state, pr, merge_commit } = issues.get(id) ?? {};
       return { id, title, done, waits_for, issue, state, pr, merge_commit };
     }),
-    requirements: demand.requirements.map((id) => ({ id, ...deliveryOf(demand, id) })),
+    requirements: demand.requirements.map((id) => ({ id, ...traceOf(demand, id) })),
   };
 }
 

@@ -21,7 +21,7 @@ export interface Watched extends Watch {
 
 export interface Repository {
   project: string;
-  /** The longest unglanced first. */
+  /** The one whose statuses were asked for longest ago comes first. */
   watches: Watched[];
   /** The first has the turn, once `is_granted`. */
   queue: { issue: string; ticket: number; is_granted?: true }[];

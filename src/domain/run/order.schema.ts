@@ -84,7 +84,7 @@ export const Exit = z.strictObject({
   detail: z.string().optional(),
   was_killed: z.boolean().optional(),
   resets_at: z.string().optional(),
-  /** Says how. */
+  /** Present where the agent moved HEAD in a way that it may not, and says how. */
   head_moved: z.string().optional(),
   document: Document.optional(),
 });

@@ -43,7 +43,7 @@ export class Watch {
     this.#openTools = count;
   }
 
-  /** The first cause stands, but against a lost worker or a broken budget. */
+  /** The first cause stands, except that a broken token budget replaces it, and a lost worker replaces any. */
   end(cause: Cause): void {
     if (this.#cause === undefined || cause === 'lost' || (cause === 'token_budget' && this.#cause !== 'lost'))
       this.#cause = cause;

@@ -9,7 +9,7 @@ const BATCH_EVENTS = 100;
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 512 * FIRST_PAUSE_MS;
 
-interface Delivery {
+interface Queued {
   event: WebhookEvent;
   queued_at: Instant;
   try_at: Instant;
@@ -19,7 +19,7 @@ interface Delivery {
 export interface Receiver {
   id: string;
   /** Oldest first. */
-  waiting: Delivery[];
+  waiting: Queued[];
   /** One batch is on its way at a time. */
   is_sending: boolean;
   failed: WebhookEvent[];
@@ -50,12 +50,12 @@ export function batchOf(receiver: Receiver, now: Instant): WebhookEvent[] {
   return events.filter((event) => (times.get(subjectOf(event)) ?? now) <= now).slice(0, BATCH_EVENTS);
 }
 
-const deliveriesOf = (events: WebhookEvent[], now: Instant): Delivery[] =>
+const queuedNow = (events: WebhookEvent[], now: Instant): Queued[] =>
   events.map((event) => ({ event, queued_at: now, try_at: now, failures: 0 }));
 
-function givenUp(receiver: Receiver, deliveries: Delivery[], now: Instant): Receiver {
-  if (deliveries.length === 0) return receiver;
-  const all = [...receiver.failed, ...deliveries.map(({ event }) => event)];
+function givenUp(receiver: Receiver, expired: Queued[], now: Instant): Receiver {
+  if (expired.length === 0) return receiver;
+  const all = [...receiver.failed, ...expired.map(({ event }) => event)];
   const failed = all.slice(-LIMITS.failedEvents);
   const lost = receiver.lost + all.length - failed.length;
   return { ...receiver, failed, lost, failed_since: receiver.failed_since ?? now };
@@ -63,7 +63,7 @@ function givenUp(receiver: Receiver, deliveries: Delivery[], now: Instant): Rece
 
 /** Past the limit, the oldest are given up early. */
 export function withEvents(receiver: Receiver, events: WebhookEvent[], now: Instant): Receiver {
-  const all = [...receiver.waiting, ...deliveriesOf(events, now)];
+  const all = [...receiver.waiting, ...queuedNow(events, now)];
   const waiting = all.slice(-LIMITS.waitingEvents);
   return givenUp({ ...receiver, waiting }, all.slice(0, all.length - waiting.length), now);
 }
@@ -76,13 +76,13 @@ function retryTime(failures: number, now: Instant): Instant {
 
 export function afterAttempts(receiver: Receiver, attempts: Attempt[], retryForMs: number, now: Instant): Receiver {
   const faults = new Map(attempts.map(({ id, fault }) => [id, fault]));
-  const expired: Delivery[] = [];
-  const waiting = receiver.waiting.flatMap((delivery): Delivery[] => {
-    const { event, queued_at, failures } = delivery;
-    if (faults.get(event.id) === undefined) return faults.has(event.id) ? [] : [delivery];
+  const expired: Queued[] = [];
+  const waiting = receiver.waiting.flatMap((queued): Queued[] => {
+    const { event, queued_at, failures } = queued;
+    if (faults.get(event.id) === undefined) return faults.has(event.id) ? [] : [queued];
     const [last, next] = [after(queued_at, retryForMs), retryTime(failures, now)];
-    if (now < last) return [{ ...delivery, failures: failures + 1, try_at: next < last ? next : last }];
-    expired.push(delivery);
+    if (now < last) return [{ ...queued, failures: failures + 1, try_at: next < last ? next : last }];
+    expired.push(queued);
     return [];
   });
   const last_error = attempts.findLast(({ fault }) => fault !== undefined)?.fault ?? receiver.last_error;
@@ -98,8 +98,8 @@ export const dismissed = (receiver: Receiver): Receiver => ({
 
 /** All is tried at once, and what was given up gets its whole time again. */
 export function retried(receiver: Receiver, now: Instant): Receiver {
-  const waiting = receiver.waiting.map((delivery) => ({ ...delivery, try_at: now, failures: 0 }));
-  return { ...dismissed(receiver), waiting: [...deliveriesOf(receiver.failed, now), ...waiting] };
+  const waiting = receiver.waiting.map((queued) => ({ ...queued, try_at: now, failures: 0 }));
+  return { ...dismissed(receiver), waiting: [...queuedNow(receiver.failed, now), ...waiting] };
 }
 
 export function webhookRecord({ id, waiting, failed, lost, failed_since, last_error }: Receiver): WebhookRecord {

@@ -120,7 +120,7 @@ export const expectStep = (step?) => (issue) => {
 
 export const expectChore = (chore) => (issue) => issue.thenEffectsOf('start_chore', { chore });
 
-/** The builders' next round expectChore, and they are told this. */
+/** The builders' next round starts, and they are told this. */
 export const expectRound = (round, setback) => (issue) =>
   issue
     .thenRecord({ state: 'in_progress' })
