@@ -1,6 +1,7 @@
 /** What happens on the forge between two polls, or while the builders are at work. */
 import { ana, sluice } from '../harness';
 import {
+  auto,
   builds,
   by,
   checked,
@@ -10,6 +11,7 @@ import {
   expectStep,
   FORGE_ISSUE,
   getsTurn,
+  green,
   HEAD,
   hears,
   hinted,
@@ -29,25 +31,25 @@ import {
   synced,
 } from './scenarios';
 
-const green = inReview({ auto_merge: true }).through(sees(open({ ci: 'success' })), inStep);
-const secondRound = inReview({ auto_merge: true }).through(sees(open({ ci: 'failure' })), prepared);
+const passed = auto().through(green, inStep);
+const secondRound = auto().through(sees(open({ ci: 'failure' })), prepared);
 
 test('an automatic merge looks at the statuses once more', () => {
-  const looking = green.through(isGranted, expectStep(undefined));
+  const looking = passed.through(isGranted, expectStep(undefined));
   looking.through(synced({ sighting: open({ ci: 'failure' }) })).thenRecord({ state: 'in_progress' });
   looking.through(synced({ sighting: open({ ci: 'success' }) }), expectStep('land'));
 });
 
 test('and at the reviews', () => {
-  const review = { key: 'review-1', type: 'changes_requested', by: 'rui-forge', at: green.context.now, commit: HEAD };
-  green
+  const review = { key: 'review-1', type: 'changes_requested', by: 'rui-forge', at: passed.context.now, commit: HEAD };
+  passed
     .through(isGranted, synced({ sighting: open({ ci: 'success' }), happenings: [review], is_written: false }))
     .thenRecord({ state: 'in_progress' });
 });
 
 test('a mirror that cannot be written holds up no merge', () => {
   const result = { heard: {}, happenings: [], is_written: false, sighting: open({ ci: 'success' }) };
-  green
+  passed
     .through(
       isGranted,
       by(sluice, 'report_sync', { result, fault: { detail: 'Issues are off', needs_person: true } }),
@@ -70,7 +72,7 @@ test.each([
 ])("where the builders go on from %s's push, Sluice merges by itself: %s", (login, isAutomatic) => {
   secondRound
     .through(signs('completed'), saved(OTHER_HEAD, { push: { head: 'e'.repeat(40), by: login } }), checked(), offered)
-    .through(sees(open({ ci: 'success' })), expectQueued(isAutomatic));
+    .through(green, expectQueued(isAutomatic));
 });
 
 test('the last offer is looked at before another is made, and its merge is recorded', () => {
@@ -84,7 +86,7 @@ test('the last offer is looked at before another is made, and its merge is recor
 });
 
 test('a required status may be a pattern', () => {
-  const seeing = (name) => inReview({ auto_merge: true }).through(sees(open({ [name]: 'success' }, ['ci/{a,b}?'])));
+  const seeing = (name) => auto().through(sees(open({ [name]: 'success' }, ['ci/{a,b}?'])));
   seeing('ci/c1').through(expectQueued(false));
   seeing('ci/b1').through(getsTurn, expectStep('land'));
 });

@@ -1,5 +1,6 @@
 import { ana, bot, DAY, given, HOUR, MINUTE, rui, saying, SECOND } from '../harness';
 import {
+  auto,
   BASE,
   BRANCH,
   builds,
@@ -11,6 +12,7 @@ import {
   expectRound,
   expectStep,
   getsTurn,
+  green,
   HEAD,
   hears,
   hinted,
@@ -19,8 +21,8 @@ import {
   judges,
   landed,
   landing,
-  MERGE_COMMIT,
   looksLast,
+  MERGE_COMMIT,
   offered,
   open,
   OTHER_HEAD,
@@ -30,8 +32,6 @@ import {
   wait,
 } from './scenarios';
 
-const auto = (settings = {}) => inReview({ auto_merge: true, ...settings });
-const green = sees(open({ ci: 'success' }));
 const updated = reports('land', 'updated', { commit: OTHER_HEAD, base: 'trunk' });
 
 describe('a manual merge', () => {

@@ -1,6 +1,7 @@
 import { ana, at, given, HOUR, rui, saying, SECOND, sluice } from '../harness';
 import {
   assigned,
+  auto,
   BRANCH,
   by,
   checked,
@@ -10,6 +11,7 @@ import {
   expectStep,
   FORGE_ISSUE,
   getsTurn,
+  green,
   HEAD,
   hears,
   hinted,
@@ -23,6 +25,7 @@ import {
   offered,
   open,
   OTHER_HEAD,
+  OUTAGE,
   prepared,
   reports,
   resume,
@@ -35,8 +38,7 @@ import {
 } from './scenarios';
 
 const filed = noIssue().after(ana, 'create');
-const fails = (more = {}) =>
-  by(sluice, 'report_sync', { fault: { detail: 'The forge is down', needs_person: false, ...more } });
+const fails = (more = {}) => by(sluice, 'report_sync', { fault: { ...OUTAGE, ...more } });
 const expectObjections =
   (...texts) =>
   (issue) =>
@@ -153,7 +155,7 @@ describe('what one of the people does on the forge', () => {
 
   test('such a review comes before the statuses that are read with it', () => {
     const happenings = [{ key: 'r', type: 'changes_requested', by: 'rui-forge', at: at(0), commit: HEAD }];
-    inReview({ auto_merge: true })
+    auto()
       .through(inStep, hinted, synced({ happenings, sighting: open({ ci: 'success' }), is_written: false }))
       .through(expectQueued(false))
       .thenRecord({ state: 'in_progress' });
@@ -190,11 +192,11 @@ describe('what anyone else does', () => {
   });
 
   test('a push is not merged, and goes to the inbox until the branch is put back', () => {
-    inReview({ auto_merge: true })
-      .through(sees(open({ ci: 'success' })), pushes, hears('approved', 'eve'), expectQueued(false))
+    auto()
+      .through(green, pushes, hears('approved', 'eve'), expectQueued(false))
       .thenRecord({ submission: { commit: HEAD } })
       .thenWaits({ kind: 'merge_refused', detail: saying('eve') })
-      .through(sees(open({ ci: 'success' })), getsTurn, expectChore({ type: 'land', commit: HEAD }));
+      .through(green, getsTurn, expectChore({ type: 'land', commit: HEAD }));
   });
 
   test('on plain git, which names nobody, a push is a new submission', () => {

@@ -1,6 +1,7 @@
 import { ana, bot, HOUR, rui, saying, sluice } from '../harness';
 import { CRITERIA } from '../issue/scenarios';
 import {
+  auto,
   BRANCH,
   building,
   builds,
@@ -256,7 +257,7 @@ describe('the reviewer', () => {
 });
 
 test('a commit that a person has turned down is not offered again as it is', () => {
-  inReview({ auto_merge: true })
+  auto()
     .through(by(ana, 'request_changes', { reason: 'Mind the refunds' }), builds(HEAD))
     .through(expectRound(3, expect.stringMatching(/no change at all.*Mind the refunds/s)));
 });

@@ -61,8 +61,8 @@ export const checked = (failure?) => reports('check', 'checked', { worktree: WOR
 export const offered = reports('offer', 'offered', { branch: BRANCH, pr: 7, url: 'https://forge.test/shop/pulls/7' });
 export const landed = reports('land', 'sighted', { sighting: MERGED });
 export const tidied = reports('tidy', 'tidied');
-export const faults = (step, more = {}) =>
-  reports(step, 'fault', { fault: { detail: 'The forge is down', needs_person: false, ...more } });
+export const OUTAGE = { detail: 'The forge is down', needs_person: false };
+export const faults = (step, more = {}) => reports(step, 'fault', { fault: { ...OUTAGE, ...more } });
 
 export const signs =
   (outcome, more = {}) =>
@@ -105,6 +105,8 @@ export const open = (states = {}, required = []) => ({
   required,
 });
 
+export const green = sees(open({ ci: 'success' }));
+
 export const hears =
   (type, login, more = {}) =>
   (issue) => {
@@ -138,5 +140,6 @@ export const claimed = (settings?) => assigned(settings).after(mason, 'claim');
 export const building = (settings?) => claimed(settings).through(prepared);
 export const checking = (settings?) => claimed(settings).through(builds());
 export const inReview = (settings?) => checking(settings).through(checked(), offered);
+export const auto = (settings?) => inReview({ auto_merge: true, ...settings });
 export const landing = (settings?) => inReview(settings).through(by(ana, 'merge'), getsTurn);
 export const byHand = (settings?) => assigned(settings).after(bot, 'claim');
