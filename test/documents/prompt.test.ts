@@ -88,6 +88,12 @@ describe('what is promised', () => {
     expect(partOf(facts, 'The boundary')).toContain('run acquire --path');
     expect(promptFor(builder())).not.toMatch(/partner|acquire/);
   });
+
+  test("a sub-agent is shown how to release its own claims, and not everyone's", () => {
+    const text = partOf(builder({}, { traits: { hasSubAgents: true } }), 'The boundary');
+    expect(text).toContain('run release --path <path> [--as <name>]');
+    expect(text).toContain('run release-all [--as <name>]');
+  });
 });
 
 describe('the budgets', () => {

@@ -48,8 +48,8 @@ function claims(facts: Facts): string {
     howToCall(
       facts,
       { verb: 'acquire', fields: ['path', 'why', ...as], flags: sentences('--path <path> --why <text>', asFlag) },
-      { verb: 'release', fields: ['path', ...as], flags: '--path <path>' },
-      { verb: 'release_all', fields: as, flags: '' },
+      { verb: 'release', fields: ['path', ...as], flags: sentences('--path <path>', asFlag) },
+      { verb: 'release_all', fields: as, flags: asFlag },
     ),
   );
 }
