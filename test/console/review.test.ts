@@ -136,6 +136,17 @@ describeInBrowser('a reviewer', () => {
     expect(await tab.box('Your review of revision 1').inputValue()).toBe('Fine');
   });
 
+  test('reads a document with its hard line breaks, and without its front matter', async () => {
+    const { id } = await postToFirstGate(service.ana, 'Addresses');
+    const text = `---\ndraft: yes\n---\n${validDocument('prd')}\nMain Street  \nLisbon\nPortugal\n`;
+    await service.ana.put(`/demands/${id}/documents/prd`, text);
+    const tab = await signedIn('rita', 'reviewer');
+    await tab.open(`/demands/${id}/documents/prd`);
+    const article = tab.page.locator('article');
+    expect(await article.getByText('Main Street').innerText()).toBe('Main Street\nLisbon Portugal');
+    expect(await article.innerText()).not.toContain('draft: yes');
+  });
+
   test('edits a document, with its findings and a rival revision shown beside the text, which a reload keeps', async () => {
     const { id } = await postToFirstGate(service.ana, 'Vouchers');
     const tab = await signedIn('rita', 'reviewer');

@@ -1,6 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { MessageSquarePlus } from 'lucide-react';
 import { useMemo, useRef, type ReactNode } from 'react';
+import { linesOf } from '../../../documents/markdown/blocks';
 import { readMarkdown } from '../../../documents/markdown/read';
 import type { Stage } from '../../../domain/demand/stages';
 import { useRead } from '../../api/reading';
@@ -29,11 +30,21 @@ export function Reader({ quotes, onComment, ...revision }: Revision & Commenting
   );
 }
 
+/**
+ * The lines that the service reads: no front matter, and no fence around the whole. It trims their ends, where two
+ * spaces are a line break, so each is taken as it was written.
+ */
+function documentIn(text: string): string {
+  const { lines } = readMarkdown(text);
+  return linesOf(text.normalize())
+    .map((line, at) => (lines[at] ? line : ''))
+    .join('\n');
+}
+
 function Article({ text, quotes, onComment }: Commenting & { text: string }): ReactNode {
   const article = useRef<HTMLElement>(null);
   const passage = useSelectedPassage(article);
-  // As the service reads it: with no front matter, and out of a fence around the whole.
-  const markdown = useMemo(() => readMarkdown(text).lines.join('\n'), [text]);
+  const markdown = useMemo(() => documentIn(text), [text]);
   useHighlights(article, markdown, quotes);
   return (
     <div className="document">
