@@ -1,4 +1,5 @@
 /** The board's doors, an issue's commands, and a run's, in a browser. */
+import { Receiver } from '../events/receiver';
 import { runOf, scriptedAgent } from '../support/agents';
 import { describeInBrowser, useBrowser } from '../support/browser';
 import { useService } from '../support/service';
@@ -12,7 +13,13 @@ const AGENTS = {
 
 describeInBrowser('steering', () => {
   const settings = { sandbox: 'off', recover_after: '60s', agents: {}, projects: { default: {}, large: {} } };
-  const service = useService({ settings });
+  const receiver = new Receiver();
+  beforeAll(async () => {
+    await receiver.up();
+    settings.projects.hooked = { webhooks: [{ url: receiver.url, secret_env: 'CRM', retry_for: '1ms' }] };
+  });
+  afterAll(() => receiver.down());
+  const service = useService({ settings, env: { CRM: receiver.secret } });
   for (const [name, script] of Object.entries(AGENTS)) {
     settings.agents[name] = scriptedAgent(service.folder, name, script);
     settings.projects[name] = { planning: { agent: name, gates: ['idea'] } };
@@ -139,6 +146,21 @@ describeInBrowser('steering', () => {
     await tab.sees('rita stopped the run: Wrong demand');
     await tab.button('Prompt').click();
     await tab.sees('Export invoices', tab.page.getByRole('group', { name: 'Prompt' }));
+  });
+
+  test("the inbox retries a webhook's failed events", async () => {
+    receiver.answer = () => [500];
+    const { id } = await service.ana.in('hooked').post('/issues', anIssue());
+    const tab = await signedIn('max', 'maintainer');
+    await tab.open('/inbox', 'hooked');
+    const entry = tab.page.getByRole('listitem').filter({ hasText: 'The webhook CRM' });
+    await entry.waitFor();
+    expect([await commandsIn(entry), await entry.getByRole('link').count()]).toEqual([['Retry', 'Dismiss'], 0]);
+
+    receiver.answer = () => [204];
+    await tab.button('Retry').click();
+    await tab.sees('Nothing waits on a person');
+    await receiver.eventsOf(id, ({ status }) => status === 'open');
   });
 
   test('the inbox has Yes and No only where the question was marked so, and keeps an answer that someone else has overtaken', async () => {

@@ -10,7 +10,7 @@ import { ActionForm } from './form';
 
 interface BarProps {
   actions: Action[];
-  /** Left out for a creation, which is about no record. */
+  /** Left out where there is no record to ask, as for a creation. Then every action is shown. */
   offered?: string[];
   /** Every action is a button, and none stands out. */
   isFlat?: boolean;

@@ -13,6 +13,7 @@ import { useOffered } from '../commands/offered';
 import { Reply } from '../commands/reply';
 import { moveRow, rowActions } from '../commands/row';
 import { runActions } from '../commands/run';
+import { webhookActions } from '../commands/webhook';
 import { Empty, Loaded, More } from '../parts/loaded';
 import { Page } from '../parts/page';
 import { Status } from '../parts/status';
@@ -20,7 +21,7 @@ import { Ago } from '../parts/time';
 import { stageName, withShortHashes } from '../parts/words';
 import { useProject } from '../shell/project';
 
-/** Of the commands that the service offers, those that answer this kind of wait. Other notices about a row are dealt with on its sheet. */
+/** The commands that answer each kind of wait. Other notices about a row are dealt with on the board. */
 const ANSWERS: Partial<Record<Wait['kind'], string[]>> = {
   approval: ['approve', 'reject'],
   error: ['retry'],
@@ -37,9 +38,10 @@ const ANSWERS: Partial<Record<Wait['kind'], string[]>> = {
   held: ['resume', 'stop'],
   to_close: ['update'],
   failed: ['update', 'cancel'],
+  webhook: ['retry', 'dismiss'],
 };
 
-const FAULTS: Wait['kind'][] = ['error', 'blocked', 'merge_refused', 'repository'];
+const FAULTS: Wait['kind'][] = ['error', 'blocked', 'merge_refused', 'repository', 'webhook'];
 
 export const useInbox = (): UseInfiniteQueryResult<Wait[]> => usePages<Wait>('/inbox', { topic: 'inbox' });
 
@@ -98,14 +100,17 @@ function actionsOf(
 ): Action[] {
   if (subject_kind === 'demand') return [...stageActions(id, stage, revision), ...demandActions(id)];
   if (subject_kind === 'issue') return issueActions(project, { id, head });
-  if (subject_kind !== 'task') return runActions(id);
+  if (subject_kind === 'run') return runActions(id);
+  if (subject_kind === 'webhook') return webhookActions(id);
+  if (subject_kind === 'repository') return [];
   const setStatus = kind === 'to_close' ? moveRow(id, 'Complete', 'completed') : moveRow(id, 'Try again', 'pending');
   return [...setStatus, ...rowActions({ id }).filter(({ name }) => name !== 'update')];
 }
 
 function Entry({ wait, isGone, onDone }: { wait: Wait; isGone: boolean; onDone: () => void }): ReactNode {
   const { kind, subject_kind, subject, title, detail, since, stage, question } = wait;
-  const record = subject_kind === 'repository' ? undefined : `/${subject_kind}s/${subject}`;
+  const isWebhook = subject_kind === 'webhook';
+  const record = isWebhook || subject_kind === 'repository' ? undefined : `/${subject_kind}s/${subject}`;
   const offered = useOffered(record, { stamp: [wait, isGone] }, stage);
   const actions = actionsOf(useProject(), wait).filter(({ name }) => ANSWERS[kind]?.includes(name));
   const decide = {
@@ -117,9 +122,13 @@ function Entry({ wait, isGone, onDone }: { wait: Wait; isGone: boolean; onDone: 
       <Status state={isGone ? 'answered' : kind} tone={isGone ? 'idle' : FAULTS.includes(kind) ? 'bad' : 'warn'} />
       <div className="what">
         <p className="line">
-          <Link href={pageOf(wait)} className="title">
-            {title}
-          </Link>
+          {isWebhook ? (
+            <span className="title">{title}</span>
+          ) : (
+            <Link href={pageOf(wait)} className="title">
+              {title}
+            </Link>
+          )}
           <Ago at={since} />
         </p>
         <p className="detail">
@@ -145,7 +154,7 @@ function Entry({ wait, isGone, onDone }: { wait: Wait; isGone: boolean; onDone: 
           />
         )}
       </div>
-      <CommandBar actions={actions} offered={offered} isFlat onDone={onDone}>
+      <CommandBar actions={actions} offered={isWebhook ? undefined : offered} isFlat onDone={onDone}>
         {isOfDocument(wait) && (
           <Link href={pageOf(wait)} className={kind === 'error' ? 'button' : 'button primary'}>
             {kind === 'approval' ? 'Review' : 'Write it'}
