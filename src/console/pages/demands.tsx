@@ -7,8 +7,10 @@ import { usePages } from '../api/reading';
 import type { DemandSummary } from '../api/types';
 import { CommandBar } from '../commands/bar';
 import { newDemand } from '../commands/demand';
-import { Empty, Loaded, More } from '../parts/loaded';
-import { Filter, Page, useParameter } from '../parts/page';
+import { Filter, useParameter } from '../parts/filter';
+import { List } from '../parts/list';
+import { Empty } from '../parts/loaded';
+import { Page } from '../parts/page';
 import { Status } from '../parts/status';
 import { Ago } from '../parts/time';
 import { counted } from '../parts/words';
@@ -27,34 +29,30 @@ export default function Demands(): ReactNode {
   );
   return (
     <Page title="Demands" actions={actions}>
-      <Loaded query={demands}>
-        {(items) =>
-          items.length === 0 ? (
-            <Empty title={status ? 'No demand has this status' : 'No demands yet'}>
-              A demand is a wish for a change. Post one, and its plan is written for you to review.
-            </Empty>
-          ) : (
-            <ul className="list">
-              {items.map((demand) => (
-                <li key={demand.id} className="row">
-                  <Link href={`/demands/${demand.id}`} className="title">
-                    {demand.title}
-                  </Link>
-                  <Progress demand={demand} />
-                  <span className="cell state">
-                    <Status state={demand.status} />
-                  </span>
-                  <span className="cell figure">{counted(tokensOf(demand.usage), 'token')}</span>
-                  <span className="cell figure">
-                    <Ago at={demand.updated_at} />
-                  </span>
-                </li>
-              ))}
-            </ul>
-          )
+      <List
+        query={demands}
+        empty={
+          <Empty title={status ? 'No demand has this status' : 'No demands yet'}>
+            A demand is a wish for a change. Post one, and its plan is written for you to review.
+          </Empty>
         }
-      </Loaded>
-      <More of={demands} />
+      >
+        {(demand) => (
+          <>
+            <Link href={`/demands/${demand.id}`} className="title">
+              {demand.title}
+            </Link>
+            <Progress demand={demand} />
+            <span className="cell state">
+              <Status state={demand.status} />
+            </span>
+            <span className="cell figure">{counted(tokensOf(demand.usage), 'token')}</span>
+            <span className="cell figure">
+              <Ago at={demand.updated_at} />
+            </span>
+          </>
+        )}
+      </List>
     </Page>
   );
 }

@@ -6,8 +6,10 @@ import { usePages } from '../api/reading';
 import type { IssueSummary } from '../api/types';
 import { CommandBar } from '../commands/bar';
 import { newIssue } from '../commands/issue';
-import { Empty, Loaded, More } from '../parts/loaded';
-import { Filter, Page, useParameter } from '../parts/page';
+import { Filter, useParameter } from '../parts/filter';
+import { List } from '../parts/list';
+import { Empty } from '../parts/loaded';
+import { Page } from '../parts/page';
 import { Status } from '../parts/status';
 import { Ago } from '../parts/time';
 import { useProject } from '../shell/project';
@@ -25,34 +27,30 @@ export default function Issues(): ReactNode {
   );
   return (
     <Page title="Issues" actions={actions}>
-      <Loaded query={issues}>
-        {(items) =>
-          items.length === 0 ? (
-            <Empty title={state ? 'No issue is in this state' : 'No issues yet'}>
-              The tasks of an executed plan become issues. You can also file one yourself.
-            </Empty>
-          ) : (
-            <ul className="list">
-              {items.map((issue) => (
-                <li key={issue.id} className="row">
-                  <Link href={`/issues/${issue.id}`} className="title">
-                    {issue.title}
-                  </Link>
-                  <span className="cell name">{issue.labels.join(', ')}</span>
-                  <span className="cell name">{issue.delegate}</span>
-                  <span className="cell state">
-                    <Status state={issue.state} />
-                  </span>
-                  <span className="cell figure">
-                    <Ago at={issue.state_at} />
-                  </span>
-                </li>
-              ))}
-            </ul>
-          )
+      <List
+        query={issues}
+        empty={
+          <Empty title={state ? 'No issue is in this state' : 'No issues yet'}>
+            The tasks of an executed plan become issues. You can also file one yourself.
+          </Empty>
         }
-      </Loaded>
-      <More of={issues} />
+      >
+        {(issue) => (
+          <>
+            <Link href={`/issues/${issue.id}`} className="title">
+              {issue.title}
+            </Link>
+            <span className="cell name">{issue.labels.join(', ')}</span>
+            <span className="cell name">{issue.delegate}</span>
+            <span className="cell state">
+              <Status state={issue.state} />
+            </span>
+            <span className="cell figure">
+              <Ago at={issue.state_at} />
+            </span>
+          </>
+        )}
+      </List>
     </Page>
   );
 }

@@ -5,8 +5,10 @@ import { tokensOf } from '../../domain/run/usage';
 import { withQuery } from '../api/http';
 import { usePages } from '../api/reading';
 import type { RunSummary } from '../api/types';
-import { Empty, Loaded, More } from '../parts/loaded';
-import { Filter, Page, Section, useParameter } from '../parts/page';
+import { Filter, useParameter } from '../parts/filter';
+import { List } from '../parts/list';
+import { Empty, More } from '../parts/loaded';
+import { Page, Section } from '../parts/page';
 import { Status } from '../parts/status';
 import { Ago } from '../parts/time';
 import { counted, inWords, stageName } from '../parts/words';
@@ -22,34 +24,30 @@ export default function Runs(): ReactNode {
   const runs = usePages<RunSummary>(withQuery('/runs', { status }), { topic: 'runs' });
   return (
     <Page title="Runs" actions={<Filter name="status" values={RUN_STATUSES} />}>
-      <Loaded query={runs}>
-        {(items) =>
-          items.length === 0 ? (
-            <Empty title={status ? 'No run has this status' : 'No runs yet'}>
-              Each time that an agent plans, builds or reviews, its run shows here.
-            </Empty>
-          ) : (
-            <ul className="list">
-              {items.map((run) => (
-                <li key={run.id} className="row">
-                  <Link href={`/runs/${run.id}`} className="title">
-                    {run.title} <span className="quiet">{workOf(run)}</span>
-                  </Link>
-                  <span className="cell name">{run.agent}</span>
-                  <span className="cell state">
-                    <Status state={stateOfRun(run)} />
-                  </span>
-                  <span className="cell figure">{counted(tokensOf(run.usage), 'token')}</span>
-                  <span className="cell figure">
-                    <Ago at={run.started_at} />
-                  </span>
-                </li>
-              ))}
-            </ul>
-          )
+      <List
+        query={runs}
+        empty={
+          <Empty title={status ? 'No run has this status' : 'No runs yet'}>
+            Each time that an agent plans, builds or reviews, its run shows here.
+          </Empty>
         }
-      </Loaded>
-      <More of={runs} />
+      >
+        {(run) => (
+          <>
+            <Link href={`/runs/${run.id}`} className="title">
+              {run.title} <span className="quiet">{workOf(run)}</span>
+            </Link>
+            <span className="cell name">{run.agent}</span>
+            <span className="cell state">
+              <Status state={stateOfRun(run)} />
+            </span>
+            <span className="cell figure">{counted(tokensOf(run.usage), 'token')}</span>
+            <span className="cell figure">
+              <Ago at={run.started_at} />
+            </span>
+          </>
+        )}
+      </List>
     </Page>
   );
 }

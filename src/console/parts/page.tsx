@@ -1,8 +1,7 @@
 import { ArrowUpRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link, useSearchParams } from 'wouter';
+import { Link } from 'wouter';
 import { useProject } from '../shell/project';
-import { stateName } from './status';
 import { inWords } from './words';
 
 interface PageProps {
@@ -68,39 +67,5 @@ export function Facts({ of }: { of: Record<string, ReactNode> }): ReactNode {
         value ? [<dt key={name}>{name}</dt>, <dd key={`${name}=`}>{value}</dd>] : [],
       )}
     </dl>
-  );
-}
-
-/** One value of the address's query, so that a filter can be linked to. */
-export function useParameter(name: string): [string, (value: string) => void] {
-  const [query, setQuery] = useSearchParams();
-  function set(value: string): void {
-    const next = new URLSearchParams(query);
-    if (value === '') next.delete(name);
-    else next.set(name, value);
-    setQuery(next, { replace: true });
-  }
-  return [query.get(name) ?? '', set];
-}
-
-export function Filter({
-  name,
-  values,
-  label = stateName,
-}: {
-  name: string;
-  values: readonly string[];
-  label?: (value: string) => string;
-}): ReactNode {
-  const [value, setValue] = useParameter(name);
-  return (
-    <select aria-label={inWords(name)} value={value} onChange={({ target }) => setValue(target.value)}>
-      <option value="">Any {name}</option>
-      {[...new Set([...values, value])].filter(Boolean).map((choice) => (
-        <option key={choice} value={choice}>
-          {label(choice)}
-        </option>
-      ))}
-    </select>
   );
 }

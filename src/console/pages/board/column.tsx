@@ -6,8 +6,8 @@ import { Link, useSearch } from 'wouter';
 import { withQuery } from '../../api/http';
 import type { RowRecord } from '../../api/types';
 import { Loaded } from '../../parts/loaded';
-import { stateName, Status, toneOf } from '../../parts/status';
-import { marksOf } from './marks';
+import { stateName, toneOf } from '../../parts/status';
+import { Marks } from './marks';
 import { useRows } from './pages';
 
 const CARD_PX = 96;
@@ -76,9 +76,7 @@ const Card = memo(function Card({ row, search }: { row: RowRecord; search: strin
       </span>
       <span className="foot">
         <span className="marks">
-          {marksOf(row).map(([mark, tone]) => (
-            <Status key={mark} state={mark} tone={tone} />
-          ))}
+          <Marks row={row} />
         </span>
         <span className="owner">{owner ?? estimate}</span>
       </span>

@@ -6,8 +6,9 @@ import { useRead } from '../../api/reading';
 import type { BoardRecord, RowRecord } from '../../api/types';
 import { CommandBar } from '../../commands/bar';
 import { newRow } from '../../commands/row';
+import { Filter, useParameter } from '../../parts/filter';
 import { Loaded } from '../../parts/loaded';
-import { Filter, Page, useParameter } from '../../parts/page';
+import { Page } from '../../parts/page';
 import { counted } from '../../parts/words';
 import { useProject } from '../../shell/project';
 import { Column } from './column';
@@ -19,11 +20,9 @@ const RARE: RowRecord['status'][] = ['failed', 'canceled'];
 
 export default function Board({ row }: { row?: string }): ReactNode {
   const board = useRead<BoardRecord>('/board', { topic: 'board', everyMs: MARKS_MS });
-  const [[owner], [parent], [archived, setArchived]] = [
-    useParameter('owner'),
-    useParameter('epic'),
-    useParameter('archived'),
-  ];
+  const [owner] = useParameter('owner');
+  const [parent] = useParameter('epic');
+  const [archived, setArchived] = useParameter('archived');
   const epic = useRead<RowRecord>(parent ? `/tasks/${parent}` : undefined, { topic: 'board' }).data;
   const [, navigate] = useLocation();
   const search = useSearch();

@@ -10,7 +10,7 @@ import { Loaded } from '../../parts/loaded';
 import { Facts, Outside } from '../../parts/page';
 import { Status } from '../../parts/status';
 import { Ago } from '../../parts/time';
-import { marksOf } from './marks';
+import { Marks } from './marks';
 
 export function RowSheet({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
   const query = useRead<RowRecord>(`/tasks/${id}`, { topic: 'board' });
@@ -23,9 +23,7 @@ export function RowSheet({ id, onClose }: { id: string; onClose: () => void }): 
             <p className="line">
               <Status state={row.status} />
               {row.archived && <Status state="archived" />}
-              {marksOf(row).map(([mark, tone]) => (
-                <Status key={mark} state={mark} tone={tone} />
-              ))}
+              <Marks row={row} />
             </p>
             {row.waiting?.detail && <p className="note warn">{row.waiting.detail}</p>}
             <CommandBar
