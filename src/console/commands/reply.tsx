@@ -46,7 +46,7 @@ export function Reply({ name, label, placeholder, choices, ref, onDone, onRefuse
       className="reply"
       onSubmit={(event) => {
         event.preventDefault();
-        // A key is not to choose between approving and rejecting.
+        // Ctrl-Enter must not choose between approving and rejecting.
         if (choices.length === 1) give(choices[0]);
       }}
     >

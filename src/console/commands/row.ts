@@ -22,7 +22,7 @@ export const moveRow = (id: string, label: string, status: RowRecord['status']):
 type RowField = Field<keyof RowBodies['update']>;
 
 function fieldsOf(row: Partial<RowRecord>): RowField[] {
-  // An issue's row, and a demand's, take these from their record.
+  // A row that follows an issue or a demand takes these from it.
   const ofOwnRows: RowField[] = [
     {
       name: 'status',

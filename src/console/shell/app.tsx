@@ -8,7 +8,8 @@ import type { Caller, Page, ProjectRecord } from '../api/types';
 import { Frame } from './frame';
 import { Pages } from './pages';
 import { ProjectContext } from './project';
-import { Gate, hasSignedIn, SignInPage } from './sign-in';
+import { hasSignedIn, SignInPage } from './sign-in';
+import { Standalone } from './standalone';
 
 const RETRY_MS = 1000;
 const persistently = {
@@ -30,7 +31,11 @@ export function App(): ReactNode {
 }
 
 function Waiting({ error }: { error: Refusal | null }): ReactNode {
-  return error ? <Gate title="Sluice is away">{error.message} This page keeps trying.</Gate> : <title>Sluice</title>;
+  return error ? (
+    <Standalone title="Sluice is away">{error.message} This page keeps trying.</Standalone>
+  ) : (
+    <title>Sluice</title>
+  );
 }
 
 function Projects({ caller }: { caller: Caller }): ReactNode {
@@ -41,7 +46,8 @@ function Projects({ caller }: { caller: Caller }): ReactNode {
   });
   if (!data) return <Waiting error={error} />;
   const [first] = data.items;
-  if (!first) return <Gate title="No project">Your token covers no project of this installation. Ask an admin.</Gate>;
+  if (!first)
+    return <Standalone title="No project">Your token covers no project of this installation. Ask an admin.</Standalone>;
   return (
     <Switch>
       {data.items.map((project) => (
@@ -57,9 +63,9 @@ function Projects({ caller }: { caller: Caller }): ReactNode {
         <Redirect to={`/projects/${first.name}/inbox`} replace />
       </Route>
       <Route>
-        <Gate title="No such project">
+        <Standalone title="No such project">
           Your token does not cover it, or it is not in the settings. <a href="/">Go to {first.name}.</a>
-        </Gate>
+        </Standalone>
       </Route>
     </Switch>
   );

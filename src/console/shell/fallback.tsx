@@ -9,17 +9,14 @@ const RETRY_MS = 2000;
 let isScriptMissing = false;
 addEventListener('vite:preloadError', () => (isScriptMissing = true));
 
+async function reloadOnceBack(): Promise<void> {
+  const health = await fetch('/healthz').catch(() => undefined);
+  if (health?.ok) location.reload();
+}
+
 function Broken({ error }: { error: Error }): ReactNode {
   useEffect(() => {
-    const retry = (): void =>
-      void (
-        isScriptMissing &&
-        fetch('/healthz').then(
-          ({ ok }) => ok && location.reload(),
-          () => undefined,
-        )
-      );
-    const timer = setInterval(retry, RETRY_MS);
+    const timer = setInterval(() => isScriptMissing && void reloadOnceBack(), RETRY_MS);
     return () => clearInterval(timer);
   }, []);
   return (

@@ -30,6 +30,7 @@ export function Frame({
   const leaving = useMutation({ mutationFn: signOut });
   const main = useRef<HTMLElement>(null);
   const [path] = useLocation();
+  // A row's sheet, and a demand's tabs, are not new pages.
   const page = path
     .split('/')
     .slice(0, path.startsWith('/board') ? 2 : 3)

@@ -4,8 +4,8 @@ import { useLocation } from 'wouter';
 import { queryClient, SIGN_IN_KEY } from '../api/cache';
 import { get } from '../api/http';
 import type { Caller, SignIn } from '../api/types';
-import icon from '../icon.svg';
 import { RefusalNote } from '../parts/refusal';
+import { Standalone } from './standalone';
 
 const SESSION = '/v1/session';
 const MARK = 'signed-in';
@@ -18,17 +18,6 @@ export async function signOut(): Promise<void> {
   localStorage.removeItem(MARK);
   sessionStorage.clear();
   location.assign('/');
-}
-
-export function Gate({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  return (
-    <main className="gate">
-      <title>{`${title} · Sluice`}</title>
-      <img src={icon} alt="" width={40} height={40} />
-      <h1>{title}</h1>
-      <div className="stack">{children}</div>
-    </main>
-  );
 }
 
 /** An invite is spent by a click, and not by the visit, which may be a mail scanner's. */
@@ -46,7 +35,7 @@ export function SignInPage({ ended }: { ended?: string }): ReactNode {
     },
   });
   return (
-    <Gate title={invite ? 'You are invited to Sluice' : 'Sign in to Sluice'}>
+    <Standalone title={invite ? 'You are invited to Sluice' : 'Sign in to Sluice'}>
       <p className="quiet">
         {invite
           ? 'This link works once. It signs you in on this browser.'
@@ -78,6 +67,6 @@ export function SignInPage({ ended }: { ended?: string }): ReactNode {
         </button>
       </form>
       {invite && signIn.isError && <a href="/">Go to the console, or sign in with a token</a>}
-    </Gate>
+    </Standalone>
   );
 }

@@ -5,8 +5,8 @@ import remarkGfm from 'remark-gfm';
 import { Outside } from '../parts/page';
 import { Diagram } from './diagram';
 
-/** A page has its own first heading. */
 const COMPONENTS: Components = {
+  // The page has its own first heading.
   h1: ({ children }) => <h2 className="top">{children}</h2>,
   a: ({ href, children }) => <Outside href={href}>{children}</Outside>,
   img: ({ src, alt }) => <span className="quiet">[Image: {[alt, src].filter(Boolean).join(', ')}]</span>,

@@ -23,13 +23,13 @@ export function Column({ filter, total }: ColumnProps): ReactNode {
   const query = useRows(withQuery('/tasks', filter), range);
   const { data: rows = [], hasMore } = query;
   const scroller = useRef<HTMLDivElement>(null);
-  const window = useVirtualizer({
+  const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => CARD_PX,
     overscan: 4,
   });
-  const inSight = window.getVirtualItems();
+  const inSight = virtualizer.getVirtualItems();
   const [first, last] = [inSight[0]?.index ?? 0, inSight.at(-1)?.index ?? 0];
   if (first !== range[0] || last !== range[1]) setRange([first, last]);
 
@@ -42,7 +42,7 @@ export function Column({ filter, total }: ColumnProps): ReactNode {
       </h2>
       <div ref={scroller} className="cards">
         <Loaded query={query}>{() => rows.length === 0 && <p className="quiet none">No rows</p>}</Loaded>
-        <ul style={{ height: window.getTotalSize() }}>
+        <ul style={{ height: virtualizer.getTotalSize() }}>
           {inSight.map(({ index, start }) => {
             const row = rows[index];
             return (

@@ -24,6 +24,7 @@ interface Rows {
   hasMore: boolean;
 }
 
+/** `first` and `last` are the indexes of the rows in sight. */
 export function useRows(route: string, [first, last]: [number, number]): Rows {
   const path = useBase() + route;
   const wanted: { cursor: string; enabled: boolean }[] = [];

@@ -5,8 +5,8 @@ import type { DemandSummary } from '../../api/types';
 import { stateName, toneOf } from '../../parts/status';
 import { stageName } from '../../parts/words';
 
-/** The stage at the cursor is as the demand is. */
-export const stateOf = ({ cursor, status, stages }: DemandSummary, stage: Stage): string =>
+/** The stage at the cursor shows the demand's status, and every other its own state. */
+const stateOf = ({ cursor, status, stages }: DemandSummary, stage: Stage): string =>
   stage === cursor && status !== 'done' ? status : stages[stage].state;
 
 export function Progress({ demand }: { demand: DemandSummary }): ReactNode {

@@ -7,7 +7,7 @@ import type { Revision } from './views';
 interface DecisionProps extends Revision {
   log: DemandLogEntry[];
   offered: string[];
-  /** Called until it has shown what changed, as the refusal may come before the new revision does. */
+  /** Called at each render after a `stale` refusal until `revision` changes, as the new one may arrive later. */
   onStale: () => void;
 }
 

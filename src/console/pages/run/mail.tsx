@@ -21,7 +21,7 @@ export function Mail({ run: { id, status }, isOffered }: { run: RunRecord; isOff
     queryKey: [path],
     queryFn: () => readAll(path),
     meta: { topic: `runs/${id}` },
-    // A partner's letter changes nothing in this run.
+    // A partner's letter does not change this run's version, so it is polled for.
     refetchInterval: status !== 'finished' && PARTNERS_MS,
   });
   const choice = { label: 'Send', command: (body: string) => ({ route, body: { body } satisfies RunBodies['mail'] }) };

@@ -40,7 +40,7 @@ export function Transcript({ id, isLive }: { id: string; isLive: boolean }): Rea
     refetchInterval: isLive && FOLLOW_MS,
   });
   const { data, refetch } = query;
-  // The last words come with the end.
+  // Polling stops when the run ends, so its last output needs one more read.
   useEffect(() => void refetch(), [isLive, refetch]);
 
   const box = useRef<HTMLPreElement>(null);
