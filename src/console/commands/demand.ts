@@ -64,7 +64,7 @@ export function stageActions(id: string, stage: Stage, revision: number): Action
       fields: [reason('What has to change')],
     },
     revise: {
-      label: 'Have it rewritten',
+      label: 'Revise',
       rank: 'plain',
       about: 'The demand goes back to this stage, and the later ones are written again.',
       fixed: { stage },

@@ -160,7 +160,7 @@ function Activity({ id, mayComment }: { id: string; mayComment: boolean }): Reac
     command: (body: string) => ({ route, body: { body } satisfies IssueBodies['comment'] }),
   };
   return (
-    <Section title="Activity">
+    <Section title="Log and comments">
       <Loaded query={log}>
         {(entries) => (
           <Timeline
@@ -192,7 +192,7 @@ function About({ issue }: { issue: IssueRecord }): ReactNode {
             Branch: submission?.branch && <code>{submission.branch}</code>,
             Commit: submission && <code title={submission.commit}>{shortHash(submission.commit)}</code>,
             'Approved by': submission?.approved_by,
-            'To merge for': delivery?.merge_ordered_by,
+            'Merge ordered by': delivery?.merge_ordered_by,
           }}
         />
       </Section>

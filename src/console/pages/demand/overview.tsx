@@ -62,7 +62,7 @@ export function Overview({ demand }: { demand: DemandRecord }): ReactNode {
         <Section title="Description">
           {description ? <Markdown text={description} /> : <p className="quiet">It has none but its title.</p>}
         </Section>
-        <Section title="Activity">
+        <Section title="Log">
           <Loaded query={log}>{(entries) => <Timeline moments={entries.map((entry) => momentOf(id, entry))} />}</Loaded>
         </Section>
       </div>
@@ -73,11 +73,11 @@ export function Overview({ demand }: { demand: DemandRecord }): ReactNode {
               Id: <code>{id}</code>,
               Type: inWords(demand.type),
               Source: demand.source,
-              Reference: demand.external_ref,
+              'External ref': demand.external_ref,
               Outcome: outcome && <Status state={outcome} />,
-              'Tokens in': compact(usage.input_tokens),
-              'Tokens out': compact(usage.output_tokens),
-              'From cache': compact(usage.cache_read_tokens),
+              'Input tokens': compact(usage.input_tokens),
+              'Output tokens': compact(usage.output_tokens),
+              'Cache reads': compact(usage.cache_read_tokens),
             }}
           />
         </Section>
