@@ -3,6 +3,7 @@ import { BlobError } from '../../adapters/blobs/content';
 import { isUnanswered } from '../../adapters/temporal/workflows';
 import { clip } from '../../domain/text';
 import { RefusalError } from '../problem';
+import { readerOf } from './names';
 import type { Seat } from './seat';
 import type { Tool } from './tools';
 
@@ -23,7 +24,7 @@ function causeOf(error: unknown, { name }: Tool, { log, project }: Seat): string
   return isAway ? 'Temporal or its worker did not answer' : 'Sluice failed at this call, and its log says why';
 }
 
-function wayOut({ name, operation, reader }: Tool, { caller }: Seat): string {
+function wayOut({ name, operation }: Tool, { caller }: Seat): string {
   if (operation.method === 'get') return 'nothing could be read, so try again in a moment';
   if (name === 'tasks__claim') {
     return (
@@ -32,5 +33,5 @@ function wayOut({ name, operation, reader }: Tool, { caller }: Seat): string {
     );
   }
   if (name.startsWith('run__')) return 'send it again in a moment';
-  return `the command may yet be applied. In a moment look with ${reader}, and send it again only if it was not`;
+  return `the command may yet be applied. In a moment look with ${readerOf(operation)}, and send it again only if it was not`;
 }

@@ -67,8 +67,11 @@ const descriptions = ({ caller: { role }, policy }: Seat): Partial<Record<string
     'Lift the block of an issue. With resume true it goes on where it was; without, it must be assigned again.',
   'issue.comment': `Remark on an issue, deciding nothing. An agent must leave ${policy.comment_gap_ms / 1000} s between two comments.`,
   'issue.log': "List an issue's changes of state with their reasons, such as what a reviewer wants changed.",
+
   'demand.create':
     'Post a demand: a larger change, which is planned in documents that people approve, and then becomes issues.',
+  'demand.show': 'Read a demand: its status, its stages and its issues.',
+
   'run.sign': 'Sign the ledger: started before you work, and one of the other statuses as your last act.',
   'run.mail':
     'Write to a partner, to all or to user. A letter to yourself that starts RESUME: is put into your next prompt.',
@@ -77,7 +80,6 @@ const descriptions = ({ caller: { role }, policy }: Seat): Partial<Record<string
   'run.acquire': 'Claim a file or folder before you change it, so that no partner or sub-agent does too.',
   'run.release': 'Give up your claim on a path.',
   'run.release_all': 'Give up all your claims. They also end with your run.',
-  'demand.show': 'Read a demand: its status, its stages and its issues.',
 });
 
 export const descriptionOf = ({ id, summary }: Operation, seat: Seat): string =>
