@@ -1,7 +1,10 @@
 import type { Target } from '../adapters/temporal/workflows';
 import { notFound, PATIENCE_MS } from './batcher';
-import { raise } from './problem';
+import { raise, RefusalError } from './problem';
 import type { Services } from './services';
+
+export const isNotFound = (error: unknown): error is RefusalError =>
+  error instanceof RefusalError && error.refusal.code === 'not_found';
 
 /** Queries a workflow, and refuses with `not_found` where there is no record to answer from. */
 export async function read<Answer>(

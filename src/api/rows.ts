@@ -36,7 +36,7 @@ class ArchiveView {
     return [...new Set([...ids, ...this.#unstored.keys()])].toSorted();
   }
 
-  /** Among them are all after `after` that fit the filter. One tree has the board's order, and the whole archive that of ids. */
+  /** The ids after `after` that may fit the filter: a parent's tree in the board's order, or else all, by id. */
   async idsFor({ parent }: RowFilter, after: string): Promise<string[]> {
     if (parent === undefined) return this.withUnstored(await this.files.ids()).filter((id) => id > after);
     const ids = (await this.treeWith(parent)).toSorted(byPlace).map(({ id }) => id);
@@ -75,7 +75,7 @@ export async function findRow(services: Services, caller: Caller, project: strin
   return record ?? raise((await elsewhere(services, caller, project, [name])) ?? noSuchRow(name, project));
 }
 
-/** Says so where one of the names is the whole id of a row in another project that the caller may see. */
+/** Refuses a name that is the whole id of a row in another project that the caller may see, and says which. */
 export async function elsewhere(
   services: Services,
   caller: Caller,

@@ -1,6 +1,7 @@
 /** A person's sign-in to the console. It stands for one token, and so ends when that is revoked or expires. */
 import { createHmac, createSecretKey, randomBytes, type KeyObject } from 'node:crypto';
 import jwt from 'jsonwebtoken';
+import ms from 'ms';
 import { z } from 'zod';
 import type { BlobStore } from '../adapters/blobs/store';
 import { PEOPLE } from '../domain/actor';
@@ -11,9 +12,8 @@ import { insist } from './problem';
 import { Recent } from './recent';
 import { CACHE_MS, unauthenticated, type Caller, type Tokens } from './tokens';
 
-const DAY_MS = 24 * 60 * 60_000;
-export const INVITE_MS = 7 * DAY_MS;
-export const SESSION_MS = 30 * DAY_MS;
+export const INVITE_MS = ms('7d');
+export const SESSION_MS = ms('30d');
 
 const Invite = z.object({ invite: z.string(), grant: z.string(), until: z.string() });
 

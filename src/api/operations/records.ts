@@ -1,4 +1,4 @@
-/** The operations that demands and issues have in common. */
+/** The operations that demands and issues have in common, some of which runs have too. */
 import { z } from 'zod';
 import { entriesOf } from '../../adapters/blobs/journal';
 import { listSummaries, type Filter } from '../../adapters/temporal/visibility';
@@ -68,7 +68,7 @@ export interface Move extends Pick<Command, 'needsVerdict'> {
   summary: string;
   who: Group;
   body: z.ZodType<object>;
-  /** Raises what only another workflow knows to stand against it. */
+  /** Refuses the command for a reason that only another workflow knows. */
   check?: (call: Call<{ id: string }> & Project, services: Services) => Promise<void>;
 }
 

@@ -16,11 +16,12 @@ import { Question, RunRecord, RunStatus, RunSummary } from '../../domain/run/rec
 import type { JournalRange, Outcome } from '../../workflows/protocol';
 import { PATIENCE_MS } from '../batcher';
 import { commandIdOf, give } from '../commands';
-import { PlainText, projectOperation, type Operation } from '../operation';
+import { PlainText, projectOperation, type Call, type Operation, type Project, type Reply } from '../operation';
 import { pageOf, Paging } from '../paging';
-import { raise, RefusalError } from '../problem';
-import { read } from '../reads';
+import { raise } from '../problem';
+import { isNotFound, read } from '../reads';
 import { findRun, listRuns } from '../runs';
+import type { Services } from '../services';
 import { ById, Offered, verdictOperation } from './records';
 
 /** A run's first shift stores the prompt, a moment after the run is listed. */
@@ -99,6 +100,7 @@ const transcript = projectOperation({
   async handle({ project, params: { id }, query }, services) {
     const chunks = transcriptFrom(services.blobs, { project, id }, query.offset);
     const first = await chunks.next();
+    // Only where there is nothing to send does it matter whether the run exists.
     if (first.done) return findRun(services, project, id).then(() => ({ body: '' }));
     const body = Readable.from(chunks, { objectMode: false });
     body.unshift(first.value);
@@ -149,7 +151,17 @@ const readMail = projectOperation({
   },
 });
 
+/** The run's workflow has completed. Where this very request ended it, a repeat still gets the first verdict. */
+async function replyAfterEnd(call: Call<{ id: string }> & Project, { workflows }: Services): Promise<Reply> {
+  const target = { kind: 'run', project: call.project, id: call.params.id } as const;
+  const earlier =
+    call.key &&
+    (await workflows.within(PATIENCE_MS, () => workflows.query<Outcome>(target, 'verdict', commandIdOf(call))));
+  return earlier && !earlier.refusal ? { body: earlier.record } : raise(hasEnded(target.id));
+}
+
 function command(name: keyof typeof runCommands, summary: string, reply: z.ZodType = RunRecord): Operation {
+  const needsVerdict = name === 'acquire';
   return projectOperation({
     id: `run.${name}`,
     summary,
@@ -161,23 +173,12 @@ function command(name: keyof typeof runCommands, summary: string, reply: z.ZodTy
     reply,
     isCommand: true,
     async handle(call, services) {
-      const {
-        project,
-        params: { id },
-      } = call;
       try {
-        return await give(call, id, { kind: 'run', name, body: call.body, needsVerdict: name === 'acquire' }, services);
+        return await give(call, call.params.id, { kind: 'run', name, body: call.body, needsVerdict }, services);
       } catch (error) {
-        const isGone = error instanceof RefusalError && error.refusal.code === 'not_found';
-        const record = isGone && (await new RunStore(services.blobs, project).record(id));
-        if (!record) throw error;
-        // The workflow has completed, perhaps by this very request.
-        const earlier =
-          call.key &&
-          (await services.workflows.within(PATIENCE_MS, () =>
-            services.workflows.query<Outcome>({ kind: 'run', project, id }, 'verdict', commandIdOf(call)),
-          ));
-        return earlier && !earlier.refusal ? { body: earlier.record } : raise(hasEnded(id));
+        if (!isNotFound(error) || !(await new RunStore(services.blobs, call.project).record(call.params.id)))
+          throw error;
+        return replyAfterEnd(call, services);
       }
     },
   });

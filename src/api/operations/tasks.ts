@@ -11,26 +11,28 @@ import { Name, Title } from '../../domain/fields.schema';
 import { give, type Command } from '../commands';
 import { Flag, Markdown, projectOperation, type Call, type Operation, type Project, type Reply } from '../operation';
 import { pageOf, Paging } from '../paging';
-import { insist, raise, RefusalError } from '../problem';
-import { read } from '../reads';
+import { insist, raise } from '../problem';
+import { isNotFound, read } from '../reads';
 import { archivedPage, elsewhere, findRow } from '../rows';
 import type { Services } from '../services';
 import { Offered } from './records';
 
 const ByName = z.object({ id: RowName });
 
+/** Where a row that the command names is in another project, the refusal says which. */
 async function tellBoard(call: Call & Project, command: Omit<Command, 'kind'>, services: Services): Promise<Reply> {
   const { project, caller } = call;
   try {
     return await give(call, project, { ...command, kind: 'board' }, services);
   } catch (error) {
-    if (!(error instanceof RefusalError && error.refusal.code === 'not_found')) throw error;
+    if (!isNotFound(error)) throw error;
     const missing = namesIn(command.body).filter((name) => error.message.includes(name));
     insist(await elsewhere(services, caller, project, missing));
     throw error;
   }
 }
 
+/** The board cannot read tokens, so it is told the role of a new owner. */
 async function withOwnersRole(body: { owner?: string | null }, { tokens }: Services): Promise<object> {
   return body.owner ? { ...body, owner_role: await tokens.roleOf(body.owner) } : body;
 }

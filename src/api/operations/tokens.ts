@@ -15,6 +15,7 @@ import { insist, raise } from '../problem';
 import type { Services } from '../services';
 import { INVITE_MS } from '../sessions';
 import { ADMIN, Caller, TokenRecord } from '../tokens';
+import { ById } from './records';
 
 const Seconds = z
   .int()
@@ -60,6 +61,7 @@ function checkToken({ name, role, projects = [] }: z.infer<typeof NewToken>, kno
   return unknown === -1 ? undefined : invalid({ path: `projects.${unknown}`, message: `must be ${either(known)}` });
 }
 
+/** A repeated `Idempotency-Key` gives the first token, which must then have been asked for on the same terms. */
 const termsOf = ({ name, role, projects, created_at, expires_at }: TokenRecord): string =>
   digest(name, role, projects, expires_at && Date.parse(expires_at) - Date.parse(created_at));
 
@@ -145,7 +147,7 @@ const revoke = operation({
   method: 'delete',
   path: '/v1/tokens/{id}',
   who: ['admin'],
-  params: z.object({ id: Id }),
+  params: ById,
   reply: TokenRecord,
   handle: async ({ params: { id } }, { tokens }) => ({
     body: (await tokens.revoke(id)) ?? raise(refuse('not_found', `there is no token with the id ${id}`)),
