@@ -1,4 +1,4 @@
-/** Commands to another workflow whose verdict is needed. Each has the same id every time, so a repeat gets the first verdict. */
+/** Queries of another workflow, and commands whose verdict is needed. A command has the same id every time, so a repeat gets the first verdict. */
 import type { Target, Workflows } from '../adapters/temporal/workflows';
 import { SLUICE } from '../domain/actor';
 import type { IssueSnapshot } from '../domain/board/commands.schema';
@@ -9,6 +9,9 @@ import type { Policy } from '../domain/policy.schema';
 import { reportOf, type Errand, type Message, type Outcome, type Result } from '../workflows/protocol';
 
 const ANSWER_MS = 30_000;
+
+export const answerOf = <Answer>(workflows: Workflows, target: Target, query: string): Promise<Answer | undefined> =>
+  workflows.within(ANSWER_MS, () => workflows.query<Answer>(target, query));
 
 export async function outcomeOf(
   workflows: Workflows,
@@ -30,7 +33,7 @@ export async function claimIssue(
     name: 'claim',
     argument: { actor, command_id: digest(id, row), policy },
   });
-  const snapshot = await workflows.within(ANSWER_MS, () => workflows.query<IssueSnapshot>(target, 'snapshot'));
+  const snapshot = await answerOf<IssueSnapshot>(workflows, target, 'snapshot');
   return { report: reportOf('report_claim', { row, issue: snapshot }), answer: { claim: { row, refusal } } };
 }
 

@@ -17,11 +17,7 @@ import type { Scene } from './scene';
 export async function doChore(site: Site, order: ChoreOrder): Promise<ChoreResult> {
   const { issue, job, policy } = order;
   const lease = new Lease(site.workflows, shiftSilenceMs(policy));
-  const stopRenewing = repeat(
-    lease.renewMs,
-    () => lease.renew(),
-    () => undefined,
-  );
+  const stopRenewing = repeat(lease.renewMs, () => lease.renew());
   try {
     await lease.renew();
     if (!policy.delivery || lease.until < Date.now()) return { type: 'cut' };

@@ -2,7 +2,7 @@
 import { Context } from '@temporalio/activity';
 import type { Readable } from 'node:stream';
 import { KeptProcess } from '../../adapters/process/kept';
-import type { Farewell } from '../../adapters/process/messages';
+import { howItExited, type Farewell } from '../../adapters/process/messages';
 import { SANDBOX_REMEDY } from '../../adapters/sandbox/confinement';
 import { ForgeError } from '../../adapters/forges/forge';
 import { durationOf } from '../../domain/duration';
@@ -47,10 +47,8 @@ async function runLine(scene: Scene, worktree: Worktree, line: string): Promise<
   const deadline = performance.now() + delivery.timeout_ms;
   const { cancellationSignal } = Context.current();
   const isCut = (): boolean => cancellationSignal.aborted || lease.isRevoked;
-  const stop = repeat(
-    WATCH_MS,
-    () => (isCut() || performance.now() > deadline ? kept.kill() : kept.lease(lease.until)),
-    () => undefined,
+  const stop = repeat(WATCH_MS, () =>
+    isCut() || performance.now() > deadline ? kept.kill() : kept.lease(lease.until),
   );
 
   let tail = '';
@@ -67,8 +65,7 @@ async function runLine(scene: Scene, worktree: Worktree, line: string): Promise<
 function howItFailed(farewell: Farewell, tail: string, timeoutMs: number): string | undefined {
   switch (farewell.type) {
     case 'exited':
-      if (farewell.code === 0) return undefined;
-      return farewell.signal ? `was ended by ${farewell.signal}` : `exited with code ${farewell.code}`;
+      return farewell.code === 0 ? undefined : howItExited(farewell);
     case 'killed':
       return `had not ended after ${durationOf(timeoutMs)} (execution.timeout), and was killed`;
     case 'lapsed':

@@ -4,10 +4,8 @@ import { mergeWording, pullWording, updateMessage } from '../../documents/forge-
 import type { Land, MakeOffer, PullRef, Tidy } from '../../domain/delivery/chores';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
 import type { Repository } from '../shift/site';
-import type { Scene } from './scene';
+import { NAMED_CONFLICTS, type Scene } from './scene';
 import { sight, sightMerge } from './sight';
-
-const NAMED_CONFLICTS = 100;
 
 const absent = (detail: string): ChoreResult => ({ type: 'absent', detail });
 

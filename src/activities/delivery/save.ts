@@ -9,11 +9,10 @@ import type { Save } from '../../domain/delivery/chores';
 import type { ChoreResult, Push } from '../../domain/delivery/reports.schema';
 import { mayCommit } from '../../domain/run/boundary';
 import { othersPush } from './pusher';
-import type { Scene } from './scene';
+import { NAMED_CONFLICTS, type Scene } from './scene';
 
 /** A value of up to this length may well be a word that the code needs. */
 const WORD_CHARS = 15;
-const NAMED_CONFLICTS = 100;
 
 export async function save(scene: Scene, chore: Save, baseRef: string): Promise<ChoreResult> {
   const { workplace } = scene;

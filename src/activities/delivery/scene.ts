@@ -5,6 +5,9 @@ import type { Lease } from '../shift/lease';
 import type { Premises } from '../shift/premises';
 import type { Repository, Site } from '../shift/site';
 
+/** The most files in conflict that a chore's result names. */
+export const NAMED_CONFLICTS = 100;
+
 /** All that a chore works with. */
 export interface Scene extends Pick<StartChore, 'issue' | 'job'> {
   site: Site;

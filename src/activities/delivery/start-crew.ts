@@ -5,11 +5,9 @@ import type { Stage } from '../../domain/demand/stages';
 import type { Policy } from '../../domain/policy.schema';
 import { USER } from '../../domain/run/agent';
 import { reportOf, type Errand, type Result } from '../../workflows/protocol';
-import { outcomeOf } from '../ask';
+import { answerOf, outcomeOf } from '../ask';
 import { dayOverBudget, launchRun, noSuchAgent } from '../runs';
 import type { Site } from '../shift/site';
-
-const ANSWER_MS = 30_000;
 
 interface Admission {
   waits?: boolean;
@@ -19,16 +17,7 @@ interface Admission {
 /** Safe to repeat: each run has the same id every time. Partners are admitted together, or not at all. */
 export async function startCrew(site: Site, effect: StartCrew, { policy }: Errand): Promise<Result> {
   const { project, demand, issue, job, role, round, runs, worktree, at } = effect;
-  const { workflows } = site;
-  const unknown = runs.find(({ agent }) => !site.agents.has(agent));
-  const hasBegun = await workflows.within(ANSWER_MS, () =>
-    workflows.query({ kind: 'run', project, id: runs[0]?.id ?? '' }, 'control'),
-  );
-  const { waits, error }: Admission = unknown
-    ? noSuchAgent(unknown.agent)
-    : hasBegun
-      ? {}
-      : await admit(site, effect, policy);
+  const { waits, error } = await admit(site, effect, policy);
   if (waits || error !== undefined)
     return { report: reportOf('report_crew', { job, waits: waits || undefined, error }) };
 
@@ -54,10 +43,15 @@ export async function startCrew(site: Site, effect: StartCrew, { policy }: Erran
 
 /** A spent budget pauses the demand, and blocks an issue that has none. */
 async function admit(
-  { workflows }: Site,
-  { project, demand, issue, job }: StartCrew,
+  { workflows, agents }: Site,
+  { project, demand, issue, job, runs }: StartCrew,
   policy: Policy,
 ): Promise<Admission> {
+  const hasBegun = await answerOf(workflows, { kind: 'run', project, id: runs[0]?.id ?? '' }, 'control');
+  const unknown = runs.find(({ agent }) => !agents.has(agent));
+  if (unknown) return noSuchAgent(unknown.agent);
+  // An earlier attempt was admitted, and its partners follow whatever has been spent since.
+  if (hasBegun) return {};
   const over_budget = await dayOverBudget(workflows, project, policy);
   if (demand === undefined) return { error: over_budget };
   const asked = reportOf('admit_run', { issue: issue.id, job, over_budget, policy });
@@ -73,9 +67,7 @@ async function assignmentOf(
   const plan =
     demand === undefined
       ? undefined
-      : await workflows.within(ANSWER_MS, () =>
-          workflows.query<Partial<Record<Stage, string>>>({ kind: 'demand', project, id: demand }, 'documents'),
-        );
+      : await answerOf<Partial<Record<Stage, string>>>(workflows, { kind: 'demand', project, id: demand }, 'documents');
   const change = role === 'reviewer' ? { base: worktree.default_branch, head: worktree.head.commit } : undefined;
   const documents = await getTexts(blobs, plan ?? {});
   return {

@@ -82,13 +82,13 @@ export class Overseer implements Listener {
       this.#fault ??= error as Error;
       kept.kill();
     };
-    const ignore = (): void => undefined; // Where Temporal stays away, the lease runs out
     const stops = [
       repeat(TICK_MS, () => this.#tick(), fail),
       repeat(POLL_MS, () => output.poll(), fail),
-      repeat(this.lease.renewMs, () => kept.lease(this.lease.until), ignore),
-      repeat(TICK_MS, () => this.line.report(this.progress), ignore),
-      repeat(CONTROL_MS, () => this.readControl(), ignore),
+      repeat(this.lease.renewMs, () => kept.lease(this.lease.until)),
+      // These two may fail: where Temporal stays away, the lease runs out.
+      repeat(TICK_MS, () => this.line.report(this.progress)),
+      repeat(CONTROL_MS, () => this.readControl()),
     ];
     const reading = [output.readOut(kept.stdout), output.readErrors(kept.stderr)].map((read) => read.catch(fail));
     const farewell = await kept.ended.finally(() => Promise.all([...stops.map((stop) => stop()), ...reading]));

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Takes a step again and again, never two at once. What it gives ends that, and waits for the step under way. */
+/**
+ * Takes a step again and again, never two at once, and goes on after one that fails. Gives a function that ends this, and
+ * waits for the step under way.
+ */
 export function repeat(
   pauseMs: number,
   step: () => Promise<void> | void,
-  onError: (error: unknown) => void,
+  onError?: (error: unknown) => void,
 ): () => Promise<void> {
   const stop = new AbortController();
   const stopped = (async () => {
@@ -12,7 +15,7 @@ export function repeat(
       try {
         await step();
       } catch (error) {
-        onError(error);
+        onError?.(error);
       }
     }
   })();

@@ -33,11 +33,7 @@ export async function runAgent(site: Site, input: Shift): Promise<Progress & { e
   const premises = new Premises(site.dataFolder, run);
   let overseer: Overseer | undefined;
   const progress = (): Progress => overseer?.progress ?? { shift, usage: NO_USAGE, elapsed_ms: 0 };
-  const stopRenewing = repeat(
-    lease.renewMs,
-    () => lease.renew(progress()),
-    () => undefined,
-  );
+  const stopRenewing = repeat(lease.renewMs, () => lease.renew(progress()));
   let exit: Exit = { cause: 'lost' };
   try {
     // An earlier shift's agent is still alive only if its keeper was killed along with the worker.

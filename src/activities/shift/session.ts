@@ -3,7 +3,7 @@ import { RunStore } from '../../adapters/blobs/runs';
 import type { TranscriptWriter } from '../../adapters/blobs/transcript';
 import { guidanceOf, readyBranch } from '../../adapters/git/worktree';
 import type { Masking } from '../../adapters/masking';
-import type { Farewell } from '../../adapters/process/messages';
+import { howItExited, type Farewell } from '../../adapters/process/messages';
 import { findProgram } from '../../adapters/process/programs';
 import { runners } from '../../adapters/runners';
 import type { Login, Setting, Turn, Variables } from '../../adapters/runners/runner';
@@ -166,14 +166,12 @@ function conductOf(farewell: Farewell, error: string | undefined, lastWords: str
         cause: 'refused',
         detail: `There is no sandbox for the agent (${lastWords || farewell.detail}). ${SANDBOX_REMEDY}`,
       };
-    case 'exited': {
+    case 'exited':
       if (error !== undefined) return { cause: 'crashed', detail: error };
       if (farewell.code === 0) return { cause: 'exited' };
-      const how = farewell.signal ? `was ended by ${farewell.signal}` : `exited with code ${farewell.code}`;
       return {
         cause: 'crashed',
-        detail: `The program ${how}${lastWords ? `: ${lastWords}` : '. Its transcript may say why.'}`,
+        detail: `The program ${howItExited(farewell)}${lastWords ? `: ${lastWords}` : '. Its transcript may say why.'}`,
       };
-    }
   }
 }

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { ForgeError, type ForgeSettings } from '../forges/forge';
+import { takingTurns } from '../turns';
 import { git, tryGit, type GitResult } from './git';
 import { Objects } from './objects';
 import { isLocal, remoteError, remoteVariables } from './remote';
@@ -20,7 +21,8 @@ export interface Base {
 export type Pushing = 'pushed' | 'behind' | { refused: string };
 
 export class Clone extends Objects {
-  #last: Promise<unknown> = Promise.resolve();
+  /** A fetch fails on a worktree that is half made, so those two take turns. */
+  readonly inTurn = takingTurns();
   #nextFetch?: Promise<Base>;
 
   constructor(
@@ -28,13 +30,6 @@ export class Clone extends Objects {
     readonly remote: ForgeSettings,
   ) {
     super(folder);
-  }
-
-  /** A fetch fails on a worktree that is half made, so those two take turns. */
-  inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
-    const result = this.#last.then(step);
-    this.#last = result.catch(() => undefined);
-    return result;
   }
 
   /** Gives the default branch as it is now. All who ask while a fetch is under way share the next. */

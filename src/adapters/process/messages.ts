@@ -21,3 +21,6 @@ export type Farewell =
   | { type: 'killed' }
   | { type: 'lapsed' }
   | { type: 'not_started' | 'no_sandbox'; detail: string };
+
+export const howItExited = ({ code, signal }: Extract<Farewell, { type: 'exited' }>): string =>
+  signal ? `was ended by ${signal}` : `exited with code ${code}`;

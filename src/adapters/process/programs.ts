@@ -15,3 +15,8 @@ export function findProgram(name: string, searchPath = process.env.PATH ?? ''): 
   const folders = name.includes('/') ? [''] : searchPath.split(path.delimiter).filter(Boolean);
   return folders.map((folder) => path.resolve(folder, name)).find(isProgram);
 }
+
+const quoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
+
+/** A shell command that runs one of Sluice's own scripts with this Node. */
+export const nodeCommand = (script: string): string => `${quoted(process.execPath)} ${quoted(script)}`;

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import path from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { takingTurns } from '../turns';
 import { perform, type Job, type Readings } from './readings';
 
 /** A shorter text is read in less time than a thread takes to start. */
@@ -8,7 +9,7 @@ const ASIDE_CHARS = 32 * 1024;
 
 /** Reads long documents on another thread, one at a time. One can take seconds, which requests and heartbeats do not have. */
 export class Reader {
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = takingTurns();
 
   async read<Name extends keyof Readings>(
     reading: Name,
@@ -19,11 +20,10 @@ export class Reader {
     return result as ReturnType<Readings[Name]>;
   }
 
-  async #aside(job: Job): Promise<unknown> {
-    const done = this.#last.then(() =>
-      once(new Worker(path.join(__dirname, 'thread.js'), { workerData: job }), 'message'),
-    );
-    this.#last = done.catch(() => undefined);
-    return (await done)[0];
+  #aside(job: Job): Promise<unknown> {
+    return this.#inTurn(async () => {
+      const thread = new Worker(path.join(__dirname, 'thread.js'), { workerData: job });
+      return (await once(thread, 'message'))[0] as unknown;
+    });
   }
 }

@@ -1,29 +1,15 @@
 /** Any program. It has no login and no conversation, and two shapes of printed line are events. */
 import { z } from 'zod';
+import { Count, maybe, parsed } from './common/json';
 import type { Runner, RunnerEvent } from './runner';
 
-const Tokens = z
-  .number()
-  .min(0)
-  .transform((count) => Math.min(Math.ceil(count), Number.MAX_SAFE_INTEGER))
-  .catch(0);
-
 const Event = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('usage'), input_tokens: Tokens, output_tokens: Tokens, cache_read_tokens: Tokens }),
-  z.object({ type: z.literal('limit'), resets_at: z.string().optional().catch(undefined) }),
+  z.object({ type: z.literal('usage'), input_tokens: Count, output_tokens: Count, cache_read_tokens: Count }),
+  z.object({ type: z.literal('limit'), resets_at: maybe(z.string()) }),
 ]);
 
-function eventIn(line: string): z.infer<typeof Event> | undefined {
-  if (!/^\s*{.*"(usage|limit)"/.test(line)) return undefined;
-  try {
-    return Event.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
-}
-
 function read(line: string): RunnerEvent[] {
-  const event = eventIn(line);
+  const event = /^\s*{.*"(usage|limit)"/.test(line) ? parsed(Event, line) : undefined;
   if (!event) return [{ type: 'answer', text: `${line}\n` }];
   if (event.type === 'limit') return [event];
   const { type, ...usage } = event;

@@ -1,6 +1,7 @@
 /** The library holds one set of rules and one proxy for its whole process, so this is called in a keeper. */
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { nodeCommand } from '../process/programs';
 import { ENTRY_VARIABLE, isLoopback, type Confinement, type Entry } from './confinement';
 
 /** The library lets every sandbox write there, where one agent could leave files for another. */
@@ -11,8 +12,6 @@ export interface Confined {
   variables: Record<string, string>;
   tidy: () => Promise<void>;
 }
-
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** On Linux the library mounts the readable over the writable, so a folder that holds something writable is given in parts. */
 function around(writable: string[], folder: string): string[] {
@@ -47,7 +46,7 @@ export async function confine(command: string[], confinement: Confinement): Prom
   const forwarded =
     process.platform === 'linux' ? hosts.filter((host) => isLoopback(/^(.*):\d+$/.exec(host)?.[1] ?? '')) : [];
   const entry: Entry = { command, forwarded, temporary };
-  const inside = `exec ${[process.execPath, path.join(__dirname, 'inside.js')].map(quoted).join(' ')}`;
+  const inside = `exec ${nodeCommand(path.join(__dirname, 'inside.js'))}`;
   return {
     command: ['/bin/sh', '-c', `exec ${await SandboxManager.wrapWithSandbox(inside)}`],
     variables: { [ENTRY_VARIABLE]: JSON.stringify(entry) },

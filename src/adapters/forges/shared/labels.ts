@@ -1,3 +1,4 @@
+import { takingTurns } from '../../turns';
 import { ForgeError } from '../forge';
 import type { Client } from './client';
 import type { Dialect, ForgeIssue, Label } from './shapes';
@@ -12,7 +13,7 @@ const isNamed = (label: Label, name: string): boolean => label.name.toLowerCase(
 /** A repository's labels. Gitea 1.25 makes a second label of a name that it has, so they are listed before one is made. */
 export class Labels {
   #known: Label[] = [];
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = takingTurns();
 
   constructor(
     private readonly client: Client,
@@ -20,13 +21,11 @@ export class Labels {
   ) {}
 
   keysOf(names: string[]): Promise<(string | number)[]> {
-    const keys = this.#last.then(async () => {
+    return this.#inTurn(async () => {
       const labels: Label[] = [];
       for (const name of names) labels.push(await this.#ensure(name));
       return labels.map((label) => this.dialect.keyOf(label));
     });
-    this.#last = keys.catch(() => undefined);
-    return keys;
   }
 
   /** Leaves the labels that people have added, but for a state's. */

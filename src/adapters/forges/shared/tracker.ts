@@ -1,6 +1,7 @@
 /** Issues and comments, which GitHub and Gitea keep alike but for their dialects. */
 import type { Happening } from '../../../domain/delivery/forge.schema';
 import type { Heard } from '../../../domain/delivery/reports.schema';
+import { takingTurns } from '../../turns';
 import { isReviewKey, type Changed, type Mirror, type PullRef, type Tracker } from '../forge';
 import type { Client } from './client';
 import { comments, reviews } from './happenings';
@@ -19,7 +20,7 @@ export class RestTracker implements Tracker {
   /** The issues of the token's own user by their first line, as far as they were changed between these two times. */
   readonly #marked = new Map<string, number>();
   #scanned = { from: Infinity, until: 0 };
-  #lastCreation: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = takingTurns();
 
   constructor(
     private readonly client: Client,
@@ -105,7 +106,7 @@ export class RestTracker implements Tracker {
   /** One at a time, so that each search need only read what is new since the last. */
   #findOrCreate({ marker, since, title, body, labels }: Mirror): Promise<ForgeIssue> {
     const { client } = this;
-    const issue = this.#lastCreation.then(async () => {
+    return this.#inTurn(async () => {
       await this.#scan(Date.parse(since) - SKEW_MS);
       const found = await this.#issue(this.#marked.get(marker));
       if (found) return found;
@@ -115,8 +116,6 @@ export class RestTracker implements Tracker {
       this.#marked.set(marker, data.number);
       return data;
     });
-    this.#lastCreation = issue.catch(() => undefined);
-    return issue;
   }
 
   /** Not by the forge's search, whose index lags. */

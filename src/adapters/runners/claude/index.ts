@@ -1,8 +1,7 @@
 /** Claude Code, in print mode. All its settings are on the command line, so nothing is written into the agent's home. */
 import { randomUUID } from 'node:crypto';
-import { lstat } from 'node:fs/promises';
 import path from 'node:path';
-import { recall, remember } from '../common/conversation';
+import { isSaved, recall, remember } from '../common/conversation';
 import { CONTROL_HOOK } from '../common/hook';
 import type { Launch, Runner, Setting, Turn } from '../runner';
 import { login, SECRET_VARIABLES } from './login';
@@ -61,8 +60,7 @@ async function remembers(setting: Setting): Promise<boolean> {
   const conversation = await recall(setting);
   if (!conversation) return false;
   const files = (await projectsIn(setting.home)).map((project) => path.join(project, `${conversation.id}.jsonl`));
-  const found = await Promise.all(files.map((file) => lstat(file).catch(() => undefined)));
-  return found.some((stats) => stats?.isFile() && stats.size > 0);
+  return (await Promise.all(files.map(isSaved))).includes(true);
 }
 
 async function launch(setting: Setting, turn: Turn): Promise<Launch> {

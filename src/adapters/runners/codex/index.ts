@@ -2,9 +2,9 @@
  * Codex, through its app server. `codex exec` prints tokens only at a good end and errors only as prose, shows nothing
  * of sub-agents, and cannot compact. The server needs a dialogue, which the driver holds.
  */
-import { lstat, realpath } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { recall, remember } from '../common/conversation';
+import { isSaved, recall, remember } from '../common/conversation';
 import { Tail } from '../common/tail';
 import type { Launch, Runner, Setting, Turn } from '../runner';
 import { configOf, rulesOf } from './config';
@@ -15,8 +15,7 @@ import { CodexReader } from './reader';
 
 async function remembers(setting: Setting): Promise<boolean> {
   const file = (await recall(setting))?.file;
-  const stats = file === undefined ? undefined : await lstat(file).catch(() => undefined);
-  return stats !== undefined && stats.isFile() && stats.size > 0;
+  return file !== undefined && isSaved(file);
 }
 
 async function launch(setting: Setting, turn: Turn): Promise<Launch> {

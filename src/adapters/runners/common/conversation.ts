@@ -1,6 +1,6 @@
 /** The runner's note of the conversation that a later process of the run goes on with. */
 import { writeFileSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { lstat, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import type { Setting } from '../runner';
@@ -16,6 +16,12 @@ const noteOf = ({ notes, agent }: Setting): string => path.join(notes, `${agent.
 
 export async function recall(setting: Setting): Promise<Conversation | undefined> {
   return parsed(Conversation, await readFile(noteOf(setting), 'utf8').catch(() => ''));
+}
+
+/** Whether a CLI's own file of a conversation is there, and holds something. A link does not count. */
+export async function isSaved(file: string): Promise<boolean> {
+  const stats = await lstat(file).catch(() => undefined);
+  return stats !== undefined && stats.isFile() && stats.size > 0;
 }
 
 export function remember(setting: Setting, conversation: Conversation): void {
