@@ -65,7 +65,6 @@ export const entriesOf = <Type extends Entry['type']>(record: Entry[], type: Typ
 
 /** Writes each entry at once, so a run that is cut short leaves its record too. */
 export class Recorder {
-  readonly entries: Entry[] = [];
   readonly #acknowledged = new Set<string>();
   kills = 0;
   lastKillAt = 0;
@@ -84,7 +83,6 @@ export class Recorder {
 
   add(happening: Happening): void {
     const entry = { at: new Date().toISOString(), ...happening };
-    this.entries.push(entry);
     appendFileSync(this.file, `${JSON.stringify(entry)}\n`);
     if (entry.type === 'answer' && entry.verdict === 'applied') this.#acknowledged.add(entry.key);
     if (entry.type === 'kill') [this.kills, this.lastKillAt] = [this.kills + 1, Date.now()];

@@ -92,7 +92,7 @@ async function factsAtRest(rig: Rig): Promise<Facts> {
   for (;;) {
     const isLastLook = rig.patience.isOut(since);
     const facts = await gather(rig);
-    if (isLastLook || atRest([], facts).next().done) return facts;
+    if (isLastLook || atRest(facts).next().done) return facts;
     await sleep(1000);
   }
 }

@@ -1,6 +1,6 @@
 /** What Sluice makes by itself, it makes once. */
 import type { Facts, RepositoryFacts } from '../facts';
-import { grouped, type Sent } from './history';
+import { grouped } from './history';
 
 /** The issue that a commit on the default branch has merged. Every merge is a squash, and so one commit. */
 export const mergedIn = ({ message }: RepositoryFacts['commits'][number]): string | undefined =>
@@ -17,7 +17,7 @@ function* twice<Item>(
   }
 }
 
-export function* nothingTwice(_commands: Sent[], facts: Facts): Generator<string> {
+export function* nothingTwice(facts: Facts): Generator<string> {
   const idOf = ({ id }: { id: string | number }): string | number => id;
   const markerOf = ({ marker }: { marker: string }): string => marker;
   for (const { project, issues, rows, repository } of facts) {

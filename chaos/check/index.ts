@@ -25,7 +25,7 @@ export function check(record: Entry[], facts: Facts): Record<keyof typeof PROMIS
     refused: [...refusalsHold(commands, facts)],
     gates: [...gatesHold(commands, facts)],
     holders: [...oneHolder(commands, facts)],
-    doubles: [...nothingTwice(commands, facts)],
-    rest: [...stuck, ...atRest(commands, facts)],
+    doubles: [...nothingTwice(facts)],
+    rest: [...stuck, ...atRest(facts)],
   };
 }

@@ -4,7 +4,6 @@ import type { Facts, Issue, Marked, ProjectFacts, RepositoryFacts } from '../fac
 import { subjectOf } from '../record';
 import { TRUNK } from '../rig/forge';
 import { mergedIn } from './doubles';
-import type { Sent } from './history';
 
 function* missingOn({ issues, pulls, comments, commits }: RepositoryFacts, issue: Issue): Generator<string> {
   const find = (what: string, items: Marked[]): Marked | undefined =>
@@ -38,7 +37,7 @@ function* unfinished({ project, demands, issues, repository }: ProjectFacts): Ge
   }
 }
 
-export function* atRest(_commands: Sent[], facts: Facts): Generator<string> {
+export function* atRest(facts: Facts): Generator<string> {
   for (const ofProject of facts) {
     const { project, rows, inbox, running, repository } = ofProject;
     yield* unfinished(ofProject);
