@@ -11,7 +11,7 @@ import { LIMITS } from '../domain/limits';
 import type { Policy } from '../domain/policy.schema';
 import type { Order } from '../domain/run/order.schema';
 import { reportOf, type Errand, type Journal, type Result } from '../workflows/protocol';
-import { readingRoom } from './delivery/documents';
+import { plannersWorktree } from './delivery/planners-worktree';
 import { faultOf } from './delivery/repository';
 import { dayOverBudget, launchRun, noSuchAgent } from './runs';
 import type { Site } from './shift/site';
@@ -56,7 +56,7 @@ async function startPlanner(
   const repository = site.repositories.get(project);
   let place: Order['place'] = run.place;
   try {
-    if (repository) place = await readingRoom(site, repository, project, run.place);
+    if (repository) place = await plannersWorktree(site, repository, project, run.place);
   } catch (error) {
     const { detail, needs_person } = await faultOf(error, site, project);
     if (!needs_person && Context.current().info.attempt < ATTEMPTS) throw new Error(detail);

@@ -7,7 +7,7 @@ import { Lease } from '../shift/lease';
 import { Premises } from '../shift/premises';
 import { repeat } from '../shift/repeat';
 import type { Site } from '../shift/site';
-import { Cut } from './lines';
+import { Cut } from './shell-lines';
 import { land, offer, tidy } from './offer';
 import { check, prepare } from './prepare';
 import { faultOf, repositoryOf } from './repository';

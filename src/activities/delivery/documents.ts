@@ -1,33 +1,14 @@
-/** A demand's part in its repository: the worktree that its planner reads, and the branch with its documents. */
+/** Commits a demand's documents to a branch of their own, and at the end offers that branch through an issue. */
 import { stringify } from 'yaml';
 import { getTexts } from '../../adapters/blobs/content';
-import { Workplace } from '../../adapters/git/workplace';
 import { documentsMessage, documentsTitle, updateMessage } from '../../documents/forge-texts';
 import { GENERATED_ID_CHARS } from '../../domain/address';
 import type { CommitDocuments } from '../../domain/delivery/effect';
 import { MAP_FILE, STAGE_FILES, STAGES } from '../../domain/demand/stages';
 import { digest } from '../../domain/digest';
-import type { Worktree } from '../../domain/run/order.schema';
 import { reportOf, type Errand } from '../../workflows/protocol';
-import { Premises } from '../shift/premises';
-import type { Repository, Site } from '../shift/site';
+import type { Site } from '../shift/site';
 import { faultOf, repositoryOf } from './repository';
-
-/** The fresh default branch, or what an earlier round on this worker left. It gets no set-up, and nothing is pushed from it. */
-export async function readingRoom(site: Site, { clone }: Repository, project: string, name: string): Promise<Worktree> {
-  const base = await clone.fetch();
-  const workplace = new Workplace(clone, new Premises(site.dataFolder, { project, id: name }).folderOf(name));
-  const memo = await workplace.memo();
-  const commit = memo?.commit ?? base.commit;
-  if (memo) await workplace.pointAt(commit);
-  else {
-    await workplace.make(commit);
-    // A planner can do without a submodule that cannot be had.
-    await workplace.checkOutSubmodules();
-    await workplace.remember({ purpose: 'planning', commit });
-  }
-  return workplace.describe(commit, base, site.queue);
-}
 
 /** Safe to repeat: what is there already makes no commit. */
 export async function commitDocuments(site: Site, effect: CommitDocuments, errand: Errand): Promise<void> {
@@ -48,7 +29,7 @@ async function commitAndOffer(
   if (!policy.delivery || (offered_by && (await site.workflows.query(issue, 'snapshot')))) return;
   const { clone } = repositoryOf(site, project);
   const base = await clone.fetch();
-  const root = (await clone.hasNoFolder(base.commit, 'docs')) ? 'sluice-docs' : 'docs';
+  const root = (await clone.hasNonFolder(base.commit, 'docs')) ? 'sluice-docs' : 'docs';
   const texts = await getTexts(site.blobs, documents);
   const files = new Map(
     STAGES.flatMap((stage) =>

@@ -4,7 +4,7 @@ import type { Memo } from '../../adapters/git/workplace';
 import type { Check, Prepare } from '../../domain/delivery/chores';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
 import { digest } from '../../domain/digest';
-import { runLines } from './lines';
+import { runLines } from './shell-lines';
 import { othersPush } from './pusher';
 import type { Scene } from './scene';
 

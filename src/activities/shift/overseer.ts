@@ -8,10 +8,10 @@ import { highest, plus, type Usage } from '../../domain/run/usage';
 import type { Briefing } from '../../domain/run/views';
 import { Watch } from '../../domain/run/watch';
 import type { Lease } from './lease';
-import type { Line } from './line';
 import type { Listener, Output } from './output';
 import type { Premises } from './premises';
 import { repeat } from './repeat';
+import type { RunClient } from './run-client';
 
 const TICK_MS = 100;
 const POLL_MS = 200;
@@ -35,7 +35,7 @@ export class Overseer implements Listener {
     { control, usage, elapsed_ms }: Briefing,
     private readonly premises: Premises,
     private readonly lease: Lease,
-    private readonly line: Line,
+    private readonly run: RunClient,
   ) {
     this.watch = new Watch(control, elapsed_ms);
     this.#usage = this.#before = usage;
@@ -87,7 +87,7 @@ export class Overseer implements Listener {
       repeat(POLL_MS, () => output.poll(), fail),
       repeat(this.lease.renewMs, () => kept.lease(this.lease.until)),
       // These two may fail: where Temporal stays away, the lease runs out.
-      repeat(TICK_MS, () => this.line.report(this.progress)),
+      repeat(TICK_MS, () => this.run.report(this.progress)),
       repeat(CONTROL_MS, () => this.readControl()),
     ];
     const reading = [output.readOut(kept.stdout), output.readErrors(kept.stderr)].map((read) => read.catch(fail));
@@ -99,7 +99,7 @@ export class Overseer implements Listener {
   }
 
   async readControl(): Promise<void> {
-    const control = await this.line.control();
+    const control = await this.run.control();
     if (control?.shift === this.shift) this.watch.control = control;
     else this.#end('lost');
   }

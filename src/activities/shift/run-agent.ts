@@ -17,10 +17,10 @@ import { clip } from '../../domain/text';
 import { shiftSilenceMs, type Shift } from '../../workflows/protocol';
 import { Draft } from './draft';
 import { Lease } from './lease';
-import { Line } from './line';
 import { Overseer } from './overseer';
 import { Premises } from './premises';
 import { repeat } from './repeat';
+import { RunClient } from './run-client';
 import { runSession, type Conduct, type Scene } from './session';
 import type { Site } from './site';
 
@@ -29,7 +29,7 @@ const DETAIL_CHARS = 1500;
 export async function runAgent(site: Site, input: Shift): Promise<Progress & { exit: Exit }> {
   const { run, shift } = input;
   const lease = new Lease(site.workflows, shiftSilenceMs(input.policy));
-  const line = new Line(site.workflows, run);
+  const client = new RunClient(site.workflows, run);
   const premises = new Premises(site.dataFolder, run);
   let overseer: Overseer | undefined;
   const progress = (): Progress => overseer?.progress ?? { shift, usage: NO_USAGE, elapsed_ms: 0 };
@@ -38,9 +38,9 @@ export async function runAgent(site: Site, input: Shift): Promise<Progress & { e
   try {
     // An earlier shift's agent is still alive only if its keeper was killed along with the worker.
     if (shift > 1) await sweep(Array.from({ length: shift - 1 }, (_, index) => premises.markOf(index + 1)));
-    const [briefing] = await Promise.all([line.briefing(), lease.renew(progress())]);
+    const [briefing] = await Promise.all([client.briefing(), lease.renew(progress())]);
     if (briefing?.control.shift === shift && lease.until > Date.now()) {
-      overseer = new Overseer(shift, briefing, premises, lease, line);
+      overseer = new Overseer(shift, briefing, premises, lease, client);
       exit = await work(site, input, briefing, premises, overseer);
     }
   } catch (error) {

@@ -12,11 +12,13 @@ const IDENTITY = {
   GIT_COMMITTER_EMAIL: EMAIL,
 };
 
+/** Splits what git prints with `-z`. */
 export const entriesOf = (listing: string): string[] => listing.split('\0').filter(Boolean);
 
 export class Objects {
   constructor(readonly folder: string) {}
 
+  /** Any exit code is a result, where `run` throws. */
   attempt(args: string[], options?: GitOptions): Promise<GitResult> {
     return tryGit(['--git-dir', this.folder, ...args], options);
   }
@@ -34,12 +36,13 @@ export class Objects {
     return commit === of || (await this.attempt(['merge-base', '--is-ancestor', commit, of])).code === 0;
   }
 
+  /** Whether Sluice made the commit. */
   async isOwn(commit: string): Promise<boolean> {
     return (await this.run(['show', '--no-patch', '--format=%ce', commit])) === EMAIL;
   }
 
-  /** A file, a link or a submodule has that name. */
-  async hasNoFolder(commit: string, name: string): Promise<boolean> {
+  /** Whether a file, a link or a submodule has that name. Only their modes start with 1. */
+  async hasNonFolder(commit: string, name: string): Promise<boolean> {
     return (await this.run(['ls-tree', commit, '--', name])).startsWith('1');
   }
 

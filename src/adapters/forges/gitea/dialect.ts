@@ -1,7 +1,7 @@
 /** Gitea's own ways, as of 1.25. Forgejo has the same API. */
 import type { Happening } from '../../../domain/delivery/forge.schema';
-import type { Client, Query } from '../shared/client';
-import { instantOf, loginOf, type Dialect, type ForgeComment, type Listing } from '../shared/shapes';
+import type { Client, Query } from '../common/client';
+import { instantOf, loginOf, type Dialect, type ForgeComment, type Listing } from '../common/shapes';
 
 interface TimelineEntry extends ForgeComment {
   type: string;

@@ -1,9 +1,9 @@
 /** Gitea and Forgejo. */
 import type { Status } from '../../../domain/delivery/forge.schema';
 import { ForgeError, type Forge, type ForgeSettings, type Merging, type PullRef, type Wording } from '../forge';
-import { addressOf, Client, messageOf, TIMEOUT_MS, type Transport } from '../shared/client';
-import { pulls, type ForgePull } from '../shared/pulls';
-import { RestTracker } from '../shared/tracker';
+import { addressOf, Client, messageOf, TIMEOUT_MS, type Transport } from '../common/client';
+import { pulls, type ForgePull } from '../common/pulls';
+import { RestTracker } from '../common/tracker';
 import { giteaDialect } from './dialect';
 
 interface CommitStatus {

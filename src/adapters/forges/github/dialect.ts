@@ -1,6 +1,6 @@
 /** GitHub's own ways, as of its API version 2022-11-28. */
-import type { Client, Query, Reply } from '../shared/client';
-import { instantOf, loginOf, type Dialect, type ForgeComment, type Listing, type User } from '../shared/shapes';
+import type { Client, Query, Reply } from '../common/client';
+import { instantOf, loginOf, type Dialect, type ForgeComment, type Listing, type User } from '../common/shapes';
 
 const PAGE_SIZE = 100;
 

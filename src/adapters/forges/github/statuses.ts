@@ -1,8 +1,8 @@
 /** GitHub has two kinds of status, and two ways to require one. */
 import type { Status } from '../../../domain/delivery/forge.schema';
 import { ForgeError } from '../forge';
-import type { Client } from '../shared/client';
-import type { Dialect } from '../shared/shapes';
+import type { Client } from '../common/client';
+import type { Dialect } from '../common/shapes';
 
 interface CommitStatus {
   context: string;

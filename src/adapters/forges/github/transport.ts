@@ -1,6 +1,6 @@
 import type { Octokit } from '@octokit/core' with { 'resolution-mode': 'import' };
 import type { ForgeSettings } from '../forge';
-import { addressOf, TIMEOUT_MS, type Reply, type Transport } from '../shared/client';
+import { addressOf, TIMEOUT_MS, type Reply, type Transport } from '../common/client';
 
 /** github.com and Enterprise Cloud have a host for their API, and Enterprise Server a path. */
 export function apiOf(url: string): string {

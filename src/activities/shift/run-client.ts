@@ -1,4 +1,4 @@
-/** A shift's line to its run: the orders that come down, and the usage that goes up. */
+/** A shift's calls to its run's workflow: it asks for orders, and reports usage. */
 import type { Target, Workflows } from '../../adapters/temporal/workflows';
 import type { Address } from '../../domain/address';
 import type { Progress } from '../../domain/run/order.schema';
@@ -10,7 +10,7 @@ const ANSWER_MS = 3000;
 /** Keeps a run's history short, however often its agent reports. Heartbeats carry what is newer. */
 const REPORT_GAP_MS = 1000;
 
-export class Line {
+export class RunClient {
   readonly #target: Target;
   #reported = { tokens: 0, at: 0 };
 

@@ -1,0 +1,28 @@
+import { Workplace } from '../../adapters/git/workplace';
+import type { Worktree } from '../../domain/run/order.schema';
+import { Premises } from '../shift/premises';
+import type { Repository, Site } from '../shift/site';
+
+/**
+ * The worktree that a planner reads: the fresh default branch, or what an earlier round on this worker left. It gets no
+ * set-up, and nothing is pushed from it.
+ */
+export async function plannersWorktree(
+  site: Site,
+  { clone }: Repository,
+  project: string,
+  name: string,
+): Promise<Worktree> {
+  const base = await clone.fetch();
+  const workplace = new Workplace(clone, new Premises(site.dataFolder, { project, id: name }).folderOf(name));
+  const memo = await workplace.memo();
+  const commit = memo?.commit ?? base.commit;
+  if (memo) await workplace.pointAt(commit);
+  else {
+    await workplace.make(commit);
+    // A planner can do without a submodule that cannot be had.
+    await workplace.checkOutSubmodules();
+    await workplace.remember({ purpose: 'planning', commit });
+  }
+  return workplace.describe(commit, base, site.queue);
+}
