@@ -14,7 +14,7 @@ export interface Directing {
   workflows: Workflows;
 }
 
-/** An issue that opens or moves reports to its demand and to the board. Hundreds at once would keep those from all else. */
+/** An issue that opens or moves reports to its demand and to the board. Hundreds at once would leave those no time for anything else. */
 const MOVES_AT_ONCE = 4;
 const ANSWER_MS = 5000;
 

@@ -18,7 +18,7 @@ import type { Site } from './shift/site';
 export interface NewRun extends Omit<Order, 'role' | 'limits' | 'assignment'> {
   project: string;
   id: string;
-  /** Its place in lists. */
+  /** The time by which lists sort it. */
   at: Instant;
   assignment: Assignment;
 }
@@ -39,7 +39,7 @@ export async function dayOverBudget(
   return refusal?.detail;
 }
 
-/** Safe to repeat. The budgets have been asked. */
+/** Safe to repeat. It is for the caller to ask the budgets first. */
 export async function launchRun(
   { blobs, workflows, agents }: Starting,
   { project, id, at, assignment, ...rest }: NewRun,

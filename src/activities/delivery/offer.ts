@@ -9,8 +9,8 @@ import { sight, sightMerge } from './sight';
 
 const absent = (detail: string): ChoreResult => ({ type: 'absent', detail });
 
-/** A person may have merged it since the last poll. */
-async function mergeOf({ clone, forge }: Repository, ref: PullRef): Promise<ChoreResult | undefined> {
+/** A person may have merged the pull request since the last poll. */
+async function mergedMeanwhile({ clone, forge }: Repository, ref: PullRef): Promise<ChoreResult | undefined> {
   const pull = await forge.pull(ref);
   return pull?.state === 'merged' ? { type: 'sighted', sighting: await sightMerge(clone, ref, pull) } : undefined;
 }
@@ -20,7 +20,7 @@ export async function offer(
   { number, branch, commit, restores, earlier }: MakeOffer,
 ): Promise<ChoreResult> {
   const { clone, forge } = scene.repository;
-  const merge = earlier && (await mergeOf(scene.repository, earlier));
+  const merge = earlier && (await mergedMeanwhile(scene.repository, earlier));
   if (merge) return merge;
   const base = await clone.fetch();
   const named = number !== undefined && forge.tracker ? await forge.pull({ number, commit }) : undefined;
@@ -91,7 +91,7 @@ export async function tidy(
   { merged, dropped }: Tidy,
 ): Promise<ChoreResult> {
   const { clone, forge } = repository;
-  const merge = dropped && (await mergeOf(repository, dropped));
+  const merge = dropped && (await mergedMeanwhile(repository, dropped));
   if (merge) return merge;
   if (merged) {
     const base = await clone.fetch();

@@ -11,7 +11,7 @@ import { reportOf, type Errand, type Result } from '../../workflows/protocol';
 import type { Repository, Site } from '../shift/site';
 import { faultOf, repositoryOf } from './repository';
 
-/** On a forge issue, it asks Sluice to take that in. */
+/** A person puts this label on a forge issue to have Sluice adopt it. */
 const INBOUND_LABEL = 'sluice';
 
 export async function pollForge(site: Site, effect: PollForge, { policy }: Errand): Promise<Result> {
@@ -31,7 +31,7 @@ export async function pollForge(site: Site, effect: PollForge, { policy }: Erran
 const hint = ({ workflows }: Site, project: string, id: string, is_of_pull: boolean): Promise<boolean> =>
   workflows.signal({ kind: 'issue', project, id }, reportOf('hint', { is_of_pull }));
 
-/** One fetch tells all. */
+/** For plain git, where one fetch shows every branch that has moved or merged. */
 async function pollBranches(site: Site, { clone }: Repository, { project, watches }: PollForge): Promise<undefined> {
   const base = await clone.fetch();
   for (const { issue, branch, commit } of watches) {
@@ -55,7 +55,7 @@ async function pollTracker(
     const watch = item.isPull ? watches.find(({ number }) => number === item.number) : undefined;
     const id = watch?.issue ?? (marked?.project === project ? marked.id : undefined);
     if (id !== undefined) await hint(site, project, id, item.isPull);
-    else if (!item.isPull && !marked) await takeIn(site, project, item, policy);
+    else if (!item.isPull && !marked) await adopt(site, project, item, policy);
   }
   for (const { issue, commit, statuses } of watches.filter((watch) => glanced.includes(watch.issue))) {
     if (digestOfStatuses(await forge.statuses(commit)) !== statuses) await hint(site, project, issue, true);
@@ -63,19 +63,19 @@ async function pollTracker(
   return cursor;
 }
 
-/** For an issue that was taken in before, either signal is only a hint. */
-function takeIn(site: Site, project: string, item: Changed, policy: Policy): Promise<boolean> {
+/** For an issue that was adopted before, either signal is only a hint. */
+function adopt(site: Site, project: string, item: Changed, policy: Policy): Promise<boolean> {
   const { number, url, author, labels } = item;
   const id = adoptedId(number);
   if (!item.isOpen || !labels.includes(INBOUND_LABEL)) return hint(site, project, id, false);
   const title = clip(item.title.trim() || `Forge issue ${number}`, LIMITS.titleChars);
   const text = site.masking.json({ title, prompt: clip(item.body.trim() || title, LIMITS.textChars) });
-  const adopt = reportOf('adopt', {
+  const message = reportOf('adopt', {
     ...text,
     labels: labels.filter((label) => policy.labels.includes(label)),
     author: author || 'unknown',
     number,
     url,
   });
-  return site.workflows.signal({ kind: 'issue', project, id }, adopt, policy);
+  return site.workflows.signal({ kind: 'issue', project, id }, message, policy);
 }

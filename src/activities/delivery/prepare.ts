@@ -10,6 +10,7 @@ import type { Scene } from './scene';
 
 type Prepared = Extract<ChoreResult, { type: 'prepared' | 'setup_failed' }>;
 
+/** `known` is the default branch, where this worker has the worktree. If that is at the wanted commit, no fetch is needed. */
 export async function prepare(scene: Scene, chore: Prepare, known?: Pick<Base, 'ref'>): Promise<Prepared> {
   const { site, workplace, delivery } = scene;
   const { clone } = workplace;
@@ -52,6 +53,7 @@ export async function prepare(scene: Scene, chore: Prepare, known?: Pick<Base, '
   // A set-up that trips over a conflict marker is the builders' to mend.
   if (failure !== undefined && !merging) return { type: 'setup_failed', detail: `The set-up failed: ${failure}` };
   const set_up = delivery.setup.length > 0 ? await workplace.changesTo(merging?.tree ?? commit) : undefined;
+  // After a failed set-up the purpose matches no chore's, so the next one makes the worktree anew.
   await workplace.remember({ purpose: failure === undefined ? purpose : '', commit, merging, set_up });
   return ready(commit);
 }

@@ -2,8 +2,8 @@ import type { Push } from '../../domain/delivery/reports.schema';
 import type { Repository } from '../shift/site';
 
 /**
- * Of a head that Sluice has not been told of. It may be Sluice's own, whose report was lost. Before there is a pull
- * request, only the commit itself can say.
+ * Says who pushed a head that Sluice has not been told of, unless it was Sluice itself and the report was lost. The forge
+ * knows that only for a pull request; before there is one, the commit's committer decides.
  */
 export async function othersPush(
   { clone, forge }: Repository,

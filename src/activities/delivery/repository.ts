@@ -15,7 +15,7 @@ export function repositoryOf({ repositories }: Site, project: string): Repositor
   );
 }
 
-/** Nothing is tried again here. The workflow does that, when the fault says. */
+/** Turns an error into the fault by which the workflow decides when to try again. If it names a git lock, stale ones are removed. */
 export async function faultOf(error: unknown, site: Site, project: string): Promise<Fault> {
   const detail = clip(site.masking.text((error as Error).message), DETAIL_CHARS);
   const clone = site.repositories.get(project)?.clone;

@@ -11,7 +11,7 @@ import { mayCommit } from '../../domain/run/boundary';
 import { othersPush } from './pusher';
 import { NAMED_CONFLICTS, type Scene } from './scene';
 
-/** A value of up to this length may well be a word that the code needs. */
+/** A secret of up to this length is not masked in files, as it may well be a word that the code needs. */
 const WORD_CHARS = 15;
 
 export async function save(scene: Scene, chore: Save, baseRef: string): Promise<ChoreResult> {

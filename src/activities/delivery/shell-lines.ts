@@ -17,7 +17,7 @@ const WATCH_MS = 200;
 /** The chore was called off, or its worker is going. Nothing can be said of the lines. */
 export class Cut extends Error {}
 
-/** Gives the first that fails, with the end of its output. */
+/** Stops at the first line that fails, and says how it did, with the end of its output. */
 export async function runLines(scene: Scene, worktree: Worktree, lines: string[]): Promise<string | undefined> {
   await scene.premises.make(worktree);
   for (const line of lines) {

@@ -22,7 +22,7 @@ export async function sight({ clone, forge }: Repository, ref: PullRef): Promise
   if (pull.base !== base.branch)
     return { type: 'withdrawn', detail: `Pull request ${ref.number} is no longer into ${base.branch}.` };
   if (head === ref.commit) return { type: 'open', base };
-  // A person's, or Sluice's own push whose report was lost.
+  // A person may have brought the branch up to date, or Sluice in a push whose report was lost.
   if (await isUpdate(clone, head, ref.commit, base)) return { type: 'updated', commit: head, base: base.branch };
   const by =
     ref.number === undefined
@@ -54,7 +54,7 @@ export async function sightMerge(
   };
 }
 
-/** Known by what it holds, and not by what it says. */
+/** Whether `head` is only `commit` with the default branch merged in. Its parents and tree decide, and not its message. */
 async function isUpdate(clone: Clone, head: string, commit: string, base: Base): Promise<boolean> {
   const [first, second, ...more] = await clone.parentsOf(head);
   if (first !== commit || second === undefined || more.length > 0 || !(await clone.isAncestor(second, base.commit)))

@@ -15,7 +15,7 @@ import type { Repository, Site } from '../shift/site';
 import { faultOf, repositoryOf } from './repository';
 import { sight } from './sight';
 
-/** A forge may show one happening before an older one. */
+/** A forge may show one happening before an older one, so each read goes back this far. */
 const OVERLAP_MS = 5 * 60_000;
 const STATUS_DETAIL_CHARS = 2000;
 
@@ -70,6 +70,7 @@ async function lookAt(repository: Repository, ref: PullRef): Promise<Sighting> {
   return { type: 'open', statuses: told, required };
 }
 
+/** Gives the happenings that are new, and what to remember so that the next read knows them again. */
 async function listen(
   tracker: Tracker,
   number: number,

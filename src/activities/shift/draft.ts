@@ -39,7 +39,7 @@ export class Draft {
     this.#inherited = await this.#read();
   }
 
-  /** The file, or else the answer. The answer of an agent that did not finish is mostly talk, and counts only with a heading. */
+  /** Stores the file, or else the agent's answer. The answer of an agent that did not finish is mostly talk, and counts only with a heading. */
   async collect(answer: string, hasFinished: boolean, masking: Masking): Promise<Document | undefined> {
     const written = await this.#read();
     const filed = written === undefined ? undefined : await this.store(masking.text(written));

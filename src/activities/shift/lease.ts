@@ -11,6 +11,7 @@ const SHARE_OF_TIMEOUT = 0.8;
  * arrived, so each is also sent as a call that is waited for.
  */
 export class Lease {
+  /** In milliseconds since 1970. A keeper kills its program then. */
   until = 0;
   /** Temporal has given the shift up. */
   isRevoked = false;

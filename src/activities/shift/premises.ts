@@ -1,4 +1,4 @@
-/** A run's folders on a worker. */
+/** The folders on a worker of one run, or of one issue's set-up and checks. */
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { markOf } from '../../adapters/process/descendants';
@@ -31,6 +31,7 @@ export class Premises {
     return typeof place === 'string' ? path.join(this.dataFolder, 'work', this.run.project, place) : place.path;
   }
 
+  /** The mark by which the processes of one shift, or of one chore, are found. */
   markOf(shift: number): number {
     return markOf(`${this.root} ${shift}`);
   }

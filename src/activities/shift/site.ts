@@ -9,11 +9,11 @@ import type { Confinement } from '../../adapters/sandbox/confinement';
 import type { Workflows } from '../../adapters/temporal/workflows';
 import type { Agent } from '../../domain/run/agent';
 
-/** A project's, as one worker has it. */
+/** A project's repository, as one worker has it. */
 export interface Repository {
   clone: Clone;
   forge: Forge;
-  /** The variables for the set-up and the checks. */
+  /** The names of the variables for the set-up and the checks. */
   env: string[];
 }
 
@@ -24,14 +24,14 @@ export interface Site {
   workflows: Workflows;
   masking: Masking;
   agents: ReadonlyMap<string, Agent>;
-  /** The worker's own. An agent gets only those that are named. */
+  /** The worker's environment. An agent gets only those that are named. */
   variables: Variables;
   /** By project. */
   repositories: ReadonlyMap<string, Repository>;
   dataFolder: string;
   /** The task queue for work on the worktrees in that folder. */
   queue: string;
-  /** As agents reach it. */
+  /** The API's address, as agents reach it. */
   apiUrl: string;
   /** The `sluice` command, by full paths. */
   sluice: string[];

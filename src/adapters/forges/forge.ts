@@ -12,7 +12,7 @@ export interface ForgeSettings {
   /** The repository's page or clone address, such as `https://host:3000/sub/path/owner/name`, with or without `.git`. */
   url: string;
   token?: string;
-  /** Absent for one that the forge allows. */
+  /** Where absent, a method that the forge allows is used. */
   merge_method?: MergeMethod;
 }
 
@@ -76,6 +76,7 @@ export interface Forge {
   tracker?: Tracker;
 }
 
+/** What a forge issue is to show. */
 export interface Mirror extends Wording {
   /** Once it is known. Then the issue is not searched for. */
   number?: number;
@@ -90,6 +91,7 @@ export interface Mirror extends Wording {
   isClosed: boolean;
 }
 
+/** An issue or a pull request, as a poll finds it. */
 export interface Changed extends Wording {
   number: number;
   url: string;
@@ -115,8 +117,9 @@ export interface Tracker {
    */
   changes(cursor?: string): Promise<{ changed: Changed[]; cursor: string }>;
   /**
-   * Comments, and the closings and reopenings of an issue from `since` on by the forge's clock, oldest first. For a pull request, also
-   * every submitted review whose key is not among `keys`, as Gitea dates one by when its draft was begun. A review that decides nothing is `commented`. Those of the token's own user are left out.
+   * What others than the token's own user have done from `heard.since` on, by the forge's clock, oldest first: comments, and
+   * an issue's closings and reopenings. For a pull request, also every submitted review that is not among `heard.keys`,
+   * whatever its time, as Gitea dates one by when its draft was begun. A review that decides nothing is `commented`.
    */
   happenings(number: number, isPull: boolean, heard?: Heard): Promise<Happening[]>;
   /** Who pushed this commit to the pull request's branch, if the forge tells. */

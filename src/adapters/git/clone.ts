@@ -10,10 +10,11 @@ import { isLocal, remoteError, remoteVariables } from './remote';
 
 const REMOTE = 'refs/remotes/origin/';
 
+/** The repository's default branch. */
 export interface Base {
   branch: string;
   commit: string;
-  /** As the clone names it. */
+  /** The branch's full name in the clone. */
   ref: string;
 }
 
@@ -40,7 +41,7 @@ export class Clone extends Objects {
     }));
   }
 
-  /** As of the last fetch. The name is taken as it is, and never as a revision or an option. */
+  /** The branch's head as of the last fetch. The name is taken as it is, and never as a revision or an option. */
   async tipOf(branch: string): Promise<string | undefined> {
     if (branch.includes('\0')) return undefined;
     const { code, stdout } = await this.attempt(['show-ref', '--verify', '--hash', REMOTE + branch]);

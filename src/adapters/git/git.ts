@@ -23,7 +23,7 @@ export interface GitResult {
   stderr: string;
 }
 
-/** Any exit code is a result. */
+/** Any exit code is a result. It throws only where git gave none. */
 export async function tryGit(args: string[], { cwd, env, input }: GitOptions = {}): Promise<GitResult> {
   const { code, stdout, stderr } = await launcher.launch({
     args: [...HARMLESS, ...args],

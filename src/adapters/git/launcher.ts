@@ -17,7 +17,7 @@ export interface Launch {
 
 export interface Launched {
   id: number;
-  /** A text where git gave none. */
+  /** The exit code, or else why there is none. */
   code: number | string;
   stdout: string;
   stderr: string;

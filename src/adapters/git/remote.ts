@@ -19,7 +19,8 @@ export function remoteVariables({ url, token }: ForgeSettings): NodeJS.ProcessEn
     ['http.lowSpeedTime', '60'],
   ];
   if (isWeb(url)) {
-    const scope = `http.${new URL(url).origin}/`;
+    const { origin } = new URL(url);
+    const scope = `http.${origin}/`;
     const authority = process.env.GIT_SSL_CAINFO ? undefined : process.env.NODE_EXTRA_CA_CERTS;
     // Git's setting replaces the system's certificates, so their folder is named beside it.
     if (authority) settings.push([`${scope}.sslCAInfo`, authority], [`${scope}.sslCAPath`, '/etc/ssl/certs']);
@@ -28,7 +29,7 @@ export function remoteVariables({ url, token }: ForgeSettings): NodeJS.ProcessEn
       settings.push(
         [`${scope}.extraHeader`, `Authorization: Basic ${login}`],
         [`${scope}.followRedirects`, 'false'],
-        [`${scope}.helper`.replace('http.', 'credential.'), ''],
+        [`credential.${origin}/.helper`, ''],
       );
     }
   }

@@ -14,7 +14,7 @@ import { remoteVariables } from './remote';
 
 /** Written once the worktree is whole, with its set-up done. */
 export interface Memo {
-  /** Tells what it was made for. */
+  /** What the worktree was made for. It is used again only for the same. */
   purpose: string;
   commit: string;
   /** While a merge is being resolved: the other commit, and the tree with the conflict markers. */
@@ -56,7 +56,7 @@ export class Workplace {
     await rename(`${file}.new`, file);
   }
 
-  /** From nothing, with HEAD at the commit and the files of the tree. */
+  /** Makes the worktree anew, with HEAD at the commit and the files of the tree. */
   async make(commit: string, tree = commit): Promise<void> {
     await this.remove();
     await mkdir(this.#notes, { recursive: true });
@@ -78,7 +78,7 @@ export class Workplace {
     return code === 0 ? undefined : stderr.trim();
   }
 
-  /** Right after the set-up. With none, a reset would undo nothing of it, not even an empty folder. */
+  /** What the set-up, which has just run, changed. `undefined` means that a reset would undo none of it, not even an empty folder. */
   async changesTo(start: string): Promise<Memo['set_up']> {
     const made = await this.#untracked('--directory');
     const tree = await this.snapshot(start);
@@ -93,7 +93,7 @@ export class Workplace {
     await this.#run(['symbolic-ref', 'HEAD', this.#ref]);
   }
 
-  /** As the commit has it, but for ignored files. */
+  /** Makes HEAD and the files what the commit has. Ignored files stay. */
   async reset(commit: string): Promise<void> {
     await this.pointAt(commit);
     await this.#run(['read-tree', '--reset', '-u', commit]);

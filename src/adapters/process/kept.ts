@@ -20,12 +20,12 @@ export interface Start {
   leaseUntil: number;
   /** A folder that the program cannot write in. */
   scratch: string;
-  /** The keeper's own. */
+  /** The keeper's environment. The program's is in `job`. */
   variables: Job['variables'];
 }
 
 export class KeptProcess {
-  /** Once nothing that the program started is left. */
+  /** Settles once nothing that the program started is left. */
   readonly ended: Promise<Farewell>;
 
   private constructor(

@@ -19,6 +19,7 @@ export type ToKeeper =
 export type Farewell =
   | { type: 'exited'; code: number | null; signal: string | null }
   | { type: 'killed' }
+  /** The lease ran out, or the worker or the keeper went away. */
   | { type: 'lapsed' }
   | { type: 'not_started' | 'no_sandbox'; detail: string };
 

@@ -10,7 +10,7 @@ export interface Confinement {
   hosts: string[];
   /** It may reach any other host too. */
   isOpen?: true;
-  /** In the same form. They win over `hosts`. */
+  /** Hosts that it may not reach, whatever `hosts` and `isOpen` say. */
   closed: string[];
   /** Its `TMPDIR`. */
   temporary: string;

@@ -47,5 +47,5 @@ export function inWords(value: unknown, depth = 0): string {
     .join(' ');
 }
 
-/** A line that is no event is a wrapper's or a crash's, and worth showing, unless it is a piece of one. */
+/** A line that is no event comes from a wrapper or a crash, and is worth showing, unless it looks like JSON. */
 export const stray = (line: string): RunnerEvent[] => (/^\s*[[{]/.test(line) ? [] : returned(line, false));
