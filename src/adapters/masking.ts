@@ -2,6 +2,9 @@ const MASK = '***';
 /** To hide a shorter value, such as `1` or `true`, would only garble a text. */
 const SHORTEST_SECRET = 6;
 
+const hidden = (text: string, secrets: string[]): string =>
+  secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+
 /** Hides secrets in text, as they are and as JSON writes them. */
 export class Masking {
   readonly secrets: string[];
@@ -22,7 +25,13 @@ export class Masking {
   }
 
   text(text: string): string {
-    return this.secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+    return hidden(text, this.secrets);
+  }
+
+  /** For a file. Latin-1 has a character for each byte, so what is not UTF-8 stays as it is. */
+  bytes(bytes: Buffer): Buffer {
+    const secrets = this.secrets.map((secret) => Buffer.from(secret).toString('latin1'));
+    return Buffer.from(hidden(bytes.toString('latin1'), secrets), 'latin1');
   }
 
   /** A text that is one of `words`, and no more, stays. */

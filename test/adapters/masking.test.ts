@@ -12,6 +12,11 @@ test('a secret is hidden as it is, without its line break, and as JSON writes it
   expect(masking.json({ notes: ['my pass"word'], count: 1 })).toEqual({ notes: ['my ***'], count: 1 });
 });
 
+test('a secret of any letters is hidden in bytes, and those that are not UTF-8 stay', () => {
+  const around = (text) => Buffer.concat([Buffer.of(0xff), Buffer.from(text), Buffer.of(0xe9)]);
+  expect(new Masking(['🌊-voilà']).bytes(around('ç 🌊-voilà'))).toEqual(around('ç ***'));
+});
+
 test('a value too short to be a secret garbles nothing', () => {
   expect(new Masking(['1', 'true', '']).text('1 is true')).toBe('1 is true');
 });

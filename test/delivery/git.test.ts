@@ -8,9 +8,11 @@ import { BUILDS, plainRepository, useShops } from '../support/shops';
 import { waitFor } from '../support/wait';
 
 const SECRET = 'a-secret-for-the-builder-0123456789';
+const PASSPHRASE = 'uma-senha-que-não-sai-daqui-já';
+const TEST_DATABASE = 'postgres://localhost/for-tests';
 
 describeOnTemporal('git', () => {
-  const { shop, service } = useShops(plainRepository, { env: { SECRET } });
+  const { shop, service } = useShops(plainRepository, { env: { SECRET, PASSPHRASE, TEST_DATABASE } });
 
   shop(
     'many worktrees share one clone, no more than the concurrency at once, and merge one at a time',
@@ -205,6 +207,22 @@ describeOnTemporal('git', () => {
     await it.checkout.push('sluice', { 'a.txt': 'A' });
     expect((await it.asks(await it.assign(), 'repository')).detail).toContain("'refs/heads/sluice' exists");
   });
+
+  shop(
+    'a secret is masked whatever its letters, and also beside one that the repository held already',
+    {
+      builder: `fs.writeFileSync('note.txt', 'Olá ' + env.PASSPHRASE);
+        fs.appendFileSync('example.env', ' ' + env.SECRET); await sign('completed');`,
+      agent: { env: ['SECRET', 'PASSPHRASE', 'TEST_DATABASE'] },
+      merge: 'auto',
+    },
+    async (it) => {
+      await it.checkout.push('trunk', { 'example.env': TEST_DATABASE });
+      await it.merged(await it.assign());
+      const files = [await it.checkout.read('note.txt'), await it.checkout.read('example.env')];
+      expect(files).toEqual(['Olá ***', `${TEST_DATABASE} ***`]);
+    },
+  );
 });
 
 describeInSandbox('with the sandbox on', () => {

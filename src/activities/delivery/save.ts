@@ -4,6 +4,7 @@ import path from 'node:path';
 import { ForgeError } from '../../adapters/forges/forge';
 import { entriesOf, type Objects } from '../../adapters/git/objects';
 import type { Memo } from '../../adapters/git/workplace';
+import { Masking } from '../../adapters/masking';
 import { inert, roundMessage, updateMessage } from '../../documents/forge-texts';
 import type { Save } from '../../domain/delivery/chores';
 import type { ChoreResult, Push } from '../../domain/delivery/reports.schema';
@@ -91,15 +92,19 @@ async function filesWith(clone: Objects, tree: string, syntax: '-E' | '-F', patt
   return entriesOf(stdout).map((entry) => entry.slice(tree.length + 1));
 }
 
-/** Says whether a file has newly got a secret, which is then masked there. */
+/** Masks each secret that a file has newly got, and leaves those that it held at `start`. Says whether files may have changed. */
 async function maskSecrets({ site, workplace }: Scene, start: string, tree: string): Promise<boolean> {
-  const masking = site.masking.longerThan(WORD_CHARS);
-  const patterns = masking.secrets.filter((secret) => !secret.includes('\n'));
-  const now = patterns.length > 0 ? await filesWith(workplace.clone, tree, '-F', patterns) : [];
-  const before = now.length > 0 ? await filesWith(workplace.clone, start, '-F', patterns) : [];
-  const files = now.filter((name) => !before.includes(name)).map((name) => path.join(workplace.folder, name));
-  for (const file of files) {
-    if ((await realpath(file)) === file) await writeFile(file, masking.text(await readFile(file, 'latin1')), 'latin1');
+  const { clone, folder } = workplace;
+  const { secrets } = site.masking.longerThan(WORD_CHARS);
+  const patterns = secrets.filter((secret) => !secret.includes('\n'));
+  const holders = patterns.length > 0 ? await filesWith(clone, tree, '-F', patterns) : [];
+  const changed = holders.length > 0 ? await workplace.differences(start, tree) : [];
+  const names = holders.filter((name) => changed.includes(name));
+  for (const name of names) {
+    const { stdout: before } = await clone.attempt(['cat-file', 'blob', `${start}:${name}`]);
+    const masking = new Masking(secrets.filter((secret) => !before.includes(secret)));
+    const file = path.join(folder, name);
+    if ((await realpath(file)) === file) await writeFile(file, masking.bytes(await readFile(file)));
   }
-  return files.length > 0;
+  return names.length > 0;
 }

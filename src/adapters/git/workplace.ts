@@ -82,7 +82,7 @@ export class Workplace {
   async changesTo(start: string): Promise<Memo['set_up']> {
     const made = await this.#untracked('--directory');
     const tree = await this.snapshot(start);
-    const files = await this.#differences(start, tree);
+    const files = await this.differences(start, tree);
     await this.#run(['read-tree', '--reset', '-i', start]);
     return files.length + made.length > 0 ? { files, tree } : undefined;
   }
@@ -120,7 +120,7 @@ export class Workplace {
     const input = ['.', ...submodules.map((name) => `:(exclude,literal)${name}`)].join('\0');
     await this.#run(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
     const tree = (await this.#run(['write-tree'])).trim();
-    const touched = new Set(setUp && (await this.#differences(setUp.tree, tree)));
+    const touched = new Set(setUp && (await this.differences(setUp.tree, tree)));
     const untouched = setUp?.files.filter((name) => !touched.has(name)) ?? [];
     if (untouched.length === 0) return tree;
     await this.#run(
@@ -142,7 +142,8 @@ export class Workplace {
     });
   }
 
-  async #differences(from: string, to: string): Promise<string[]> {
+  /** The files in which two trees differ. */
+  async differences(from: string, to: string): Promise<string[]> {
     return entriesOf(await this.#run(['diff-tree', '-r', '--name-only', '--no-renames', '-z', from, to]));
   }
 
