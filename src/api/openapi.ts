@@ -107,7 +107,7 @@ function webhookRoute(): object {
   const project = { name: 'project', in: 'path', required: true, schema: { type: 'string' } };
   return {
     post: {
-      operationId: 'webhook',
+      operationId: 'forge.webhook',
       summary: "Take a forge's signed delivery as a hint to read the forge again",
       tags: ['repository'],
       security: [],

@@ -3,7 +3,7 @@ import type { NewDemand as NewDemandSchema } from '../domain/demand/commands.sch
 import type { WebhookEvent } from '../domain/webhooks/commands.schema';
 
 export type { Problem } from '../api/problem';
-export type { BoardRecord } from '../domain/board/record.schema';
+export type { BoardRecord, RowRecord } from '../domain/board/record.schema';
 export type { DemandRecord, DemandSummary } from '../domain/demand/record.schema';
 export type { Stage } from '../domain/demand/stages';
 export type { IssueRecord } from '../domain/issue/record.schema';

@@ -161,7 +161,7 @@ describeOnGitea('backup and restore', () => {
     expect(await backup.exit).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Wrote \d+ workflows/) });
     expect(gunzipSync(readFileSync(file)).includes(SECRET)).toBe(false);
     await expect(backUp(installationOf(old), file)).rejects.toThrow('on hold since its final backup');
-    expect(valueIn(await scrape(old.url), 'on_hold')).toBe(1);
+    expect(valueIn(await scrape(old.url), 'effects_on_hold')).toBe(1);
     expect((await sluiceAt(old)('doctor')).stdout).toContain('on hold since its final backup');
   });
 

@@ -165,7 +165,7 @@ describeOnGitea('on Gitea', () => {
     it.repository.proxy.refuses = () => [503, { 'retry-after': '1' }];
     const id = await it.assign();
     await it.give(id, 'block', { blocker: 'Waiting for @eve' });
-    expect((await it.issue(id, ({ mirror_behind }) => mirror_behind)).mirror_behind.reason).toContain('503');
+    expect((await it.issue(id, ({ mirror_behind }) => mirror_behind)).mirror_behind.detail).toContain('503');
     it.repository.proxy.refuses = () => undefined;
     const { number } = await shown(it, 'blocked');
     expect(await commentsOn(it, number, '**blocked**')).toEqual([expect.stringContaining('@\u200beve')]);

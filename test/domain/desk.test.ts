@@ -5,7 +5,7 @@ import { bot, nothingYet, saying, sluice } from './harness';
 
 const usual = {
   acquire: { run: 'r1', holder: 'bot', why: 'Rewriting' },
-  mail: { run: 'r1', from: 'bot', is_from_person: false, to: 'all', body: 'Hello' },
+  mail: { run: 'r1', from: 'bot', from_person: false, to: 'all', body: 'Hello' },
 };
 const empty = nothingYet({ rules: deskRules, schemas: deskCommands, usual }, 'issue/i1');
 const holding = empty.after(sluice, 'acquire', { path: 'src/api' });

@@ -232,7 +232,7 @@ describeOnTemporal('an API and a worker, each a process, with webhooks', () => {
       1,
     );
     expect(valueIn(metrics, 'runs_total', { project: 'hasty', agent: 'asker', outcome: 'blocked' })).toBe(1);
-    expect(valueIn(metrics, 'tokens_total', { project: 'hasty', kind: 'input' })).toBe(120);
+    expect(valueIn(metrics, 'agent_tokens_total', { project: 'hasty', kind: 'input' })).toBe(120);
     // This worker replayed that issue's history, and the first one counted its commands.
     await ana.get('/issues/i1');
     expect(await scrape(workerUrl, METRICS_TOKEN)).not.toMatch(/project="default",kind="issue"/);
@@ -253,8 +253,8 @@ describeOnTemporal('an API and a worker, each a process, with webhooks', () => {
     );
     expect(valueIn(metrics, 'mirror_behind_seconds', { project: 'mirrored' })).toBeGreaterThanOrEqual(3600);
     const route = '/v1/projects/:project/demands/:id/approve';
-    expect(valueIn(metrics, 'requests_total', { method: 'POST', route })).toBe(3);
-    expect(valueIn(metrics, 'requests_total', { route: 'none', status: 404 })).toBe(1);
+    expect(valueIn(metrics, 'http_requests_total', { method: 'POST', route })).toBe(3);
+    expect(valueIn(metrics, 'http_requests_total', { route: 'none', status: 404 })).toBe(1);
     expect(metrics).not.toMatch(/of-my-own|q1/);
     expect(await repository.describe()).toMatchObject({ historyLength });
   });

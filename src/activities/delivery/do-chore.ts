@@ -8,10 +8,10 @@ import { Premises } from '../shift/premises';
 import { repeat } from '../shift/repeat';
 import type { Site } from '../shift/site';
 import { Cut } from './shell-lines';
-import { land, offer, tidy } from './offer';
+import { cleanUp, merge, openPr } from './offer';
 import { check, prepare } from './prepare';
+import { pushWork } from './push-work';
 import { faultOf, repositoryOf } from './repository';
-import { save } from './save';
 import type { Scene } from './scene';
 
 export async function doChore(site: Site, order: ChoreOrder): Promise<ChoreResult> {
@@ -43,15 +43,15 @@ async function perform(scene: Scene, { chore, worktree, job }: ChoreOrder): Prom
   switch (chore.type) {
     case 'prepare':
       return prepare(scene, chore);
-    case 'save':
-      return isHere ? save(scene, chore, worktree.default_branch) : { type: 'lost' };
+    case 'push':
+      return isHere ? pushWork(scene, chore, worktree.default_branch) : { type: 'lost' };
     case 'check':
       return check(scene, chore, isHere ? { ref: worktree.default_branch } : undefined);
-    case 'offer':
-      return offer(scene, chore);
-    case 'land':
-      return land(scene, chore);
-    case 'tidy':
-      return tidy(scene, chore);
+    case 'open_pr':
+      return openPr(scene, chore);
+    case 'merge':
+      return merge(scene, chore);
+    case 'clean_up':
+      return cleanUp(scene, chore);
   }
 }

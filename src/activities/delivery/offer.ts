@@ -1,7 +1,7 @@
 /** The chores that speak to the repository about an offer: to make it, to merge it, and to clear it away. */
 import { ForgeError } from '../../adapters/forges/forge';
 import { mergeWording, pullWording, updateMessage } from '../../documents/forge-texts';
-import type { Land, MakeOffer, PullRef, Tidy } from '../../domain/delivery/chores';
+import type { CleanUp, Merge, OpenPr, PullRef } from '../../domain/delivery/chores';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
 import type { Repository } from '../shift/site';
 import { NAMED_CONFLICTS, type Scene } from './scene';
@@ -15,13 +15,13 @@ async function mergedMeanwhile({ clone, forge }: Repository, ref: PullRef): Prom
   return pull?.state === 'merged' ? { type: 'sighted', sighting: await sightMerge(clone, ref, pull) } : undefined;
 }
 
-export async function offer(
+export async function openPr(
   scene: Scene,
-  { number, branch, commit, restores, earlier }: MakeOffer,
+  { number, branch, commit, restores, earlier }: OpenPr,
 ): Promise<ChoreResult> {
   const { clone, forge } = scene.repository;
-  const merge = earlier && (await mergedMeanwhile(scene.repository, earlier));
-  if (merge) return merge;
+  const sighted = earlier && (await mergedMeanwhile(scene.repository, earlier));
+  if (sighted) return sighted;
   const base = await clone.fetch();
   const named = number !== undefined && forge.tracker ? await forge.pull({ number, commit }) : undefined;
   const name = named?.branch ?? branch;
@@ -54,7 +54,7 @@ export async function offer(
 }
 
 /** A forge cannot be trusted to tell a conflict or an empty change from "try later", so git decides those. */
-export async function land({ repository, issue }: Scene, { number, branch, commit }: Land): Promise<ChoreResult> {
+export async function merge({ repository, issue }: Scene, { number, branch, commit }: Merge): Promise<ChoreResult> {
   const { clone, forge } = repository;
   const ref = { number, branch, commit };
   const seen = await sight(repository, ref);
@@ -86,13 +86,13 @@ export async function land({ repository, issue }: Scene, { number, branch, commi
 }
 
 /** A branch with anything on it that has not merged stays, and so does one that the repository will not let go. */
-export async function tidy(
+export async function cleanUp(
   { repository, workplace, premises }: Scene,
-  { merged, dropped }: Tidy,
+  { merged, dropped }: CleanUp,
 ): Promise<ChoreResult> {
   const { clone, forge } = repository;
-  const merge = dropped && (await mergedMeanwhile(repository, dropped));
-  if (merge) return merge;
+  const sighted = dropped && (await mergedMeanwhile(repository, dropped));
+  if (sighted) return sighted;
   if (merged) {
     const base = await clone.fetch();
     const head = await clone.tipOf(merged.branch);

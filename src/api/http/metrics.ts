@@ -30,13 +30,13 @@ export function metricsEndpoint({ registry, token, refresh }: Metrics): express.
 /** By the route's pattern and never its path, so that no caller can add a label. */
 export function countRequests({ registry }: Metrics): express.RequestHandler {
   const requests = new Counter({
-    name: 'sluice_requests_total',
+    name: 'sluice_http_requests_total',
     help: 'HTTP requests that were answered',
     labelNames: ['method', 'route', 'status'],
     registers: [registry],
   });
   const seconds = new Histogram({
-    name: 'sluice_request_duration_seconds',
+    name: 'sluice_http_request_duration_seconds',
     help: 'How long they took',
     labelNames: ['method', 'route'],
     buckets: [0.005, 0.025, 0.1, 0.25, 1, 2.5, 5, 10],

@@ -39,7 +39,7 @@ async function listing(rows: object[], notes: string[], seat: Seat): Promise<str
 
 /** Only what is shown counts as read, so the rest comes with the next list. */
 async function deliverMail(seat: Seat): Promise<string[]> {
-  const { body } = await perform(operationNamed('seat.mail'), { unread: true }, seat);
+  const { body } = await perform(operationNamed('seat.read_mail'), { unread: true }, seat);
   const unread = (body as { items: Mail[] }).items;
   let size = 0;
   const shown = unread.filter((mail) => (size += sizeOf(lineOf(mail))) <= MAIL_CHARS);

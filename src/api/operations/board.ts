@@ -45,7 +45,7 @@ const heartbeat = projectOperation({
 const paging = new Paging('mail');
 
 const mail = projectOperation({
-  id: 'seat.mail',
+  id: 'seat.read_mail',
   summary: "List the board's notices to your seat, oldest first",
   method: 'get',
   path: '/seats/me/mail',

@@ -66,7 +66,7 @@ const repository = projectOperation({
   reply: z.object({
     project: z.string(),
     merge_queue: z.array(z.string()).describe('Issues; the first has its turn'),
-    open_offers: z.int().describe('Pull requests, or branches, that have not merged'),
+    open_pull_requests: z.int().describe('Pull requests, or branches, that have not merged'),
     polled_at: Time.optional(),
     trouble: z.object({ detail: z.string(), since: Time }).optional(),
     mirror_behind: z.object({ issues: z.int(), since: Time }).optional().describe('The issues whose mirror is behind'),

@@ -35,7 +35,7 @@ const NewToken = z.strictObject({
 
 const Invitation = z.object({
   url: z.string(),
-  good_until: Time,
+  link_expires_at: Time,
   name: z.string(),
   role: z.enum(ROLES),
   token_id: z.string().describe('Revoking this token ends the sign-in'),
@@ -107,10 +107,10 @@ const invite = operation({
   creates: true,
   async handle(call, services) {
     const { id, name, role, created_at } = await issue(call, services);
-    const good_until = after(created_at, INVITE_MS);
+    const link_expires_at = after(created_at, INVITE_MS);
     const invitation: Invitation = {
-      url: services.sessions.linkFor(id, id, good_until),
-      good_until,
+      url: services.sessions.linkFor(id, id, link_expires_at),
+      link_expires_at,
       name,
       role,
       token_id: id,

@@ -15,7 +15,7 @@ export function inviteCommand(operation: Operation): Command {
     const invitation = await new Client(options).call<Invitation>(operation.id, values, options);
     if (options.json) return printJson(invitation);
     printLines([invitation.url]);
-    const until = invitation.good_until.slice(0, 10);
+    const until = invitation.link_expires_at.slice(0, 10);
     return remark(`It works once, until ${until}. To end that sign-in: sluice token revoke ${invitation.token_id}`);
   });
 }

@@ -65,7 +65,7 @@ const WRITTEN: Partial<Record<string, string[]>> = {
   'run.ask': ["run ask --question 'Do refunds count as orders?' --yes-no"],
   'run.acquire': ["run acquire --path src/receipt --why 'Changing how dates are written'"],
   'run.release': ['run release --path src/receipt'],
-  'seat.mail': ['seat mail --unread'],
+  'seat.read_mail': ['seat read-mail --unread'],
 };
 
 export const examplesOf = (operation: Operation): string[] => WRITTEN[operation.id] ?? [exampleOf(operation)];

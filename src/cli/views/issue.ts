@@ -29,8 +29,8 @@ export function issueOutcome(issue: IssueRecord, options: Options): string[] {
 const bullets = (texts: string[]): string[] =>
   texts.flatMap((text) => text.split('\n').map((line, at) => `${at === 0 ? '-' : ' '} ${line}`));
 
-const submissionLines = ({ by, commit, pr, branch, approved_by }: Submission): string[] =>
-  facts({ by, commit, pr, branch, 'approved by': approved_by });
+const submissionLines = ({ by, commit, pr, pr_url, branch, approved_by }: Submission): string[] =>
+  facts({ by, commit, pr, 'pull request': pr_url, branch, 'approved by': approved_by });
 
 export function issueView(issue: IssueRecord, options: Options): string[] {
   const { id, assignee, delegate, demand, submission, evidence } = issue;

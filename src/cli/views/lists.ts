@@ -90,7 +90,7 @@ export const LIST_VIEWS: Partial<Record<string, ListView>> = {
   ]),
   'run.list': tableOf(RUN_HEADINGS, runRow),
   'task.list': tableOf(TASK_HEADINGS, taskRow),
-  'seat.mail': logOf(mailRow),
+  'seat.read_mail': logOf(mailRow),
   'token.list': (tokens) => anyList(tokens, ['id', 'name', 'role', 'projects', 'created_at', 'expires_at']),
 };
 

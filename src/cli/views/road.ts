@@ -10,20 +10,20 @@ export type Step = NonNullable<NonNullable<IssueRecord['delivery']>['step']>;
 export interface RepositoryRecord {
   project: string;
   merge_queue: string[];
-  open_offers: number;
+  open_pull_requests: number;
   polled_at?: string;
   trouble?: { detail: string; since: string };
 }
 
 const DOINGS: Record<Step, string> = {
   prepare: 'Making the worktree ready',
-  builder: 'Building',
-  save: 'Committing and pushing',
+  build: 'Building',
+  push: 'Committing and pushing',
   check: 'Running the checks',
-  offer: 'Offering the change',
-  reviewer: 'Reviewing',
-  land: 'Merging',
-  tidy: 'Clearing up',
+  open_pr: 'Offering the change',
+  review: 'Reviewing',
+  merge: 'Merging',
+  clean_up: 'Clearing up',
 };
 
 /** That of `in_progress`. Lines that are printed at different times can only align by fixed widths. */
@@ -32,18 +32,17 @@ const LAST_LINES = 15;
 
 /** What Sluice is doing, if anything. */
 export function doingOf({ delivery: { step, round } = {} }: IssueRecord): string | undefined {
-  return step && `${DOINGS[step]}${step === 'builder' && round !== undefined ? `, round ${round}` : ''}`;
+  return step && `${DOINGS[step]}${step === 'build' && round !== undefined ? `, round ${round}` : ''}`;
 }
 
 export const roadLines = (issue: IssueRecord): string[] =>
   facts({
     step: issue.delivery?.step && `${issue.delivery.step}: ${doingOf(issue)}`,
     round: issue.delivery?.round,
-    'pull request': issue.delivery?.url,
     'merge ordered by': issue.delivery?.merge_ordered_by,
     'held up': issue.delivery?.held_up,
     'forge issue': issue.forge?.url,
-    'forge behind': issue.mirror_behind && `since ${when(issue.mirror_behind.since)}: ${issue.mirror_behind.reason}`,
+    'forge behind': issue.mirror_behind && `since ${when(issue.mirror_behind.since)}: ${issue.mirror_behind.detail}`,
   });
 
 /** What has become of an issue since the last look. */
@@ -76,14 +75,14 @@ export function newsLines({ issue, entries, doing, held_up, run }: News, lead: s
 }
 
 export function repositoryView(repository: RepositoryRecord, options: Options): string[] {
-  const { project, merge_queue, open_offers, polled_at, trouble } = repository;
+  const { project, merge_queue, open_pull_requests, polled_at, trouble } = repository;
   const [first] = merge_queue;
   return [
     paint('bold', `The repository of ${project}`),
     ...facts({
       status: trouble ? `${toned('error')}, since ${when(trouble.since)}` : polled_at && toned('ok'),
       'last read': polled_at === undefined ? 'not yet' : when(polled_at),
-      'not merged': open_offers,
+      'not merged': open_pull_requests,
       'merge queue': merge_queue.join(', ') || 'empty',
     }),
     ...section('Fault', linesOf(trouble?.detail)),

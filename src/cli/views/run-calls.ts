@@ -20,7 +20,7 @@ export const RECEIPTS: Partial<Record<string, (reply: never) => string>> = {
 
 /** A body is indented, so that no line of it can pass for the head of a letter from someone else. */
 export const lettersView = (letters: Letter[]): string[] =>
-  letters.flatMap(({ number, from, is_from_person, to, at, body }) => [
-    `${paint('bold', `Letter ${number}`)} from ${from}${is_from_person ? ' (a person)' : ''} to ${to}, ${when(at)}`,
+  letters.flatMap(({ number, from, from_person, to, at, body }) => [
+    `${paint('bold', `Letter ${number}`)} from ${from}${from_person ? ' (a person)' : ''} to ${to}, ${when(at)}`,
     ...indented(linesOf(body)),
   ]);

@@ -21,13 +21,13 @@ const UNFOLDED_LINES = 5;
 
 const STEPS: Record<NonNullable<NonNullable<IssueRecord['delivery']>['step']>, string> = {
   prepare: 'Making a worktree ready',
-  builder: 'The builders are at work',
-  save: 'Pushing the work',
+  build: 'The builders are at work',
+  push: 'Pushing the work',
   check: 'Running the checks',
-  offer: 'Opening the pull request',
-  reviewer: 'The reviewer is reading',
-  land: 'Merging',
-  tidy: 'Tidying up',
+  open_pr: 'Opening the pull request',
+  review: 'The reviewer is reading',
+  merge: 'Merging',
+  clean_up: 'Tidying up',
 };
 
 const EVIDENCE: Record<IssueRecord['evidence'][number]['kind'], string> = {
@@ -92,7 +92,7 @@ export default function Issue({ id }: { id: string }): ReactNode {
 }
 
 function Troubles({ issue: { blocked_by, delivery, mirror_behind } }: { issue: IssueRecord }): ReactNode {
-  const troubles = [...blocked_by, delivery?.held_up, mirror_behind && `The forge is behind: ${mirror_behind.reason}`];
+  const troubles = [...blocked_by, delivery?.held_up, mirror_behind && `The forge is behind: ${mirror_behind.detail}`];
   return troubles.map(
     (text, index) =>
       text && (
@@ -188,7 +188,7 @@ function About({ issue }: { issue: IssueRecord }): ReactNode {
             Delegate: issue.delegate,
             Round: delivery?.round,
             'Forge issue': forge && <Outside href={forge.url}>#{forge.number}</Outside>,
-            'Pull request': submission?.pr && <Outside href={delivery?.url}>#{submission.pr}</Outside>,
+            'Pull request': submission?.pr && <Outside href={submission.pr_url}>#{submission.pr}</Outside>,
             Branch: submission?.branch && <code>{submission.branch}</code>,
             Commit: submission && <code title={submission.commit}>{shortHash(submission.commit)}</code>,
             'Approved by': submission?.approved_by,

@@ -24,8 +24,8 @@ export interface Prepare {
 }
 
 /** Commits what the builders left, and pushes it. */
-export interface Save {
-  type: 'save';
+export interface PushWork {
+  type: 'push';
   branch: string;
   number?: number;
   round: number;
@@ -41,8 +41,8 @@ export interface Check {
 }
 
 /** Verifies that the commit is there, and opens or adopts the pull request. */
-export interface MakeOffer extends Partial<PullRef> {
-  type: 'offer';
+export interface OpenPr extends Partial<PullRef> {
+  type: 'open_pr';
   commit: string;
   /** A branch that has been deleted is pushed again. */
   restores: boolean;
@@ -51,17 +51,17 @@ export interface MakeOffer extends Partial<PullRef> {
 }
 
 /** Merges, or else brings the branch up to date. */
-export interface Land extends PullRef {
-  type: 'land';
+export interface Merge extends PullRef {
+  type: 'merge';
   /** The road's `news` when the merge was started. A refused one is tried again once that has risen. */
   news: number;
 }
 
 /** Removes the worktree, and a merged offer's branch. A dropped offer's pull request is closed, and its branch stays. */
-export interface Tidy {
-  type: 'tidy';
+export interface CleanUp {
+  type: 'clean_up';
   merged?: PullRef;
   dropped?: PullRef;
 }
 
-export type Chore = Prepare | Save | Check | MakeOffer | Land | Tidy;
+export type Chore = Prepare | PushWork | Check | OpenPr | Merge | CleanUp;

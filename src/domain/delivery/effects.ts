@@ -31,7 +31,7 @@ export function deliveryEffects(event: DeliveryEvent & { at: Instant }, issue: D
   if (isCrew(work)) return startCrew(issue, road, number, work, event.at);
   const about = { project, id, title, demand: issue.demand, forge_issue: mirror?.forge?.number };
   const criteria =
-    work.type === 'offer' ? { criteria: issue.acceptance_criteria, checks: checksPassedOn(road, work.commit) } : {};
+    work.type === 'open_pr' ? { criteria: issue.acceptance_criteria, checks: checksPassedOn(road, work.commit) } : {};
   return [
     {
       type: 'start_chore',
@@ -106,7 +106,7 @@ function standingOf({ id, road }: Delivered): Standing {
       ? { ...refOf(offer), statuses: digestOfStatuses(seen?.statuses ?? []), is_settled: isSettled }
       : undefined;
   // A merge is let finish though the issue has moved, and the next must not start before.
-  return { issue: id, watch, ticket: job?.work.type === 'land' ? tickets : ticket?.number };
+  return { issue: id, watch, ticket: job?.work.type === 'merge' ? tickets : ticket?.number };
 }
 
 /** What the repository was last told is kept, so that a step which takes a ticket away and gives it back says nothing. */

@@ -62,7 +62,7 @@ export function afterSync(
   return [synced, ...afterSighting(issue, road, sighting, delivery, now)];
 }
 
-const isPushing = ({ job }: Road): boolean => job !== undefined && ['save', 'offer', 'land'].includes(job.work.type);
+const isPushing = ({ job }: Road): boolean => job !== undefined && ['push', 'open_pr', 'merge'].includes(job.work.type);
 
 /** Sluice's own push would look like a stranger's. */
 function isStillTrue(road: Road, look: { commit: string; jobs: number }): boolean {

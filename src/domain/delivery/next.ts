@@ -52,7 +52,7 @@ function clearUp(issue: Delivered, road: Road, { builders }: Delivery, isBeingBu
   const { worktree, offer, round, merge_in, conflicts } = road;
   if (road.has_loose_files && worktree && !road.is_prepared) {
     return start({
-      type: 'save',
+      type: 'push',
       branch: branchOf(issue, road),
       number: offer?.number,
       round,
@@ -61,12 +61,12 @@ function clearUp(issue: Delivered, road: Road, { builders }: Delivery, isBeingBu
       conflicts,
     });
   }
-  if (offer?.fate) return start({ type: 'tidy', [offer.fate]: refOf(offer) });
+  if (offer?.fate) return start({ type: 'clean_up', [offer.fate]: refOf(offer) });
   const needsWorktree =
     isBeingBuilt || issue.state === 'in_review' || issue.state === 'blocked' || issue.state === 'assigned';
   // Files that went with a worker were never pushed, so they stay in case it comes back.
   const isLeft = worktree !== undefined || (road.has_folder && !road.has_loose_files);
-  return isLeft && !needsWorktree ? start({ type: 'tidy' }) : undefined;
+  return isLeft && !needsWorktree ? start({ type: 'clean_up' }) : undefined;
 }
 
 function build(issue: Delivered, road: Road, delivery: Delivery): Step {
@@ -76,7 +76,7 @@ function build(issue: Delivered, road: Road, delivery: Delivery): Step {
   if (candidate !== undefined) {
     return start(
       checkOf(road, delivery, branch, candidate) ?? {
-        type: 'offer',
+        type: 'open_pr',
         branch,
         commit: candidate,
         restores: true,
@@ -126,7 +126,7 @@ function review(issue: Delivered, road: Road, delivery: Delivery, now: Instant):
     const isSamePlace = branch === undefined ? offer?.number === number : offer?.branch === branch;
     const restores = offer?.commit === commit && isSamePlace;
     return start({
-      type: 'offer',
+      type: 'open_pr',
       number: restores ? undefined : number,
       branch: restores ? offer.branch : branch,
       commit,
@@ -165,5 +165,5 @@ function merge({ mirror }: Delivered, road: Road, delivery: Delivery, now: Insta
     if (ticket.looked_after !== jobs) return [onRoad({ ticket: { ...ticket, looked_after: jobs } }), LOOK_AGAIN];
     if (mirror?.hinted === 'pull' || mirror?.syncing?.look) return undefined;
   }
-  return start({ type: 'land', ...refOf(offer), news });
+  return start({ type: 'merge', ...refOf(offer), news });
 }

@@ -58,10 +58,10 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
       return [onRoad({ worktree: undefined, sequel: undefined })];
     case 'offered':
       // One that has merged meanwhile is still to be cleared away.
-      if (chore.type !== 'offer' || road.offer?.fate === 'merged') return [];
+      if (chore.type !== 'open_pr' || road.offer?.fate === 'merged') return [];
       return [onRoad({ offer: offerOf(issue, road, result, chore.commit, now) })];
     case 'sighted':
-      if (chore.type === 'tidy')
+      if (chore.type === 'clean_up')
         return [
           onRoad({ offer: road.offer && { ...road.offer, fate: 'merged' } }),
           ...afterSighting(issue, road, result.sighting, delivery, now),
@@ -71,7 +71,7 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
         : [];
     case 'tidied': {
       const worktree = { worktree: undefined, has_folder: false, has_loose_files: false };
-      if (chore.type !== 'tidy' || !(chore.merged ?? chore.dropped)) return [onRoad(worktree)];
+      if (chore.type !== 'clean_up' || !(chore.merged ?? chore.dropped)) return [onRoad(worktree)];
       const afresh = chore.merged && {
         merges: road.merges + 1,
         saved: undefined,
@@ -109,10 +109,10 @@ function verdictOn(scene: Scene, result: ChoreResult): DeliveryEvent[] {
       if (result.failure !== undefined) return sendBack(issue, road, result.failure);
       return chore.type === 'check' ? passed(scene, chore.commit) : [];
     case 'offered':
-      return chore.type === 'offer' ? offered(scene, result, chore.commit) : [];
+      return chore.type === 'open_pr' ? offered(scene, result, chore.commit) : [];
     case 'absent':
       // While the issue was blocked, a person may have pushed a fix, or merged.
-      if (issue.state === 'in_review' && chore.type === 'offer' && chore.restores)
+      if (issue.state === 'in_review' && chore.type === 'open_pr' && chore.restores)
         return [onRoad({ absence: result.detail }), LOOK_AGAIN];
       return sendBack(issue, road, result.detail);
     case 'updated':
@@ -129,7 +129,7 @@ function verdictOn(scene: Scene, result: ChoreResult): DeliveryEvent[] {
         blocked(`The branch changes nothing that ${result.base} does not have already. Close the issue, or reopen it.`),
       ];
     case 'refused': {
-      const news = chore.type === 'land' ? chore.news : road.news;
+      const news = chore.type === 'merge' ? chore.news : road.news;
       const detail = `The merge was refused: ${result.detail}`;
       return [onRoad({ ticket: undefined, ask: { kind: 'merge_refused', detail, since: now, news } }), LOOK_AGAIN];
     }
@@ -144,7 +144,11 @@ function passed({ delivery: { checks } }: Scene, commit: string): DeliveryEvent[
   return [onRoad({ checked: { commit, checks } }), { type: 'noted', reason, evidence }];
 }
 
-function offered({ issue, delivery }: Scene, { branch, pr }: Of<'offered'>, commit: string): DeliveryEvent[] {
+function offered(
+  { issue, delivery }: Scene,
+  { branch, pr, url: pr_url }: Of<'offered'>,
+  commit: string,
+): DeliveryEvent[] {
   const evidence = {
     kind: pr === undefined ? 'branch' : 'pr',
     ref: pr?.toString() ?? branch,
@@ -153,9 +157,12 @@ function offered({ issue, delivery }: Scene, { branch, pr }: Of<'offered'>, comm
   // Whatever the forge showed while Sluice itself was pushing was set aside.
   const verified = [onRoad({ is_verified: true }), ...(delivery.kind === 'git' ? [] : [LOOK_AGAIN])];
   if (issue.state === 'in_review') {
-    return [{ type: 'verified', reason: `${commit} is the head of ${branch}`, pr, branch, evidence }, ...verified];
+    return [
+      { type: 'verified', reason: `${commit} is the head of ${branch}`, pr, pr_url, branch, evidence },
+      ...verified,
+    ];
   }
   const actor = { name: issue.delegate ?? SLUICE.name, role: SLUICE.role };
-  const submission = { by: actor.name, commit, pr, branch };
+  const submission = { by: actor.name, commit, pr, pr_url, branch };
   return [{ type: 'submitted', reason: `Submitted ${commit}`, submission, evidence, actor }, ...verified];
 }

@@ -18,11 +18,12 @@ import { evolve } from './evolve';
 import { wantsSync, weigh } from './mirror';
 import { nextOnRoad } from './next';
 import type { Delivery } from './policy.schema';
-import { hasBuilders, inMirror, LOOK_AGAIN, onRoad, type Delivered, type DeliveryEvent } from './road';
+import { hasBuilders, inMirror, isCrew, LOOK_AGAIN, onRoad, type Delivered, type DeliveryEvent } from './road';
 import { endOfStatusWait } from './statuses';
 
 const OWN_EVENTS = ['road_changed', 'job_started', 'job_called_off', 'slot_freed', 'mirror_changed', 'sync_started'];
 const INBOX_CHARS = 2000;
+const CREW_STEPS = { builder: 'build', reviewer: 'review' } as const;
 
 const isIssueEvent = (event: Stamped<DeliveryEvent>): event is Stamped<IssueEvent> => !OWN_EVENTS.includes(event.type);
 
@@ -68,14 +69,14 @@ function due(issue: Delivered, policy: Policy): Due<DeliveryEvent> | undefined {
 function record(issue: Delivered): IssueRecord {
   const { road, mirror } = issue;
   const { trouble } = mirror ?? {};
+  const work = road?.job?.work;
   const delivery = road && {
-    step: road.job?.work.type,
+    step: work && (isCrew(work) ? CREW_STEPS[work.type] : work.type),
     round: hasBuilders(issue) ? road.round : undefined,
-    url: road.offer?.url,
     merge_ordered_by: road.merge_order?.name,
     held_up: road.trouble?.detail ?? (road.ask?.kind === 'merge_refused' ? road.ask.detail : undefined),
   };
-  const mirror_behind = trouble && { since: trouble.since, reason: trouble.detail };
+  const mirror_behind = trouble && { since: trouble.since, detail: trouble.detail };
   const isUnderWay =
     delivery && Object.values(delivery).some((value) => value !== undefined) && issue.state !== 'closed';
   return { ...issueRecord(issue), forge: mirror?.forge, mirror_behind, delivery: isUnderWay ? delivery : undefined };

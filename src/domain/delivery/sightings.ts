@@ -138,6 +138,7 @@ function afterPush(
     by: person?.name ?? issue.submission?.by ?? SLUICE.name,
     commit: head,
     pr: offer.number,
+    pr_url: offer.url,
     branch: offer.branch,
   };
   return [{ type: 'submitted', reason: `${head} was pushed to ${offer.branch}`, submission, actor: person ?? SLUICE }];

@@ -25,6 +25,7 @@ const IssueReport = z.strictObject({
   sequence: z.int(),
   state: z.enum(ISSUE_STATES),
   pr: z.int().optional(),
+  pr_url: z.string().optional(),
   branch: z.string().optional(),
   merge_commit: z.string().optional(),
   account: Account.optional(),

@@ -61,6 +61,7 @@ export interface PlannedIssue {
   awaiting_report: boolean;
   ever_assigned: boolean;
   pr?: number;
+  pr_url?: string;
   branch?: string;
   /** Stays set if the issue is reopened: the work did merge. */
   merge_commit?: string;

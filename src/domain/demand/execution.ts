@@ -105,7 +105,7 @@ export function afterOrders(demand: Demand, orders: IssueOrder[], at: Instant): 
 
 export function afterReport(issue: PlannedIssue, report: IssueReport, at: Instant): PlannedIssue {
   // What merged stays on record while a reopened issue is worked on again.
-  const { pr, branch, merge_commit, account } = issue.merge_commit && !report.merge_commit ? issue : report;
+  const { pr, pr_url, branch, merge_commit, account } = issue.merge_commit && !report.merge_commit ? issue : report;
   const { state, sequence } = report;
   const ever_assigned = issue.ever_assigned || state === 'assigned';
   return {
@@ -116,6 +116,7 @@ export function afterReport(issue: PlannedIssue, report: IssueReport, at: Instan
     awaiting_report: false,
     ever_assigned,
     pr,
+    pr_url,
     branch,
     merge_commit,
     account,

@@ -7,10 +7,15 @@ export const PlanRecord = z.object({
       id: z.string(),
       title: z.string(),
       done: z.boolean().describe('The task list itself says so'),
-      waits_for: z.array(z.string()),
+      depends_on: z
+        .array(z.string())
+        .describe(
+          'The tasks that must merge first, resolved: a box stands for the tasks under it, and a very large plan leaves out those that another implies',
+        ),
       issue: z.string().optional().describe('Once the plan is executed'),
       state: IssueState.optional(),
       pr: z.int().optional(),
+      pr_url: z.string().optional().describe("The pull request's address, where the forge gave one"),
       merge_commit: z.string().optional(),
     }),
   ),

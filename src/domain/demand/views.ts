@@ -89,8 +89,8 @@ export function planRecord(demand: Demand): PlanRecord {
   const issues = issuesByTask(demand);
   return {
     tasks: demand.plan.map(({ id, title, done, waits_for }) => {
-      const { id: issue, state, pr, merge_commit } = issues.get(id) ?? {};
-      return { id, title, done, waits_for, issue, state, pr, merge_commit };
+      const { id: issue, state, pr, pr_url, merge_commit } = issues.get(id) ?? {};
+      return { id, title, done, depends_on: waits_for, issue, state, pr, pr_url, merge_commit };
     }),
     requirements: demand.requirements.map((id) => ({ id, ...traceOf(demand, id) })),
   };

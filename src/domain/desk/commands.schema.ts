@@ -4,7 +4,7 @@ import { Id, Name, Text, Time, Title, type CommandOf } from '../fields.schema';
 export const Claim = z.strictObject({ run: Id, holder: Title, path: Title, why: Title });
 export type Claim = z.infer<typeof Claim>;
 
-const NewLetter = z.strictObject({ run: Id, from: Name, is_from_person: z.boolean(), to: Name, body: Text });
+const NewLetter = z.strictObject({ run: Id, from: Name, from_person: z.boolean(), to: Name, body: Text });
 
 export const Letter = NewLetter.extend({ number: z.int(), at: Time });
 export type Letter = z.infer<typeof Letter>;

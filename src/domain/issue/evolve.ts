@@ -81,8 +81,10 @@ function changes(issue: Issue, event: LaterDecision): Partial<Issue> {
       const plan_question = issue.plan_question && issue.revised && { detail: CHANGED_AFTER_MERGE, since: event.at };
       return { state: 'merged', merge_commit: event.commit, account: event.account, plan_question };
     }
-    case 'verified':
-      return { submission: issue.submission && { ...issue.submission, pr: event.pr, branch: event.branch } };
+    case 'verified': {
+      const { pr, pr_url, branch } = event;
+      return { submission: issue.submission && { ...issue.submission, pr, pr_url, branch } };
+    }
     case 'noted':
       return {};
     case 'blocked':

@@ -58,7 +58,7 @@ export type IssueDecision = { reason: string; evidence?: Evidence } & (
   | { type: 'approved' }
   | { type: 'changes_requested' }
   | { type: 'merged'; commit: string; account?: Account }
-  | { type: 'verified'; pr?: number; branch: string }
+  | { type: 'verified'; pr?: number; pr_url?: string; branch: string }
   | { type: 'noted' }
   | { type: 'blocked' }
   | { type: 'resumed' }

@@ -15,6 +15,7 @@ const Submission = z.object({
   by: z.string(),
   commit: z.string(),
   pr: z.int().optional(),
+  pr_url: z.string().optional().describe("The pull request's address, where the forge gave one"),
   branch: z.string().optional(),
   approved_by: z.string().optional(),
 });
@@ -48,16 +49,15 @@ export const IssueRecord = IssueSummary.extend({
   how_to_verify: z.array(z.string()).optional().describe('Steps that verify the work; absent when there are none'),
   instructions: z.string().optional().describe('What the maintainer said with the assignment'),
   mirror_behind: z
-    .object({ since: Time, reason: z.string() })
+    .object({ since: Time, detail: z.string() })
     .optional()
     .describe('Present while the forge cannot be brought up to date'),
   delivery: z
     .object({
       step: z
-        .enum(['prepare', 'builder', 'save', 'check', 'offer', 'reviewer', 'land', 'tidy'])
+        .enum(['prepare', 'build', 'push', 'check', 'open_pr', 'review', 'merge', 'clean_up'])
         .describe('What Sluice is doing'),
       round: z.int().describe("Of Sluice's own builders"),
-      url: z.string().describe('Of the pull request'),
       merge_ordered_by: z.string(),
       held_up: z.string().describe('Why it does not get on'),
     })

@@ -30,13 +30,15 @@ function effects(event: IssueEvent, issue: Issue, before: Issue | undefined): Ef
     const subject = { kind: 'issue', project, id, title } as const;
     return [{ type: 'remind', lane: 'notices', subject, waiting_in: state, since: issue.state_at }];
   }
+  const isNews = state !== before?.state || submission?.pr_url !== before.submission?.pr_url;
   // The demand made the issue, so it needs no word of the creation and the grooming that comes with it.
-  if (demand === undefined || state === before?.state || issue.decision_count <= 2) return [];
+  if (demand === undefined || !isNews || issue.decision_count <= 2) return [];
   const report: IssueReport = {
     issue: id,
     sequence: issue.decision_count,
     state,
     pr: submission?.pr,
+    pr_url: submission?.pr_url,
     branch: submission?.branch,
     merge_commit: issue.merge_commit,
     account: issue.merge_commit === undefined ? undefined : issue.account,

@@ -177,7 +177,7 @@ export const repositoryRules: Rules<Repository, RepositoryCommand, RepositoryEve
   record: ({ project, queue, watches, polled_at, trouble, behind }) => ({
     project,
     merge_queue: queue.map(({ issue }) => issue),
-    open_offers: watches.length,
+    open_pull_requests: watches.length,
     polled_at,
     trouble: trouble && { detail: trouble.detail, since: trouble.since },
     mirror_behind: behindOf(behind),

@@ -28,7 +28,7 @@ export function atDesk(run: Run, call: Call, { answer }: Context): Decision<RunE
 function letterFor({ id, order }: Run, { actor, to = order.agent, body }: Given<'mail'>): Request | Refused {
   const names = [...new Set([order.agent, ...order.partners, order.successor, USER, EVERYONE])];
   if (!names.includes(to)) return invalid({ path: 'to', message: `must be ${either(names)}` });
-  return { name: 'mail', body: { run: id, from: actor.name, is_from_person: isIn(PEOPLE, actor), to, body } };
+  return { name: 'mail', body: { run: id, from: actor.name, from_person: isIn(PEOPLE, actor), to, body } };
 }
 
 function afterMail({ order: { agent } }: Run, { actor, to = agent, body }: Given<'mail'>, reply?: object): RunEvent[] {

@@ -21,7 +21,7 @@ export function meterSinks(registry: Registry, projects: ReadonlyMap<string, unk
     buckets: [MINUTE, 10 * MINUTE, HOUR, 4 * HOUR, DAY, 3 * DAY, 7 * DAY],
   });
   const runs = new Counter(about('sluice_runs_total', 'Runs that have finished', 'agent', 'role', 'outcome'));
-  const tokens = new Counter(about('sluice_tokens_total', 'Tokens that agents have spent', 'agent', 'kind'));
+  const tokens = new Counter(about('sluice_agent_tokens_total', 'Tokens that agents have spent', 'agent', 'kind'));
 
   function count(project: string, { metric, labels, value = 1 }: Measure): void {
     // Whoever reaches Temporal can start a workflow in any project.

@@ -16,7 +16,7 @@ const SHARED_MS = 2000;
 
 const GAUGES = {
   ready: ['1 where Temporal and a worker answer'],
-  on_hold: ['1 where a backup, a move or a restore has all effects on hold'],
+  effects_on_hold: ['1 where a backup, a move or a restore has all effects on hold'],
   stuck_workflows: ['Workflows whose tasks keep failing'],
   inbox_waits: ['What waits on a person', 'project', 'kind'],
   inbox_oldest_wait_seconds: ['How long the oldest of that has waited', 'project', 'kind'],
@@ -58,7 +58,7 @@ async function readAll({ workflows, settings }: Parts): Promise<Reading[]> {
   const answers = await workflows.within(ANSWER_MS, () =>
     Promise.allSettled([
       findSilence(workflows).then((silence): Reading[] => [['ready', Number(silence === undefined)]]),
-      workflows.hold().then((terms): Reading[] => [['on_hold', Number(terms !== undefined)]]),
+      workflows.hold().then((terms): Reading[] => [['effects_on_hold', Number(terms !== undefined)]]),
       ...[...settings.policies.keys()].map((project) => ask(inboxTarget(project), ofInbox)),
       ...[...settings.repositories.keys()].map((project) => ask(repositoryTarget(project), ofRepository)),
     ]),

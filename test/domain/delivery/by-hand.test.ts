@@ -35,14 +35,14 @@ describe('by hand', () => {
   test('a submission is accepted at once, but is evidence only when Sluice has verified it', () => {
     submitted
       .thenRecord({ state: 'in_review', evidence: [] })
-      .through(expectChore({ type: 'offer', number: 7, commit: HEAD, restores: false }), offered)
+      .through(expectChore({ type: 'open_pr', number: 7, commit: HEAD, restores: false }), offered)
       .thenRecord({ evidence: [{ kind: 'pr', verified_by: 'sluice' }], submission: { branch: BRANCH } })
       .through(checked(), judges('approved'))
       .thenWaits({ kind: 'merge' });
   });
 
   test.each([
-    ['a commit that is not there', [reports('offer', 'absent', { detail: 'Because' })]],
+    ['a commit that is not there', [reports('open_pr', 'absent', { detail: 'Because' })]],
     ['a failed check', [offered, checked('Because')]],
     ['a rejection', [offered, checked(), judges('rejected', 'Because')]],
   ])('%s returns it to in_progress, with the reason', (_, moves) => {
@@ -54,7 +54,7 @@ describe('by hand', () => {
 
   test('the same commit may be submitted again from another place', () => {
     const sentBack = submitted.through(offered, checked('red'), tidied);
-    sentBack.after(bot, 'submit', { pr: 9 }).through(expectChore({ type: 'offer', number: 9, restores: false }));
+    sentBack.after(bot, 'submit', { pr: 9 }).through(expectChore({ type: 'open_pr', number: 9, restores: false }));
     sentBack.after(bot, 'submit', { pr: undefined, branch: 'other' }).through(expectChore({ branch: 'other' }));
   });
 
@@ -84,7 +84,7 @@ describe('by hand', () => {
       )
       .under(policy)
       .later(0)
-      .through(expectChore({ type: 'offer', commit: HEAD }));
+      .through(expectChore({ type: 'open_pr', commit: HEAD }));
   });
 });
 
@@ -114,7 +114,7 @@ describe("a demand's documents", () => {
     synced(),
     checked('red'),
     resume,
-    reports('offer', 'absent', { detail: 'Not the head' }),
+    reports('open_pr', 'absent', { detail: 'Not the head' }),
   );
   const pushedBy = (login) => synced({ sighting: { type: 'pushed', head: OTHER_HEAD, by: login } });
 

@@ -45,7 +45,7 @@ describe('in mid-round', () => {
   ])('%j gives %s: the runs are stopped, and their work is pushed once they have ended', (actor, name) => {
     const issue = building().after(actor, name).thenEffectsOf('start_chore');
     expect(issue.effects).toContainEqual(expect.objectContaining({ name: 'stop' }));
-    issue.through(stopped, expectChore({ type: 'save', branch: BRANCH }), saved()).thenWaits();
+    issue.through(stopped, expectChore({ type: 'push', branch: BRANCH }), saved()).thenWaits();
   });
 
   test('a block costs no round, and one that is lifted at once still waits for the stopped runs', () => {
@@ -61,8 +61,8 @@ describe('in mid-round', () => {
 
   test("a closed issue's worktree goes only when its work is pushed", () => {
     building()
-      .through(by(sluice, 'close'), stopped, faults('save'), expectStep(), wait(SECOND))
-      .through(saved(), expectChore({ type: 'tidy' }), tidied, expectStep());
+      .through(by(sluice, 'close'), stopped, faults('push'), expectStep(), wait(SECOND))
+      .through(saved(), expectChore({ type: 'clean_up' }), tidied, expectStep());
   });
 
   test('claimed again, a released issue starts at round 1 from what was pushed', () => {
@@ -73,7 +73,7 @@ describe('in mid-round', () => {
 
   test('runs that a budget holds back are not waited for', () => {
     const issue = building();
-    issue.through(by(sluice, 'report_crew', { job: jobOf(issue), waits: true }), by(ana, 'block'), expectStep('save'));
+    issue.through(by(sluice, 'report_crew', { job: jobOf(issue), waits: true }), by(ana, 'block'), expectStep('push'));
   });
 });
 
@@ -99,13 +99,13 @@ describe('in another step', () => {
     checking()
       .through(checked(), by(sluice, 'close'), offered)
       .thenRecord({ state: 'closed' })
-      .through(expectChore({ type: 'tidy', dropped: { number: 7 } }));
+      .through(expectChore({ type: 'clean_up', dropped: { number: 7 } }));
   });
 
   test('a merged pull request is cleared away, though it was being offered again', () => {
     inReview()
       .through(by(rui, 'request_changes'), builds(OTHER_HEAD), checked(), sees(MERGED), offered)
-      .through(expectChore({ type: 'tidy', merged: { number: 7, commit: HEAD } }));
+      .through(expectChore({ type: 'clean_up', merged: { number: 7, commit: HEAD } }));
   });
 
   test('a merge is let finish, and is recorded', () => {
@@ -118,7 +118,7 @@ describe('in another step', () => {
   test('a merge keeps its turn until it has finished', () => {
     const blocked = landing().after(ana, 'block');
     expect(toRepository(blocked)).toEqual([]);
-    expect(toRepository(blocked.through(reports('land', 'cut')))).toMatchObject([{ body: { ticket: undefined } }]);
+    expect(toRepository(blocked.through(reports('merge', 'cut')))).toMatchObject([{ body: { ticket: undefined } }]);
   });
 
   test('a block gives up a place in the queue, and the order to merge', () => {
@@ -148,7 +148,7 @@ describe('a report', () => {
 
   test('of a turn counts only for the present ticket', () => {
     const queuedAgain = inReview().through(by(ana, 'merge'), by(ana, 'block'), resume, offered, by(ana, 'merge'));
-    queuedAgain.through(by(sluice, 'report_turn', { ticket: 1 }), expectStep(), getsTurn, expectStep('land'));
+    queuedAgain.through(by(sluice, 'report_turn', { ticket: 1 }), expectStep(), getsTurn, expectStep('merge'));
   });
 
   test('of a turn that comes twice lands once', () => {
@@ -168,7 +168,7 @@ describe('a report', () => {
 describe('a fault', () => {
   const offering = checking().through(checked());
   const failsAndWaits = (ms) => (issue) =>
-    issue.through(faults('offer'), wait(ms - 1), expectStep(), wait(1), expectStep('offer'));
+    issue.through(faults('open_pr'), wait(ms - 1), expectStep(), wait(1), expectStep('open_pr'));
 
   test('is waited out ever longer, up to a minute, and costs no round', () => {
     offering
@@ -190,33 +190,33 @@ describe('a fault', () => {
 
   test('is not tried again before Retry-After, whatever is said meanwhile', () => {
     offering.through(
-      faults('offer', { retry_at: at(HOUR) }),
+      faults('open_pr', { retry_at: at(HOUR) }),
       by(ana, 'comment'),
       wait(HOUR - 1),
       expectStep(),
       wait(1),
-      expectStep('offer'),
+      expectStep('open_pr'),
     );
   });
 
   test('that needs a person goes to the inbox at once, and once', () => {
     offering
-      .through(faults('offer', { needs_person: true, retry_at: at(2 * DAY) }))
+      .through(faults('open_pr', { needs_person: true, retry_at: at(2 * DAY) }))
       .thenWaits({ kind: 'repository' })
       .later(DAY)
       .thenWaits({ kind: 'repository', reminded_at: at(DAY) });
   });
 
   test('in a merge keeps the turn, unless it needs a person', () => {
-    landing().through(faults('land'), wait(SECOND), expectStep('land'));
+    landing().through(faults('merge'), wait(SECOND), expectStep('merge'));
     landing()
-      .through(faults('land', { needs_person: true }), expectQueued(false), wait(SECOND), expectQueued(true))
+      .through(faults('merge', { needs_person: true }), expectQueued(false), wait(SECOND), expectQueued(true))
       .thenWaits({ kind: 'repository' });
   });
 
   test('in a step that is no longer wanted does not stay in the inbox', () => {
     offering
-      .through(by(ana, 'release'), faults('offer', { needs_person: true }), wait(SECOND), expectStep())
+      .through(by(ana, 'release'), faults('open_pr', { needs_person: true }), wait(SECOND), expectStep())
       .thenWaits();
   });
 });

@@ -27,7 +27,7 @@ function submitByHand(world, id) {
   if (issueOf(world, id).delegate !== bot.name) return;
   const branch = `by-hand-${world.outside.commits.size}`;
   world.give(id, bot, 'submit', {
-    commit: world.outside.push(id, branch, world.outside.commit()),
+    commit: world.outside.moveBranch(id, branch, world.outside.commit()),
     branch,
     pr: undefined,
   });
@@ -44,7 +44,7 @@ function onOffer(act) {
 }
 
 const pushing = (login) =>
-  onOffer((outside, { issue }, { branch }) => outside.push(issue, branch, outside.commit(), login));
+  onOffer((outside, { issue }, { branch }) => outside.moveBranch(issue, branch, outside.commit(), login));
 
 const onForge = (type, by) => (world, id) => {
   if (world.delivery.kind === 'git') return;
@@ -79,7 +79,7 @@ const DEEDS = {
   request_changes: giving(rui, 'request_changes'),
   merge: orderMerge,
   claim_by_hand: (world, id) => [giving(ana, 'release'), giving(bot, 'claim')].map((give) => give(world, id)),
-  merge_on_forge: onOffer((outside, pull) => outside.merge(pull)),
+  merge_on_forge: onOffer((outside, pull) => outside.mergePull(pull)),
   close_pull: onOffer((_, pull) => (pull.is_closed = true)),
   push: pushing('ana-forge'),
   push_as_stranger: pushing('eve'),

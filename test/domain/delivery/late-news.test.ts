@@ -37,7 +37,7 @@ const secondRound = auto().through(sees(open({ ci: 'failure' })), prepared);
 test('an automatic merge looks at the statuses once more', () => {
   const looking = passed.through(isGranted, expectStep(undefined));
   looking.through(synced({ sighting: open({ ci: 'failure' }) })).thenRecord({ state: 'in_progress' });
-  looking.through(synced({ sighting: open({ ci: 'success' }) }), expectStep('land'));
+  looking.through(synced({ sighting: open({ ci: 'success' }) }), expectStep('merge'));
 });
 
 test('and at the reviews', () => {
@@ -53,9 +53,9 @@ test('a mirror that cannot be written holds up no merge', () => {
     .through(
       isGranted,
       by(sluice, 'report_sync', { result, fault: { detail: 'Issues are off', needs_person: true } }),
-      expectStep('land'),
+      expectStep('merge'),
     )
-    .thenRecord({ mirror_behind: { reason: 'Issues are off' } });
+    .thenRecord({ mirror_behind: { detail: 'Issues are off' } });
 });
 
 test('a request for changes in mid-round reaches the builders after it, with the remarks before it', () => {
@@ -79,8 +79,8 @@ test('the last offer is looked at before another is made, and its merge is recor
   inReview()
     .through(by(ana, 'request_changes'), builds(OTHER_HEAD), checked())
     .through(
-      expectChore({ type: 'offer', earlier: { number: 7, commit: HEAD } }),
-      reports('offer', 'sighted', { sighting: MERGED }),
+      expectChore({ type: 'open_pr', earlier: { number: 7, commit: HEAD } }),
+      reports('open_pr', 'sighted', { sighting: MERGED }),
     )
     .thenRecord({ state: 'merged' });
 });
@@ -88,7 +88,7 @@ test('the last offer is looked at before another is made, and its merge is recor
 test('a required status may be a pattern', () => {
   const seeing = (name) => auto().through(sees(open({ [name]: 'success' }, ['ci/{a,b}?'])));
   seeing('ci/c1').through(expectQueued(false));
-  seeing('ci/b1').through(getsTurn, expectStep('land'));
+  seeing('ci/b1').through(getsTurn, expectStep('merge'));
 });
 
 test('an issue that is taken in is not closed by its past', () => {

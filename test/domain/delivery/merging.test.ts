@@ -32,7 +32,7 @@ import {
   wait,
 } from './scenarios';
 
-const updated = reports('land', 'updated', { commit: OTHER_HEAD, base: 'trunk' });
+const updated = reports('merge', 'updated', { commit: OTHER_HEAD, base: 'trunk' });
 
 describe('a manual merge', () => {
   test('waits in the inbox, whatever has passed', () => {
@@ -45,7 +45,7 @@ describe('a manual merge', () => {
     inReview()
       .after(ana, 'merge', { commit: BASE })
       .thenWaits()
-      .through(expectStep(), getsTurn, expectChore({ type: 'land', number: 7, commit: HEAD }))
+      .through(expectStep(), getsTurn, expectChore({ type: 'merge', number: 7, commit: HEAD }))
       .thenRecord({ state: 'in_review' })
       .through(landed, expectQueued(false))
       .thenLogged({ to: 'merged', actor: 'ana', evidence: { ref: MERGE_COMMIT } });
@@ -58,7 +58,7 @@ describe('a manual merge', () => {
 
   test('does not hold for a commit that is pushed after it', () => {
     landing()
-      .through(reports('land', 'sighted', { sighting: { type: 'pushed', head: OTHER_HEAD, by: 'rui-forge' } }))
+      .through(reports('merge', 'sighted', { sighting: { type: 'pushed', head: OTHER_HEAD, by: 'rui-forge' } }))
       .through(offered, checked(), expectQueued(false))
       .thenWaits({ kind: 'merge', detail: saying(OTHER_HEAD) });
   });
@@ -138,7 +138,7 @@ test.each([true, false])("a failed status is the builder's next input (auto: %s)
 });
 
 describe('a merge that branch protection refuses', () => {
-  const refuses = reports('land', 'refused', { detail: 'Needs one approval' });
+  const refuses = reports('merge', 'refused', { detail: 'Needs one approval' });
   const refused = auto().through(green, getsTurn, refuses);
 
   test('stays in review, gives up its turn, and goes to the inbox with the reason', () => {
@@ -161,7 +161,7 @@ describe('a merge that branch protection refuses', () => {
     refused
       .through(change)
       .thenWaits()
-      .through(getsTurn, expectChore({ type: 'land', commit: HEAD }));
+      .through(getsTurn, expectChore({ type: 'merge', commit: HEAD }));
   });
 
   test('is tried again on a review that came while it was being refused', () => {
@@ -180,7 +180,7 @@ describe('a branch that has fallen behind', () => {
         expectChore({ type: 'check', commit: OTHER_HEAD }),
       )
       .thenRecord({ submission: { commit: OTHER_HEAD, approved_by: 'critic' }, delivery: { round: 1 } })
-      .through(checked(), expectChore({ type: 'land', commit: OTHER_HEAD }));
+      .through(checked(), expectChore({ type: 'merge', commit: OTHER_HEAD }));
   });
 
   test('goes back to the builder where the checks then fail, and gives up its turn', () => {
@@ -189,19 +189,19 @@ describe('a branch that has fallen behind', () => {
 
   test("needs its new commit's statuses, and holds up the queue for the timeout at most", () => {
     const waiting = auto().through(green, getsTurn, updated, checked(), sees(open({ ci: 'pending' })), expectStep());
-    waiting.through(green, looksLast, expectChore({ type: 'land', commit: OTHER_HEAD }));
+    waiting.through(green, looksLast, expectChore({ type: 'merge', commit: OTHER_HEAD }));
     waiting.through(wait(15 * MINUTE), expectQueued(false), green, expectQueued(true));
   });
 
   test('is blocked where nothing is left of its change', () => {
     landing()
-      .through(reports('land', 'empty', { base: 'trunk' }))
+      .through(reports('merge', 'empty', { base: 'trunk' }))
       .thenWaits({ kind: 'blocked', detail: saying('changes nothing') });
   });
 });
 
 describe('a conflict', () => {
-  const conflicts = reports('land', 'conflict', { base: 'trunk', base_commit: BASE, files: ['total.ts'] });
+  const conflicts = reports('merge', 'conflict', { base: 'trunk', base_commit: BASE, files: ['total.ts'] });
 
   test('goes back to the builder with the default branch merged in, and costs a round', () => {
     landing().through(

@@ -71,7 +71,7 @@ describe('outbound', () => {
     filed
       .through(fails({ retry_at: at(HOUR) }), by(ana, 'groom'), hinted, wait(HOUR - 1))
       .thenEffects()
-      .thenRecord({ state: 'groomed', mirror_behind: { since: at(0), reason: 'The forge is down' } })
+      .thenRecord({ state: 'groomed', mirror_behind: { since: at(0), detail: 'The forge is down' } })
       .later(1)
       .thenEffects({ text: { state: 'groomed' } })
       .through(synced())
@@ -196,7 +196,7 @@ describe('what anyone else does', () => {
       .through(green, pushes, hears('approved', 'eve'), expectQueued(false))
       .thenRecord({ submission: { commit: HEAD } })
       .thenWaits({ kind: 'merge_refused', detail: saying('eve') })
-      .through(green, getsTurn, expectChore({ type: 'land', commit: HEAD }));
+      .through(green, getsTurn, expectChore({ type: 'merge', commit: HEAD }));
   });
 
   test('on plain git, which names nobody, a push is a new submission', () => {
@@ -207,7 +207,7 @@ describe('what anyone else does', () => {
 
   test("Sluice's own push is not taken for a stranger's", () => {
     landing()
-      .through(inStep, hinted, reports('land', 'updated', { commit: OTHER_HEAD, base: 'trunk' }))
+      .through(inStep, hinted, reports('merge', 'updated', { commit: OTHER_HEAD, base: 'trunk' }))
       .through(synced({ sighting: { type: 'pushed', head: OTHER_HEAD } }), expectQueued(true))
       .thenWaits();
   });
@@ -216,7 +216,10 @@ describe('what anyone else does', () => {
     inReview()
       .through(sees({ type: 'withdrawn', detail: 'The branch was deleted.' }))
       .thenWaits({ kind: 'blocked', detail: saying('deleted') })
-      .through(resume, expectChore({ type: 'offer', number: undefined, branch: BRANCH, commit: HEAD, restores: true }));
+      .through(
+        resume,
+        expectChore({ type: 'open_pr', number: undefined, branch: BRANCH, commit: HEAD, restores: true }),
+      );
   });
 });
 

@@ -29,13 +29,13 @@ export class Outside {
     return hash;
   }
 
-  push(issue, branch, head, pusher?) {
+  moveBranch(issue, branch, head, pusher?) {
     this.branches.set(branch, { ...this.branches.get(branch), head, pusher });
     this.changed.add(issue);
     return head;
   }
 
-  merge(pull) {
+  mergePull(pull) {
     this.trunk++;
     pull.merge_commit = this.commit();
     this.changed.add(pull.issue);
@@ -70,13 +70,13 @@ export class Outside {
     return { type: 'prepared', worktree: WORKTREE };
   }
 
-  save(issue, { branch }) {
+  push(issue, { branch }) {
     const worktree = this.worktrees.get(issue);
     if (!worktree) return { type: 'lost' };
     holds(!worktree.is_reviewed, "a reviewer's files are never pushed");
     if (worktree.is_loose || !worktree.head) worktree.head = this.commit({ trunk: worktree.trunk });
     worktree.is_loose = false;
-    return { type: 'saved', commit: this.push(issue, branch, worktree.head), is_empty: false, conflicts: [] };
+    return { type: 'saved', commit: this.moveBranch(issue, branch, worktree.head), is_empty: false, conflicts: [] };
   }
 
   check(issue, chore, isBad) {
@@ -85,10 +85,10 @@ export class Outside {
     return { type: 'checked', worktree: WORKTREE, failure: isBad ? 'A check failed' : undefined };
   }
 
-  offer(issue, { number, branch: name, commit, restores }) {
+  open_pr(issue, { number, branch: name, commit, restores }) {
     const named = number && this.pulls[number - 1];
     if (named && (named.is_closed || named.merge_commit)) return { type: 'absent', detail: 'It is not open' };
-    if (restores && !this.branches.has(name)) this.push(issue, name, commit);
+    if (restores && !this.branches.has(name)) this.moveBranch(issue, name, commit);
     const branch = this.branches.get(name);
     if (branch?.head !== commit) return { type: 'absent', detail: 'It is not the head' };
     if (!branch.pull || branch.pull.is_closed || (branch.pull.merge_commit && this.delivery.kind !== 'git')) {
@@ -97,7 +97,7 @@ export class Outside {
     return { type: 'offered', branch: name, pr: this.delivery.kind === 'git' ? undefined : branch.pull.number };
   }
 
-  land(issue, ref, isBad) {
+  merge(issue, ref, isBad) {
     const sighting = this.sight(ref);
     if (sighting.type === 'updated') return sighting;
     if (sighting.type !== 'open') return { type: 'sighted', sighting };
@@ -105,11 +105,11 @@ export class Outside {
     if (trunk < this.trunk) {
       if (isBad) return { type: 'conflict', base: 'trunk', base_commit: this.commit(), files: ['total.ts'] };
       const commit = this.commit({ updates: ref.commit, is_approved, is_ordered });
-      return { type: 'updated', commit: this.push(issue, ref.branch, commit), base: 'trunk' };
+      return { type: 'updated', commit: this.moveBranch(issue, ref.branch, commit), base: 'trunk' };
     }
     if (isBad) return { type: 'refused', detail: 'It is protected' };
     this.#mayLand(this.commits.get(ref.commit));
-    this.merge(this.pullOf(ref));
+    this.mergePull(this.pullOf(ref));
     return { type: 'sighted', sighting: this.sight(ref) };
   }
 
@@ -122,7 +122,7 @@ export class Outside {
     holds(status === 'success' || kind === 'git', 'what lands by itself has passed the statuses');
   }
 
-  tidy(issue, { merged, dropped }) {
+  clean_up(issue, { merged, dropped }) {
     holds(!this.worktrees.get(issue)?.is_loose, 'loose files are pushed before a worktree is removed');
     this.worktrees.delete(issue);
     if (merged && this.branches.get(merged.branch)?.head === merged.commit) this.branches.delete(merged.branch);

@@ -48,9 +48,9 @@ describe('from a claim to a merge', () => {
 
   test('completed work is pushed, checked and offered, and only then submitted, with its evidence', () => {
     building()
-      .through(signs('completed'), expectChore({ type: 'save', branch: BRANCH }))
+      .through(signs('completed'), expectChore({ type: 'push', branch: BRANCH }))
       .through(saved(), expectChore({ type: 'check', commit: HEAD }))
-      .through(checked(), expectChore({ type: 'offer', commit: HEAD }))
+      .through(checked(), expectChore({ type: 'open_pr', commit: HEAD }))
       .thenRecord({ state: 'in_progress' })
       .through(offered)
       .thenRecord({
@@ -64,18 +64,23 @@ describe('from a claim to a merge', () => {
   });
 
   test('with no checks, it is offered at once', () => {
-    checking({ checks: [] }).through(expectChore({ type: 'offer', commit: HEAD }));
+    checking({ checks: [] }).through(expectChore({ type: 'open_pr', commit: HEAD }));
   });
 
   test('partners are all waited for, and one that reports twice does not stand for the other', () => {
     building({ builders: ['mason', 'joiner'] })
       .through(signs('completed'), signs('completed'), expectStep('builder'))
-      .through(signs('completed', { agent: 'joiner' }), expectChore({ type: 'save' }));
+      .through(signs('completed', { agent: 'joiner' }), expectChore({ type: 'push' }));
   });
 
   test('once merged, its worktree and its branch are removed', () => {
     landing()
-      .through(landed, expectChore({ type: 'tidy', merged: { branch: BRANCH, commit: HEAD } }), tidied, expectStep())
+      .through(
+        landed,
+        expectChore({ type: 'clean_up', merged: { branch: BRANCH, commit: HEAD } }),
+        tidied,
+        expectStep(),
+      )
       .thenWaits();
   });
 
@@ -142,7 +147,7 @@ describe('a setback', () => {
     checking()
       .through(checked('red'), prepared, signs('failed', { is_lost: true }))
       .through(expectChore({ type: 'prepare', saved: HEAD }), expectRound(2, saying('red')));
-    building().through(signs('completed'), reports('save', 'lost'), expectRound(1, undefined));
+    building().through(signs('completed'), reports('push', 'lost'), expectRound(1, undefined));
   });
 
   test('a failed set-up blocks the issue, and costs none', () => {
@@ -246,7 +251,7 @@ describe('the reviewer', () => {
     awaiting
       .through(prepared, by(ana, 'merge'))
       .thenEffectsOf('tell', {}, { name: 'stop' })
-      .through(signs('completed', { agent: 'critic', verdict: 'rejected' }), getsTurn, expectStep('land'));
+      .through(signs('completed', { agent: 'critic', verdict: 'rejected' }), getsTurn, expectStep('merge'));
   });
 
   test('has nothing that it changes pushed, even where builders before it never pushed theirs', () => {
@@ -266,5 +271,5 @@ test("a branch that someone brings up to date on the forge is checked again, and
   inReview()
     .through(by(ana, 'merge'), sees({ type: 'updated', commit: OTHER_HEAD, base: 'trunk' }))
     .through(expectChore({ type: 'check', commit: OTHER_HEAD }), checked(), getsTurn)
-    .through(expectChore({ type: 'land', commit: OTHER_HEAD }));
+    .through(expectChore({ type: 'merge', commit: OTHER_HEAD }));
 });

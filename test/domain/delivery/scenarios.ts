@@ -35,6 +35,7 @@ export const WORKTREE = {
 
 export const mason = { name: 'mason', role: 'system' };
 export const MERGED = { type: 'merged', commit: MERGE_COMMIT, changes: { files: ['total.ts'], count: 1 } };
+export const PR_URL = 'https://forge.test/shop/pulls/7';
 export const FORGE_ISSUE = { number: 3, url: 'https://forge.test/shop/issues/3' };
 
 const KIND = { rules: deliveryRules, schemas: { ...issueCommands, ...deliveryCommands }, usual: USUAL_BODIES };
@@ -56,11 +57,11 @@ export const reports =
 
 export const prepared = reports('prepare', 'prepared', { worktree: WORKTREE });
 export const saved = (commit = HEAD, more = {}) =>
-  reports('save', 'saved', { commit, is_empty: false, conflicts: [], ...more });
+  reports('push', 'saved', { commit, is_empty: false, conflicts: [], ...more });
 export const checked = (failure?) => reports('check', 'checked', { worktree: WORKTREE, failure });
-export const offered = reports('offer', 'offered', { branch: BRANCH, pr: 7, url: 'https://forge.test/shop/pulls/7' });
-export const landed = reports('land', 'sighted', { sighting: MERGED });
-export const tidied = reports('tidy', 'tidied');
+export const offered = reports('open_pr', 'offered', { branch: BRANCH, pr: 7, url: PR_URL });
+export const landed = reports('merge', 'sighted', { sighting: MERGED });
+export const tidied = reports('clean_up', 'tidied');
 export const OUTAGE = { detail: 'The forge is down', needs_person: false };
 export const faults = (step, more = {}) => reports(step, 'fault', { fault: { ...OUTAGE, ...more } });
 

@@ -135,7 +135,7 @@ export class World {
 
   #begin(id, type) {
     holds(!this.atWork.has(id), 'an issue has one job at a time');
-    holds(type !== 'land' || ![...this.atWork.values()].includes('land'), 'one issue lands at a time');
+    holds(type !== 'merge' || ![...this.atWork.values()].includes('merge'), 'one issue lands at a time');
     this.atWork.set(id, type);
   }
 
@@ -152,7 +152,7 @@ export class World {
   #resultOf(id, chore, luck) {
     if (luck === 'fault' || luck === 'grave')
       return { type: 'fault', fault: { detail: 'Down', needs_person: luck === 'grave' } };
-    if (luck === 'lost' && chore.type === 'save') this.outside.worktrees.delete(id);
+    if (luck === 'lost' && chore.type === 'push') this.outside.worktrees.delete(id);
     const result = this.outside[chore.type](id, chore, luck === 'bad');
     // The work was done, and its worker died before it could say so.
     return luck === 'cut' ? { type: 'cut' } : result;

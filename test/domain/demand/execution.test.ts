@@ -1,4 +1,4 @@
-import { traceabilityMap } from '../../../src/domain/demand/views';
+import { planRecord, traceabilityMap } from '../../../src/domain/demand/views';
 import { ana, at, bot, given, max, rui, saying, sluice, TO_BOARD } from '../harness';
 import { executing, Project } from './project';
 import { hashOf, plannedOn, posted, stageStates, task } from './scenarios';
@@ -206,6 +206,28 @@ describe('the end', () => {
     project.demand.thenRecord({ status: 'canceled', issues: [closed, closed, closed] });
     project.issue('B').thenLogged({ from: 'in_progress', actor: 'sluice', reason: saying('No budget') });
     expect([project.refusals, project.inbox]).toEqual([[], []]);
+  });
+});
+
+describe("the plan's record", () => {
+  test('tells what each task depends on', () => {
+    const { tasks } = planRecord(executing(CHAIN).demand.state);
+    expect(tasks.map(({ depends_on }) => depends_on)).toEqual([[], ['A'], ['B']]);
+  });
+
+  test("keeps the address of a task's merged pull request, even when its issue is reopened", () => {
+    const project = executing(CHAIN);
+    const issue = project.issue('A').record.id;
+    const pull = { pr: 7, pr_url: 'https://forge.test/shop/pulls/7' };
+    const reports = [
+      { sequence: 5, state: 'in_review', ...pull },
+      { sequence: 7, state: 'closed', ...pull, merge_commit: 'c'.repeat(40) },
+      { sequence: 8, state: 'open' },
+    ];
+    for (const report of reports) {
+      project.onDemand(sluice, 'report_issue', { issue, ...report });
+      expect(planRecord(project.demand.state).tasks[0]).toMatchObject({ state: report.state, ...pull });
+    }
   });
 });
 

@@ -97,9 +97,9 @@ describe('the poll', () => {
   test('forgets an offer that has gone', () => {
     idle
       .through(offers('a'), offers('a', { commit: OTHER_HEAD }))
-      .thenRecord({ open_offers: 1 })
+      .thenRecord({ open_pull_requests: 1 })
       .through(stands('a'))
-      .thenRecord({ open_offers: 0 });
+      .thenRecord({ open_pull_requests: 0 });
   });
 
   test('keeps its cursor through a fault, and obeys Retry-After even when it is hinted', () => {

@@ -104,7 +104,7 @@ describe('mail and claims', () => {
   test("go to the subject's desk", () => {
     expect(deskCall(crew, bot, 'mail', { to: 'other-bot' })).toMatchObject({
       desk: { id: 'issue/i1' },
-      body: { from: 'bot', to: 'other-bot', is_from_person: false },
+      body: { from: 'bot', to: 'other-bot', from_person: false },
     });
     expect(deskCall(running(), bot, 'acquire', { path: './src//api/', as: 'scout' })).toMatchObject({
       desk: { id: 'demand/d1/idea' },

@@ -57,7 +57,7 @@ function layOut(shape: Shape): Layout {
 
 export function Graph({ demand, tasks }: { demand: string; tasks: Task[] }): ReactNode {
   // A task's state changes often, and its place only with the plan.
-  const shape = JSON.stringify(tasks.map(({ id, waits_for }) => [id, waits_for]));
+  const shape = JSON.stringify(tasks.map(({ id, depends_on }) => [id, depends_on]));
   const { width, height, places } = useMemo(() => layOut(JSON.parse(shape) as Shape), [shape]);
 
   function curve(from: string, to: string): string {
@@ -71,8 +71,8 @@ export function Graph({ demand, tasks }: { demand: string; tasks: Task[] }): Rea
     <div className="graph scrolls">
       <div style={{ width, height }}>
         <svg width={width} height={height} aria-hidden>
-          {tasks.flatMap(({ id, waits_for }) =>
-            waits_for.map((other) => <path key={`${other} ${id}`} d={curve(other, id)} />),
+          {tasks.flatMap(({ id, depends_on }) =>
+            depends_on.map((other) => <path key={`${other} ${id}`} d={curve(other, id)} />),
           )}
         </svg>
         <ul aria-label="Tasks">
@@ -88,7 +88,7 @@ export function Graph({ demand, tasks }: { demand: string; tasks: Task[] }): Rea
                   <Status state={stateOfTask(task)} />
                 </span>
                 <span className="title">{task.title}</span>
-                {task.waits_for.length > 0 && <span className="unseen">After {task.waits_for.join(', ')}</span>}
+                {task.depends_on.length > 0 && <span className="unseen">After {task.depends_on.join(', ')}</span>}
               </Link>
             </li>
           ))}

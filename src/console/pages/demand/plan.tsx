@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import { useRead } from '../../api/reading';
 import type { PlanRecord } from '../../api/types';
 import { Empty, Loaded } from '../../parts/loaded';
-import { Section } from '../../parts/page';
+import { Outside, Section } from '../../parts/page';
 import { Status, toneOf } from '../../parts/status';
 import { shortHash } from '../../parts/words';
 import { Graph, stateOfTask } from './graph';
@@ -63,7 +63,7 @@ function Traces({ tasks, requirements }: PlanRecord): ReactNode {
                   {task?.issue ? <Link href={`/issues/${task.issue}`}>{task.title}</Link> : task?.title}
                 </td>
                 <td>{task ? <Status state={stateOfTask(task)} /> : <Status state="uncovered" tone="warn" />}</td>
-                {hasPulls && <td>{task?.pr ? `#${task.pr}` : '–'}</td>}
+                {hasPulls && <td>{task?.pr ? <Outside href={task.pr_url}>#{task.pr}</Outside> : '–'}</td>}
                 <td>
                   {task?.merge_commit ? <code title={task.merge_commit}>{shortHash(task.merge_commit)}</code> : '–'}
                 </td>

@@ -6,7 +6,7 @@ import { entriesOf, type Objects } from '../../adapters/git/objects';
 import type { Memo } from '../../adapters/git/workplace';
 import { Masking } from '../../adapters/masking';
 import { inert, roundMessage, updateMessage } from '../../documents/forge-texts';
-import type { Save } from '../../domain/delivery/chores';
+import type { PushWork } from '../../domain/delivery/chores';
 import type { ChoreResult, Push } from '../../domain/delivery/reports.schema';
 import { mayCommit } from '../../domain/run/boundary';
 import { othersPush } from './pusher';
@@ -15,7 +15,7 @@ import { NAMED_CONFLICTS, type Scene } from './scene';
 /** A secret of up to this length is not masked in files, as it may well be a word that the code needs. */
 const WORD_CHARS = 15;
 
-export async function save(scene: Scene, chore: Save, baseRef: string): Promise<ChoreResult> {
+export async function pushWork(scene: Scene, chore: PushWork, baseRef: string): Promise<ChoreResult> {
   const { workplace } = scene;
   const { clone } = workplace;
   const memo = await workplace.memo();
@@ -54,7 +54,7 @@ export async function save(scene: Scene, chore: Save, baseRef: string): Promise<
   };
 }
 
-async function commitFiles(scene: Scene, { round, builders }: Save, memo: Memo): Promise<string> {
+async function commitFiles(scene: Scene, { round, builders }: PushWork, memo: Memo): Promise<string> {
   const { workplace, issue } = scene;
   const { clone } = workplace;
   const parent = (await grantedHead(scene, builders, memo)) ?? memo.commit;

@@ -1,0 +1,88 @@
+/** What an issue's record, and its demand, are told of the road. */
+import { ana, bot, sluice } from '../harness';
+import { CRITERIA } from '../issue/scenarios';
+import {
+  BRANCH,
+  by,
+  byHand,
+  checked,
+  checking,
+  claimed,
+  getsTurn,
+  inReview,
+  landed,
+  landing,
+  noIssue,
+  offered,
+  OTHER_HEAD,
+  PR_URL,
+  prepared,
+  reports,
+  saved,
+  sees,
+  signs,
+  tidied,
+} from './scenarios';
+
+test('names each step from the claim to the end', () => {
+  const at = (step) => (issue) => issue.thenRecord({ delivery: { step } });
+  claimed({ reviewer: 'critic' })
+    .through(at('prepare'), prepared, at('build'), signs('completed'), at('push'), saved())
+    .through(at('check'), checked(), at('open_pr'), offered, prepared, at('review'))
+    .through(signs('completed', { agent: 'critic', verdict: 'approved' }), by(ana, 'merge'), getsTurn)
+    .through(at('merge'), landed, at('clean_up'));
+});
+
+describe("the pull request's address", () => {
+  const submission = { pr: 7, pr_url: PR_URL };
+  const expectNoAddress = (pr) => (issue) => {
+    expect(issue.record.submission.pr_url).toBeUndefined();
+    return issue.thenRecord({ submission: { pr } });
+  };
+
+  test('comes with the submission, and stays once the issue is closed', () => {
+    inReview().thenRecord({ submission });
+    landing().through(landed, tidied, by(ana, 'close')).thenRecord({ state: 'closed', submission });
+  });
+
+  test('of a submission by hand is there only once the forge has given it', () => {
+    byHand().after(bot, 'submit').through(expectNoAddress(7)).through(offered).thenRecord({ submission });
+  });
+
+  test('does not pass to a submission of another pull request', () => {
+    byHand()
+      .through(by(bot, 'submit'), offered, checked('red'), tidied, by(bot, 'submit', { pr: 9 }))
+      .through(expectNoAddress(9));
+  });
+
+  test.each([
+    ["a person's push", { type: 'pushed', head: OTHER_HEAD, by: 'rui-forge' }],
+    ['an update of the branch', { type: 'updated', commit: OTHER_HEAD, base: 'trunk' }],
+  ])('stays after %s', (_, sighting) => {
+    inReview()
+      .through(sees(sighting))
+      .thenRecord({ submission: { ...submission, commit: OTHER_HEAD } });
+  });
+
+  test('is absent on plain git', () => {
+    checking({ kind: 'git' })
+      .through(checked(), reports('open_pr', 'offered', { branch: BRANCH }))
+      .thenRecord({ state: 'in_review', submission: { branch: BRANCH, pr_url: undefined } });
+  });
+
+  test('goes to the demand as soon as it is known, though the issue does not move', () => {
+    const planned = {
+      title: 'Total',
+      prompt: 'Add it up',
+      acceptance_criteria: CRITERIA,
+      labels: ['feature'],
+      demand: 'd1',
+    };
+    const { effects } = noIssue()
+      .after(sluice, 'create_planned', planned)
+      .through(by(ana, 'assign'), by(bot, 'claim'), by(bot, 'submit'), offered);
+    expect(effects.filter(({ workflow_id }) => workflow_id?.startsWith('demand/'))).toMatchObject([
+      { name: 'report_issue', body: { state: 'in_review', ...submission } },
+    ]);
+  });
+});
