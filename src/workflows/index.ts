@@ -10,7 +10,7 @@ import { demandRules } from '../domain/demand/rules';
 import type { Stage } from '../domain/demand/stages';
 import { planOf, planRecord, traceabilityMap } from '../domain/demand/views';
 import { deskRules } from '../domain/desk/rules';
-import { inboxPage, inboxRules } from '../domain/inbox/rules';
+import { EMPTY_INBOX, inboxPage, inboxRules } from '../domain/inbox/rules';
 import { snapshotOf } from '../domain/issue/on-board';
 import { quotaRules } from '../domain/quota/rules';
 import { repositoryRules } from '../domain/repository/rules';
@@ -91,7 +91,7 @@ export function board(carried: Arrival): Promise<void> {
 /** All that waits on a person in one project. Demands and issues report to it, so reading it asks none of them. */
 export function inbox(carried: Arrival): Promise<void> {
   const entity = new Entity('inbox', inboxRules, carried);
-  answer('page', (limit: number, cursor?: string) => inboxPage(entity.state ?? [], limit, cursor));
+  answer('page', (limit: number, cursor?: string) => inboxPage(entity.state ?? EMPTY_INBOX, limit, cursor));
   return live(entity, carried);
 }
 

@@ -163,7 +163,10 @@ describe("a planner's attempts", () => {
   test('only a document that was sent back is held to the change that was asked for', () => {
     const change = { reason: 'Drop refunds', comments: [] };
     expect(partOf(planner({ previous: '# Old', change }), 'Requirements')).toContain('Change only what');
-    expect(promptFor(planner({ previous: '# Old' }))).not.toContain('Change only what');
+    const stale = promptFor(planner({ previous: '# Old' }));
+    expect(stale).not.toContain('Change only what');
+    expect(stale).not.toContain('sent it back');
+    expect(stale).toContain('Bring it into line');
   });
 
   test('a plan under way comes with the state of each task, and keeps its ids', () => {

@@ -117,6 +117,12 @@ describe('written again', () => {
   const previous = document('tasks', { Backlog: '- [ ] T7 By hand' });
   const change = { reason: '```\n- [ ] Split it', comments: [{ by: 'rui', body: 'Too big', quote: '## Backlog' }] };
 
+  test('a stage that nobody sent back is noted as to be checked', () => {
+    const text = templateDocument(brief('tasks', {}, { previous }));
+    expect(text).toContain('## To be checked');
+    expect(text).not.toContain('Requested change');
+  });
+
   test('the text is kept, with a note of the change and its comments', () => {
     const text = templateDocument(brief('tasks', {}, { previous, change }));
     expect(text.startsWith(previous)).toBe(true);

@@ -1,5 +1,5 @@
 import { inboxCommands } from '../../src/domain/inbox/commands.schema';
-import { inboxPage, inboxRules } from '../../src/domain/inbox/rules';
+import { EMPTY_INBOX, inboxPage, inboxRules } from '../../src/domain/inbox/rules';
 import { at, given, nothingYet, root, sluice } from './harness';
 
 const empty = nothingYet({ rules: inboxRules, schemas: inboxCommands }, 'shop');
@@ -34,6 +34,13 @@ test('one command can carry the reports of several sources', () => {
   expect(subjects(inboxPage(inbox.after(sluice, 'report', { reports }).state, 100))).toEqual(['b', 'e', 'c']);
 });
 
+test('the state has the same shape with webhooks and without', () => {
+  const hooked = report(inbox.under({ webhooks: [{ id: 'CRM', retry_for_ms: 1000 }] }), 'three');
+  const { entries } = inbox.state;
+  expect(inbox.state).toEqual({ entries: expect.any(Array), receivers: [] });
+  expect(hooked.state).toMatchObject({ entries, receivers: [{ id: 'CRM' }] });
+});
+
 test('only Sluice reports', () => {
   given(inbox).when(root, 'report', { reports: [] }).thenRefused('forbidden');
 });
@@ -57,5 +64,5 @@ test('waits that began at the same instant are each on one page', () => {
 });
 
 test('an empty inbox is one empty page', () => {
-  expect(inboxPage([], 100)).toEqual({ items: [] });
+  expect(inboxPage(EMPTY_INBOX, 100)).toEqual({ items: [] });
 });

@@ -96,7 +96,7 @@ describe("a webhook's events", () => {
 
   test('leave with it when the settings lose it, and the inbox is as if there had been none', () => {
     const inbox = sending.under({ webhooks: undefined }).later(0);
-    expect(sent(inbox, [refuses(a1)]).state).toEqual([]);
+    expect(sent(inbox, [refuses(a1)]).state).toEqual({ entries: [], receivers: [] });
   });
 
   test('come only from Sluice', () => {

@@ -1,5 +1,5 @@
 import { Workplace } from '../../adapters/git/workplace';
-import { killAll } from '../../adapters/process/descendants';
+import { sweep } from '../../adapters/process/leftovers';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
 import { issueName } from '../../domain/delivery/road';
 import { shiftSilenceMs, type ChoreOrder } from '../../workflows/protocol';
@@ -38,8 +38,8 @@ export async function doChore(site: Site, order: ChoreOrder): Promise<ChoreResul
 
 async function perform(scene: Scene, { chore, worktree, job }: ChoreOrder): Promise<ChoreResult> {
   const isHere = worktree?.queue === scene.site.queue;
-  // The last job's lines are still alive only if their keeper was killed along with the worker.
-  if (chore.type === 'prepare' || chore.type === 'check') await killAll([scene.premises.markOf(job - 1)]);
+  // The last job's lines and sockets are still there only if their keeper was killed along with the worker.
+  if (chore.type === 'prepare' || chore.type === 'check') await sweep([scene.premises.markOf(job - 1)]);
   switch (chore.type) {
     case 'prepare':
       return prepare(scene, chore);

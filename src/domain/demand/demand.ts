@@ -28,7 +28,7 @@ export interface StageState {
   /** The latest revision with no critical finding, from which a rewrite starts. */
   accepted?: string;
   approval?: { by: string; at: Instant };
-  /** Why the stage has to be written again. */
+  /** What a person asked of this stage. One that is stale only because an earlier stage was revised has none. */
   change?: { reason: string; rejected_revision?: number };
 }
 

@@ -7,7 +7,7 @@ import { afterOrders, afterReport } from './execution';
 import { statusOf } from './moves';
 import { outcomeOf } from './progress';
 import { runIdOf } from './runs';
-import { byStage, STAGE_FILES, stagesAfter, type Stage } from './stages';
+import { byStage, stagesAfter, type Stage } from './stages';
 
 const NO_ATTEMPT: Attempt = { repairs: 0 };
 const NO_JOB = { job: undefined, run: undefined };
@@ -189,8 +189,7 @@ function revised(demand: Demand, cursor: Stage, reason: string): Partial<Demand>
     const stage = demand.stages[name];
     if (name === cursor) return { ...stage, state: 'stale', approval: undefined, change: { reason } };
     if (!later.includes(name) || stage.state === 'pending') return stage;
-    const change = stage.change ?? { reason: `${STAGE_FILES[cursor]} has changed` };
-    return { ...stage, state: 'stale', approval: undefined, change };
+    return { ...stage, state: 'stale', approval: undefined };
   });
   const cleared = { attempt: NO_ATTEMPT, stepping: false, last_error: undefined, auto_executor: undefined };
   return { phase: 'orchestrating', cursor, stages, ...cleared };

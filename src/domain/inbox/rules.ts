@@ -14,15 +14,12 @@ import { afterReports, pageAfter, tallyOf, type Entry, type InboxPage, type Repo
 /** About what one event adds to the state. */
 const EVENT_BYTES = 300;
 
-interface Parts {
+export interface Inbox {
   entries: Entry[];
   receivers: webhook.Receiver[];
 }
 
-/** Only the entries, in a project with no webhooks. */
-export type Inbox = Entry[] | Parts;
-
-const partsOf = (inbox: Inbox = []): Parts => (Array.isArray(inbox) ? { entries: inbox, receivers: [] } : inbox);
+export const EMPTY_INBOX: Inbox = { entries: [], receivers: [] };
 
 type ReceiverEvent =
   | { type: 'announced'; events: WebhookEvent[] }
@@ -35,7 +32,7 @@ type InboxEvent = { type: 'reported'; reports: Reports } | { type: 'configured';
 /** The receivers follow the settings. One that has left them takes its events with it. */
 function next(inbox: Inbox | undefined, { policy }: Context): InboxEvent[] | undefined {
   const ids = (policy.webhooks ?? []).map(({ id }) => id);
-  const known = partsOf(inbox).receivers.map(({ id }) => id);
+  const known = (inbox ?? EMPTY_INBOX).receivers.map(({ id }) => id);
   return ids.join() === known.join() ? undefined : [{ type: 'configured', ids }];
 }
 
@@ -81,15 +78,15 @@ function evolveReceiver(receiver: webhook.Receiver, event: Stamped<ReceiverEvent
 }
 
 function evolve(inbox: Inbox | undefined, event: Stamped<InboxEvent>): Inbox {
-  let { entries, receivers } = partsOf(inbox);
+  let { entries, receivers } = inbox ?? EMPTY_INBOX;
   if ('reports' in event) entries = afterReports(entries, event.reports);
   else if (event.type !== 'configured') receivers = receivers.map((receiver) => evolveReceiver(receiver, event));
   else receivers = event.ids.map((id) => receivers.find((known) => known.id === id) ?? webhook.newReceiver(id));
-  return receivers.length > 0 ? { entries, receivers } : entries;
+  return { entries, receivers };
 }
 
 function due(inbox: Inbox): Due<InboxEvent> | undefined {
-  const dues = partsOf(inbox).receivers.flatMap((receiver) => {
+  const dues = inbox.receivers.flatMap((receiver) => {
     const at = webhook.sendTime(receiver);
     return at === undefined ? [] : [{ at, event: { type: 'sending', id: receiver.id } as const }];
   });
@@ -99,14 +96,13 @@ function due(inbox: Inbox): Due<InboxEvent> | undefined {
 function effects(event: Stamped<InboxEvent>, inbox: Inbox): Effect[] {
   if (event.type !== 'sending') return [];
   const { id, at } = event;
-  const receiver = partsOf(inbox).receivers.find((known) => known.id === id);
+  const receiver = inbox.receivers.find((known) => known.id === id);
   return receiver
     ? [{ type: 'send_events', lane: `webhook/${id}`, webhook: id, events: webhook.batchOf(receiver, at) }]
     : [];
 }
 
-function entriesOf(inbox: Inbox): Entry[] {
-  const { entries, receivers } = partsOf(inbox);
+function entriesOf({ entries, receivers }: Inbox): Entry[] {
   const waits = receivers.flatMap(webhook.receiverWaits);
   return waits.length > 0 ? afterReports(entries, [{ source: 'webhooks', waits }]) : entries;
 }
@@ -118,7 +114,7 @@ export interface InboxRecord {
 }
 
 function record(inbox: Inbox, _now: Instant, subject?: string): InboxRecord | WebhookRecord | undefined {
-  const webhooks = partsOf(inbox).receivers.map(webhook.webhookRecord);
+  const webhooks = inbox.receivers.map(webhook.webhookRecord);
   if (subject !== undefined) return webhooks.find(({ id }) => id === subject);
   return { waits: tallyOf(entriesOf(inbox)), webhooks };
 }
@@ -132,10 +128,9 @@ export const inboxRules: Rules<Inbox, InboxCommand, InboxEvent> = {
   record,
   packing: {
     pack: (inbox) => inbox,
-    unpack: (packed) => (packed as Inbox | undefined) ?? [],
+    unpack: (packed) => (packed as Inbox | undefined) ?? EMPTY_INBOX,
     bytes: (inbox) =>
-      partsOf(inbox).receivers.reduce((sum, { waiting, failed }) => sum + waiting.length + failed.length, 0) *
-      EVENT_BYTES,
+      inbox.receivers.reduce((sum, { waiting, failed }) => sum + waiting.length + failed.length, 0) * EVENT_BYTES,
   },
 };
 

@@ -6,7 +6,7 @@ import { Rows } from '../../../src/domain/board/rows';
 import { boardRules as rules } from '../../../src/domain/board/rules';
 import { archivedRecord } from '../../../src/domain/board/views';
 import { inboxCommands } from '../../../src/domain/inbox/commands.schema';
-import { inboxRules } from '../../../src/domain/inbox/rules';
+import { EMPTY_INBOX, inboxRules } from '../../../src/domain/inbox/rules';
 import { snapshotOf } from '../../../src/domain/issue/on-board';
 import { stepByCommand, stepByItself } from '../../../src/domain/step';
 import { after } from '../../../src/domain/time';
@@ -28,7 +28,7 @@ export class Shell {
   inFlight = [];
   /** The last call: `{refusal}`, or `{record}`. */
   last;
-  #inbox = [];
+  #inbox = EMPTY_INBOX;
   #isHeld = false;
   #calls = 0;
 
@@ -37,7 +37,7 @@ export class Shell {
   }
 
   get inbox() {
-    return this.#inbox.map(({ wait }) => wait);
+    return this.#inbox.entries.map(({ wait }) => wait);
   }
 
   get packed() {

@@ -208,14 +208,22 @@ describe('revise', () => {
     });
   });
 
-  test('has each later stage written again, and each gate approved again', () => {
+  test('has each later stage written again, with no request of a person, and each gate approved again', () => {
     const rewriting = approved(writtenOn(revised)).thenEffects({
       stage: 'techspec',
       documents: { prd: hashOf('prd 2') },
       previous: hashOf('techspec 1'),
-      change: { reason: '02-prd.md has changed' },
+      change: undefined,
     });
     writtenOn(rewriting).thenRecord({ status: 'awaiting_approval', stages: { techspec: { revision: 2 } } });
+  });
+
+  test('leaves a later stage the change that a person had asked of it', () => {
+    const rejected = atGate('techspec').after(rui, 'reject', { stage: 'techspec', revision: 1, reason: 'Use a queue' });
+    approved(writtenOn(rejected.after(rui, 'revise', { stage: 'prd' }))).thenEffects({
+      stage: 'techspec',
+      change: { reason: 'Use a queue', rejected_revision: 1 },
+    });
   });
 
   test('overtakes the stage that is being written', () => {
