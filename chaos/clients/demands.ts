@@ -1,8 +1,7 @@
 /** The life of a demand, from its posting to the merge of its documents. */
-import { GENERATED_ID_CHARS } from '../../src/domain/address';
+import { documentsIssueId } from '../../src/domain/demand/documents-branch';
 import type { DemandRecord, DemandSummary } from '../../src/domain/demand/record.schema';
 import type { Stage } from '../../src/domain/demand/stages';
-import { digest } from '../../src/domain/digest';
 import { subjectOf } from '../record';
 import { GATES } from '../rig/settings';
 import type { Order } from './client';
@@ -89,5 +88,5 @@ export async function workDemand(crew: Crew): Promise<void> {
   );
   if (project !== 'built') for (const issue of issues) await deliver(crew, issue.id);
   await waitFor(crew, posted, 'be done', ({ status }) => status === 'done');
-  if (project !== 'plain') await landDocuments(crew, digest(project, 'documents', id).slice(0, GENERATED_ID_CHARS));
+  if (project !== 'plain') await landDocuments(crew, documentsIssueId({ project, id }));
 }

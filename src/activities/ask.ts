@@ -1,5 +1,6 @@
 /** Queries of another workflow, and commands whose verdict is needed. A command has the same id every time, so a repeat gets the first verdict. */
-import type { Target, Workflows } from '../adapters/temporal/workflows';
+import type { Target } from '../adapters/temporal/targets';
+import type { Workflows } from '../adapters/temporal/workflows';
 import { SLUICE } from '../domain/actor';
 import type { IssueSnapshot } from '../domain/board/commands.schema';
 import { refuse } from '../domain/decision';

@@ -13,7 +13,7 @@ import { directIssues } from './direct-issues';
 import { keepRun } from './runs';
 import { sendEvents, type Sending } from './send-events';
 import { runAgent } from './shift/run-agent';
-import type { Site } from './shift/site';
+import type { Site } from './site/site';
 import { writeStage } from './write-stage';
 
 const HEARTBEAT_MS = 500;

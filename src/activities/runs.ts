@@ -4,7 +4,8 @@ import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { putContent } from '../adapters/blobs/content';
 import { RunStore } from '../adapters/blobs/runs';
 import { Workplace } from '../adapters/git/workplace';
-import { budgetTarget, type Workflows } from '../adapters/temporal/workflows';
+import { budgetTarget } from '../adapters/temporal/targets';
+import type { Workflows } from '../adapters/temporal/workflows';
 import type { Assignment } from '../documents/prompt/facts';
 import type { KeepRun } from '../domain/effect';
 import type { Policy } from '../domain/policy.schema';
@@ -12,8 +13,8 @@ import type { Order } from '../domain/run/order.schema';
 import type { Instant } from '../domain/time';
 import { reportOf } from '../workflows/protocol';
 import { outcomeOf } from './ask';
-import { Premises } from './shift/premises';
-import type { Site } from './shift/site';
+import { Premises } from './site/premises';
+import type { Site } from './site/site';
 
 export interface NewRun extends Omit<Order, 'role' | 'limits' | 'assignment'> {
   project: string;

@@ -14,7 +14,7 @@ import { reportOf, type Errand, type Journal, type Result } from '../workflows/p
 import { plannersWorktree } from './delivery/planners-worktree';
 import { faultOf } from './delivery/repository';
 import { dayOverBudget, launchRun, noSuchAgent } from './runs';
-import type { Site } from './shift/site';
+import type { Site } from './site/site';
 
 /** A repository that has been away for this many of Temporal's quick attempts is reported. */
 const ATTEMPTS = 4;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { workflowIdOf, type Target, type Workflows } from '../adapters/temporal/workflows';
+import { workflowIdOf, type Target } from '../adapters/temporal/targets';
+import type { Workflows } from '../adapters/temporal/workflows';
 import { refuse, type Refused } from '../domain/decision';
 import type { Policy } from '../domain/policy.schema';
 import type { Message, Outcome } from '../workflows/protocol';

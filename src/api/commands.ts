@@ -1,8 +1,8 @@
 /** The way of a command from a checked request to its verdict. */
 import { randomUUID } from 'node:crypto';
-import { GENERATED_ID_CHARS, pathOf, type RecordKind } from '../domain/address';
+import { pathOf, type RecordKind } from '../domain/address';
 import { refuse } from '../domain/decision';
-import { digest } from '../domain/digest';
+import { digest, generatedId } from '../domain/digest';
 import type { AnyCommand, Rules } from '../domain/rules';
 import { fingerprintOf, type Outcome } from '../workflows/protocol';
 import { notFound, PATIENCE_MS, withPolicy, type Order } from './batcher';
@@ -34,7 +34,7 @@ export async function create<State, Given extends AnyCommand, Event>(
 ): Promise<Reply> {
   const { project, policy, actor } = call;
   const commandId = commandIdOf(call);
-  const id = command.body.id ?? digest(project, command.kind, commandId).slice(0, GENERATED_ID_CHARS);
+  const id = command.body.id ?? generatedId(project, command.kind, commandId);
 
   // A creation that is bound to be refused starts no workflow.
   const given = { ...command.body, name: command.name, actor } as Given;

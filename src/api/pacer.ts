@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ignoreNotFound, workflowIdOf, type Target, type Workflows } from '../adapters/temporal/workflows';
+import { workflowIdOf, type Target } from '../adapters/temporal/targets';
+import { ignoreNotFound, type Workflows } from '../adapters/temporal/workflows';
 import { refuse } from '../domain/decision';
 import type { Policy } from '../domain/policy.schema';
 import { jsonBytes } from '../domain/text';

@@ -1,4 +1,5 @@
-import { boardTarget, type Workflows } from '../adapters/temporal/workflows';
+import { boardTarget } from '../adapters/temporal/targets';
+import type { Workflows } from '../adapters/temporal/workflows';
 import type { Actor } from '../domain/actor';
 import type { Policy } from '../domain/policy.schema';
 

@@ -1,4 +1,4 @@
-import type { Target } from '../adapters/temporal/workflows';
+import type { Target } from '../adapters/temporal/targets';
 import { notFound, PATIENCE_MS } from './batcher';
 import { raise, RefusalError } from './problem';
 import type { Services } from './services';

@@ -1,6 +1,6 @@
 /** Reading rows: from the board where it has them, and else from the archive. */
 import { Archive } from '../adapters/blobs/archive';
-import { boardTarget } from '../adapters/temporal/workflows';
+import { boardTarget } from '../adapters/temporal/targets';
 import { GENERATED_ID_CHARS } from '../domain/address';
 import { isRow, noSuchRow, pick } from '../domain/board/names';
 import { fits, type Lookup, type RowFilter, type Unstored } from '../domain/board/queries';

@@ -1,13 +1,14 @@
 /** Verdicts that were not there at once: of signals, and of commands that asked a question. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { workflowIdOf, type Target } from '../adapters/temporal/workflows';
+import { workflowIdOf, type Target } from '../adapters/temporal/targets';
 import { refuse } from '../domain/decision';
 import type { Outcome } from '../workflows/protocol';
 import { PATIENCE_MS } from './batcher';
 import { Problem, problemOf, raise } from './problem';
 import { findIn } from './rows';
 import type { Services } from './services';
+import type { Verdict } from './verdict-reply';
 
 /** Longer than a live worker takes, and short enough to ask again. */
 const VERDICT_MS = 2000;
@@ -53,7 +54,7 @@ export async function lookUpVerdict(
   target: Target,
   commandId: string,
   fingerprint?: string,
-): Promise<object> {
+): Promise<Verdict> {
   const { workflows } = services;
   let outcome: Outcome | undefined;
   try {

@@ -2,8 +2,9 @@
  * Tells a client when to read again. A version is the length of a workflow's history, which Temporal gives with no
  * worker and no write. All who watch one thing share one look at it.
  */
+import { workflowIdOf } from '../adapters/temporal/targets';
 import { listSummaries } from '../adapters/temporal/visibility';
-import { ignoreNotFound, workflowIdOf, type Workflows } from '../adapters/temporal/workflows';
+import { ignoreNotFound, type Workflows } from '../adapters/temporal/workflows';
 import { digest } from '../domain/digest';
 import { LIMITS } from '../domain/limits';
 import { PATIENCE_MS } from './batcher';

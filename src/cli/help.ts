@@ -10,8 +10,3 @@ export function withExamples(command: Command, ...examples: string[]): Command {
   const lines = examples.map((example) => `\n  $ sluice ${example}`);
   return command.addHelpText('after', `\n${examples.length > 1 ? 'Examples' : 'Example'}:${lines.join('')}`);
 }
-
-/** A word as a shell has to be given it. */
-export function shellWord(word: string): string {
-  return /^[\w./:@=-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
-}

@@ -1,6 +1,6 @@
 /** All that Sluice writes in a repository and on its forge, but for a demand's documents. */
 import type { Address } from '../domain/address';
-import type { StartChore, SyncIssue } from '../domain/delivery/effect';
+import type { StartChore, SyncIssue } from '../domain/delivery/effect-types';
 import type { IssueLogEntry } from '../domain/issue/record.schema';
 import { clip } from '../domain/text';
 import { paragraphs } from './markdown/write';

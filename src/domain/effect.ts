@@ -3,7 +3,7 @@ import type { Actor } from './actor';
 import type { ArchiveChange } from './board/outbox';
 import type { Row } from './board/row';
 import type { Refusal } from './decision';
-import type { DeliveryEffect } from './delivery/effect';
+import type { DeliveryEffect } from './delivery/effect-types';
 import type { Finding } from './demand/evaluation.schema';
 import type { TaskProgress } from './demand/progress';
 import type { Stage } from './demand/stages';

@@ -10,6 +10,14 @@ export function either(words: readonly string[]): string {
   return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} or ${words.at(-1)}`;
 }
 
+/** `1 line`, `2 lines` */
+export const counted = (count: number, noun: string, write: (count: number) => string = String): string =>
+  `${write(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/** A word as a shell has to be given it. */
+export const shellWord = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+
 /** The size of a value as UTF-8 JSON. Workflows have no `Buffer`. */
 export function jsonBytes(value: object): number {
   const json = JSON.stringify(value);

@@ -1,5 +1,6 @@
 /** Sends a request until it has an answer that stands. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Verdict } from '../api/verdict-reply';
 import type { Problem } from './types';
 
 const FIRST_PAUSE_MS = 250;
@@ -8,8 +9,6 @@ const LONGEST_PAUSE_MS = 2000;
 const ANSWER_MS = 20_000;
 /** Sluice's own two, and a proxy's ways to say that it is away. */
 const PASSING = new Set([429, 502, 503, 504]);
-
-type Verdict = { status: 'pending' } | { status: 'applied'; record: unknown } | { status: 'refused'; problem: Problem };
 
 /** Sluice has refused a request, or has not answered it in time. */
 export class SluiceError extends Error {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import http from 'node:http';
 import type { Registry } from 'prom-client';
-import { boardTarget, inboxTarget, repositoryTarget } from '../adapters/temporal/workflows';
+import { boardTarget, inboxTarget, repositoryTarget } from '../adapters/temporal/targets';
 import { Batcher } from '../api/batcher';
 import { createApp } from '../api/http/app';
 import { Pacer } from '../api/pacer';

@@ -1,6 +1,7 @@
 import type { BlobStore } from '../adapters/blobs/store';
+import { boardTarget, inboxTarget, repositoryTarget } from '../adapters/temporal/targets';
 import { listSummaries } from '../adapters/temporal/visibility';
-import { boardTarget, inboxTarget, repositoryTarget, type Workflows } from '../adapters/temporal/workflows';
+import type { Workflows } from '../adapters/temporal/workflows';
 import { SLUICE } from '../domain/actor';
 import { digest } from '../domain/digest';
 import type { Policy } from '../domain/policy.schema';

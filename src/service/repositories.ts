@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Repository } from '../activities/shift/site';
+import type { Repository } from '../activities/site/site';
 import { forgeFor } from '../adapters/forges';
 import { Clone } from '../adapters/git/clone';
 import { digest } from '../domain/digest';

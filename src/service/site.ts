@@ -3,7 +3,7 @@ import { createSecretKey, randomBytes } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Site } from '../activities/shift/site';
+import type { Site } from '../activities/site/site';
 import { FolderStore } from '../adapters/blobs/folder';
 import { signRunToken } from '../adapters/run-token';
 import { onLoopback } from '../adapters/sandbox/relay';

@@ -2,7 +2,7 @@
 import { SLUICE, type Actor } from '../domain/actor';
 import type { Address } from '../domain/address';
 import type { Accepted, Refusal } from '../domain/decision';
-import type { CommitDocuments, PollForge, StartChore, StartCrew, SyncIssue } from '../domain/delivery/effect';
+import type { CommitDocuments, PollForge, StartChore, StartCrew, SyncIssue } from '../domain/delivery/effect-types';
 import type { ChoreResult } from '../domain/delivery/reports.schema';
 import { digest } from '../domain/digest';
 import type {

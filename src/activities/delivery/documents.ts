@@ -2,12 +2,11 @@
 import { stringify } from 'yaml';
 import { getTexts } from '../../adapters/blobs/content';
 import { documentsMessage, documentsTitle, updateMessage } from '../../documents/forge-texts';
-import { GENERATED_ID_CHARS } from '../../domain/address';
-import type { CommitDocuments } from '../../domain/delivery/effect';
+import type { CommitDocuments } from '../../domain/delivery/effect-types';
+import { documentsIssueId } from '../../domain/demand/documents-branch';
 import { MAP_FILE, STAGE_FILES, STAGES } from '../../domain/demand/stages';
-import { digest } from '../../domain/digest';
 import { reportOf, type Errand } from '../../workflows/protocol';
-import type { Site } from '../shift/site';
+import type { Site } from '../site/site';
 import { faultOf, repositoryOf } from './repository';
 
 /** Safe to repeat: what is there already makes no commit. */
@@ -25,7 +24,7 @@ async function commitAndOffer(
   { policy }: Errand,
 ): Promise<void> {
   const { project, id, slug, title } = demand;
-  const issue = { kind: 'issue', project, id: digest(project, 'documents', id).slice(0, GENERATED_ID_CHARS) } as const;
+  const issue = { kind: 'issue', project, id: documentsIssueId(demand) } as const;
   if (!policy.delivery || (offered_by && (await site.workflows.query(issue, 'snapshot')))) return;
   const { clone } = repositoryOf(site, project);
   const base = await clone.fetch();

@@ -3,7 +3,7 @@ import { ForgeError } from '../../adapters/forges/forge';
 import { mergeWording, pullWording, updateMessage } from '../../documents/forge-texts';
 import type { CleanUp, Merge, OpenPr, PullRef } from '../../domain/delivery/chores';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
-import type { Repository } from '../shift/site';
+import type { Repository } from '../site/site';
 import { NAMED_CONFLICTS, type Scene } from './scene';
 import { sight, sightMerge } from './sight';
 

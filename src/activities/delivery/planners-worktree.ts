@@ -1,7 +1,7 @@
 import { Workplace } from '../../adapters/git/workplace';
 import type { Worktree } from '../../domain/run/order.schema';
-import { Premises } from '../shift/premises';
-import type { Repository, Site } from '../shift/site';
+import { Premises } from '../site/premises';
+import type { Repository, Site } from '../site/site';
 
 /**
  * The worktree that a planner reads: the fresh default branch, or what an earlier round on this worker left. It gets no

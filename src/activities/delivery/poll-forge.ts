@@ -2,13 +2,13 @@
 import type { Changed, Tracker } from '../../adapters/forges/forge';
 import { addressIn } from '../../documents/forge-texts';
 import { adoptedId } from '../../domain/delivery/arrivals';
-import type { PollForge } from '../../domain/delivery/effect';
+import type { PollForge } from '../../domain/delivery/effect-types';
 import { digestOfStatuses } from '../../domain/delivery/statuses';
 import { LIMITS } from '../../domain/limits';
 import type { Policy } from '../../domain/policy.schema';
 import { clip } from '../../domain/text';
 import { reportOf, type Errand, type Result } from '../../workflows/protocol';
-import type { Repository, Site } from '../shift/site';
+import type { Repository, Site } from '../site/site';
 import { faultOf, repositoryOf } from './repository';
 
 /** A person puts this label on a forge issue to have Sluice adopt it. */

@@ -1,5 +1,5 @@
 import type { Push } from '../../domain/delivery/reports.schema';
-import type { Repository } from '../shift/site';
+import type { Repository } from '../site/site';
 
 /**
  * Says who pushed a head that Sluice has not been told of, unless it was Sluice itself and the report was lost. The forge

@@ -2,7 +2,7 @@ import { ForgeError } from '../../adapters/forges/forge';
 import { breakStaleLocks } from '../../adapters/git/locks';
 import type { Fault } from '../../domain/delivery/reports.schema';
 import { clip } from '../../domain/text';
-import type { Repository, Site } from '../shift/site';
+import type { Repository, Site } from '../site/site';
 
 const DETAIL_CHARS = 1500;
 

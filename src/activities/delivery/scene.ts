@@ -1,9 +1,9 @@
 import type { Workplace } from '../../adapters/git/workplace';
-import type { StartChore } from '../../domain/delivery/effect';
+import type { StartChore } from '../../domain/delivery/effect-types';
 import type { Delivery } from '../../domain/delivery/policy.schema';
-import type { Lease } from '../shift/lease';
-import type { Premises } from '../shift/premises';
-import type { Repository, Site } from '../shift/site';
+import type { Lease } from '../site/lease';
+import type { Premises } from '../site/premises';
+import type { Repository, Site } from '../site/site';
 
 /** The most files in conflict that a chore's result names. */
 export const NAMED_CONFLICTS = 100;

@@ -7,8 +7,8 @@ import { SANDBOX_REMEDY } from '../../adapters/sandbox/confinement';
 import { ForgeError } from '../../adapters/forges/forge';
 import { durationOf } from '../../domain/duration';
 import type { Worktree } from '../../domain/run/order.schema';
-import { agentVariables, confinementOfLines, keeperVariables } from '../shift/boundary';
-import { repeat } from '../shift/repeat';
+import { agentVariables, confinementOfLines, keeperVariables } from '../site/boundary';
+import { repeat } from '../site/repeat';
 import type { Scene } from './scene';
 
 const TAIL_CHARS = 8000;

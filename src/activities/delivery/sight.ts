@@ -3,7 +3,7 @@ import { ForgeError, type Pull, type PullRef } from '../../adapters/forges/forge
 import type { Base, Clone } from '../../adapters/git/clone';
 import type { Sighting } from '../../domain/delivery/reports.schema';
 import { clip } from '../../domain/text';
-import type { Repository } from '../shift/site';
+import type { Repository } from '../site/site';
 
 const NAMED_FILES = 20;
 const NAME_CHARS = 200;

@@ -1,13 +1,13 @@
 import { getTexts } from '../../adapters/blobs/content';
 import type { Assignment } from '../../documents/prompt/facts';
-import type { StartCrew } from '../../domain/delivery/effect';
+import type { StartCrew } from '../../domain/delivery/effect-types';
 import type { Stage } from '../../domain/demand/stages';
 import type { Policy } from '../../domain/policy.schema';
 import { USER } from '../../domain/run/agent';
 import { reportOf, type Errand, type Result } from '../../workflows/protocol';
 import { answerOf, outcomeOf } from '../ask';
 import { dayOverBudget, launchRun, noSuchAgent } from '../runs';
-import type { Site } from '../shift/site';
+import type { Site } from '../site/site';
 
 interface Admission {
   waits?: boolean;

@@ -2,7 +2,7 @@
 import { entriesOf } from '../../adapters/blobs/journal';
 import { isReviewKey, type PullRef, type Tracker } from '../../adapters/forges/forge';
 import { inert, issueWording, markerOf, statusComment } from '../../documents/forge-texts';
-import type { SyncIssue } from '../../domain/delivery/effect';
+import type { SyncIssue } from '../../domain/delivery/effect-types';
 import type { Happening } from '../../domain/delivery/forge.schema';
 import type { Heard, Sighting, SyncResult } from '../../domain/delivery/reports.schema';
 import { digest } from '../../domain/digest';
@@ -11,7 +11,7 @@ import { LIMITS } from '../../domain/limits';
 import { clip } from '../../domain/text';
 import { after } from '../../domain/time';
 import { reportOf, type JournalRange, type Result } from '../../workflows/protocol';
-import type { Repository, Site } from '../shift/site';
+import type { Repository, Site } from '../site/site';
 import { faultOf, repositoryOf } from './repository';
 import { sight } from './sight';
 

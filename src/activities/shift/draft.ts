@@ -8,7 +8,7 @@ import type { Masking } from '../../adapters/masking';
 import type { Document } from '../../domain/demand/evaluation.schema';
 import type { Stage } from '../../domain/demand/stages';
 import { LIMITS } from '../../domain/limits';
-import type { Site } from './site';
+import type { Site } from '../site/site';
 
 const TOO_LONG = 'The document is longer than 1 MiB. Write it to SLUICE_OUTPUT, and keep it shorter.';
 

@@ -7,10 +7,10 @@ import type { Exit, Progress } from '../../domain/run/order.schema';
 import { highest, plus, type Usage } from '../../domain/run/usage';
 import type { Briefing } from '../../domain/run/views';
 import { Watch } from '../../domain/run/watch';
-import type { Lease } from './lease';
+import type { Lease } from '../site/lease';
 import type { Listener, Output } from './output';
-import type { Premises } from './premises';
-import { repeat } from './repeat';
+import type { Premises } from '../site/premises';
+import { repeat } from '../site/repeat';
 import type { RunClient } from './run-client';
 
 const TICK_MS = 100;

@@ -16,13 +16,13 @@ import type { Briefing } from '../../domain/run/views';
 import { clip } from '../../domain/text';
 import { shiftSilenceMs, type Shift } from '../../workflows/protocol';
 import { Draft } from './draft';
-import { Lease } from './lease';
+import { Lease } from '../site/lease';
 import { Overseer } from './overseer';
-import { Premises } from './premises';
-import { repeat } from './repeat';
+import { Premises } from '../site/premises';
+import { repeat } from '../site/repeat';
 import { RunClient } from './run-client';
 import { runSession, type Conduct, type Scene } from './session';
-import type { Site } from './site';
+import type { Site } from '../site/site';
 
 const DETAIL_CHARS = 1500;
 

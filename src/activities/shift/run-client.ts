@@ -1,5 +1,6 @@
 /** A shift's calls to its run's workflow: it asks for orders, and reports usage. */
-import type { Target, Workflows } from '../../adapters/temporal/workflows';
+import type { Target } from '../../adapters/temporal/targets';
+import type { Workflows } from '../../adapters/temporal/workflows';
 import type { Address } from '../../domain/address';
 import type { Progress } from '../../domain/run/order.schema';
 import { tokensOf } from '../../domain/run/usage';

@@ -16,12 +16,12 @@ import type { Exit } from '../../domain/run/order.schema';
 import { tokensOf } from '../../domain/run/usage';
 import type { Briefing } from '../../domain/run/views';
 import type { Shift } from '../../workflows/protocol';
-import { agentVariables, confinementOf, hostsOf, keeperVariables } from './boundary';
+import { agentVariables, confinementOf, hostsOf, keeperVariables } from '../site/boundary';
 import type { Draft } from './draft';
 import { Output } from './output';
 import type { Overseer } from './overseer';
-import type { Premises } from './premises';
-import type { Site } from './site';
+import type { Premises } from '../site/premises';
+import type { Site } from '../site/site';
 
 export interface Scene extends Pick<Shift, 'run' | 'shift'> {
   site: Site;

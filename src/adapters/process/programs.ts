@@ -1,4 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
+import { shellWord } from '../../domain/text';
 import path from 'node:path';
 
 export function isProgram(file: string): boolean {
@@ -16,7 +17,5 @@ export function findProgram(name: string, searchPath = process.env.PATH ?? ''): 
   return folders.map((folder) => path.resolve(folder, name)).find(isProgram);
 }
 
-const quoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
-
 /** A shell command that runs one of Sluice's own scripts with this Node. */
-export const nodeCommand = (script: string): string => `${quoted(process.execPath)} ${quoted(script)}`;
+export const nodeCommand = (script: string): string => `${shellWord(process.execPath)} ${shellWord(script)}`;

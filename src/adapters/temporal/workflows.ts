@@ -9,50 +9,12 @@ import {
   type Client,
   type WorkflowStartOptions,
 } from '@temporalio/client';
-import {
-  boardId,
-  budgetId,
-  deskId,
-  inboxId,
-  quotaId,
-  repositoryId,
-  workflowId,
-  type Address,
-} from '../../domain/address';
 import type { Policy } from '../../domain/policy.schema';
 import { HOLD, type Arrival, type Terms } from '../../workflows/holding';
-import {
-  COMMANDS_UPDATE,
-  silenceMs,
-  STATE_FORMAT,
-  type EntityKind,
-  type Message,
-  type Outcome,
-} from '../../workflows/protocol';
+import { COMMANDS_UPDATE, silenceMs, STATE_FORMAT, type Message, type Outcome } from '../../workflows/protocol';
+import { workflowIdOf, type Target } from './targets';
 
 export const CONTINUED_AS_NEW: number = 6;
-
-/** One entity's workflow. A quota's `id` is the agent's name, and a desk's its subject. */
-export interface Target extends Address {
-  kind: EntityKind;
-}
-
-export const inboxTarget = (project: string): Target => ({ kind: 'inbox', project, id: project });
-
-export const boardTarget = (project: string): Target => ({ kind: 'board', project, id: project });
-
-export const budgetTarget = (project: string): Target => ({ kind: 'budget', project, id: project });
-
-export const repositoryTarget = (project: string): Target => ({ kind: 'repository', project, id: project });
-
-export function workflowIdOf(target: Target): string {
-  if (target.kind === 'board') return boardId(target.project);
-  if (target.kind === 'inbox') return inboxId(target.project);
-  if (target.kind === 'budget') return budgetId(target.project);
-  if (target.kind === 'repository') return repositoryId(target.project);
-  if (target.kind === 'desk') return deskId(target.project, target.id);
-  return target.kind === 'quota' ? quotaId(target.id) : workflowId(target.kind, target);
-}
 
 export function ignoreNotFound(error: unknown): undefined {
   if (!(error instanceof WorkflowNotFoundError)) throw error;

@@ -2,7 +2,7 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import type express from 'express';
 import { z } from 'zod';
-import { repositoryTarget } from '../../adapters/temporal/workflows';
+import { repositoryTarget } from '../../adapters/temporal/targets';
 import { refuse } from '../../domain/decision';
 import { reportOf } from '../../workflows/protocol';
 import { raise } from '../problem';

@@ -1,6 +1,6 @@
 /** The board as a whole, and the seats at it. */
 import { z } from 'zod';
-import { boardTarget } from '../../adapters/temporal/workflows';
+import { boardTarget } from '../../adapters/temporal/targets';
 import { boardCommands } from '../../domain/board/commands.schema';
 import { BoardRecord, Mail, RowRecord, SeatRecord } from '../../domain/board/record.schema';
 import { give } from '../commands';

@@ -1,4 +1,4 @@
-import { boardTarget } from '../../adapters/temporal/workflows';
+import { boardTarget } from '../../adapters/temporal/targets';
 import { AGENTS, isIn } from '../../domain/actor';
 import { refuse } from '../../domain/decision';
 import { Id, Name } from '../../domain/fields.schema';

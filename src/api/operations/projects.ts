@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { inboxTarget, repositoryTarget } from '../../adapters/temporal/workflows';
+import { inboxTarget, repositoryTarget } from '../../adapters/temporal/targets';
 import { pathOf } from '../../domain/address';
 import { refuse } from '../../domain/decision';
 import { Time } from '../../domain/fields.schema';

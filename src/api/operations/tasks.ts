@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { boardTarget } from '../../adapters/temporal/workflows';
+import { boardTarget } from '../../adapters/temporal/targets';
 import { boardCommands, NewRow, rowBodies, RowChanges, RowName } from '../../domain/board/commands.schema';
 import { BOARD_MOVES, namesIn } from '../../domain/board/decide';
 import type { RowPage } from '../../domain/board/queries';

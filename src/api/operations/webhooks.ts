@@ -1,4 +1,4 @@
-import { inboxTarget } from '../../adapters/temporal/workflows';
+import { inboxTarget } from '../../adapters/temporal/targets';
 import { MAINTAINERS } from '../../domain/actor';
 import { refuse } from '../../domain/decision';
 import { noSuchWebhook, type InboxRecord } from '../../domain/inbox/rules';

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProjectRecord } from '../../api/operations/projects';
-import type { Problem } from '../../api/problem';
+import type { Verdict } from '../../api/verdict-reply';
 import { either } from '../../domain/text';
 import { variable } from '../../service/environment';
 import { Failure, Refusal, Silence, UsageError, withAdvice } from '../errors';
@@ -32,9 +32,6 @@ interface Sending {
 
 /** For a command that watches: it outlasts a restart of the service, as its subject does. */
 export const TIRELESSLY: Sending = { patienceMs: Infinity };
-
-export type Verdict =
-  { status: 'pending' } | { status: 'applied'; record: unknown } | { status: 'refused'; problem: Problem };
 
 export class Client {
   #project: string | undefined;

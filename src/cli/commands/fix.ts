@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import type { IssueRecord } from '../../domain/issue/record.schema';
-import { clip } from '../../domain/text';
+import { clip, shellWord } from '../../domain/text';
 import { operationNamed } from '../client/catalog';
 import { Client } from '../client/client';
 import { UsageError, withAdvice } from '../errors';
-import { newCommand, shellWord, withExamples } from '../help';
+import { newCommand, withExamples } from '../help';
 import { readText, STDIN } from '../input';
 import { jsonOption, keyOption, projectOption, type Options } from '../options';
 import { remark } from '../output';

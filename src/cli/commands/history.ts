@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError } from 'commander';
+import { counted } from '../../domain/text';
 import type { ExportOptions } from '../../service/histories/export';
 import type { Finding, Moment } from '../../service/histories/operations';
 import { Failure, UsageError } from '../errors';
@@ -6,7 +7,6 @@ import { withExamples } from '../help';
 import { jsonOption, type Options } from '../options';
 import { printJson, printView, remark } from '../output';
 import { findingLine, historyView, Progress, stuckView } from '../views/history';
-import { counted } from '../views/layout';
 
 const DIRECT = "\nIt goes to Temporal and the blob store directly, with the service's own variables.";
 const WORKFLOW_ID = 'Such as demand/default/3f9a1c2e7b40, or board/default';

@@ -1,6 +1,6 @@
 /** An example for any operation: its required fields, each with a likely value. */
+import { shellWord } from '../../domain/text';
 import { JSON_TYPE, type Field, type Operation } from '../client/catalog';
-import { shellWord } from '../help';
 import { dashed, flagOf } from './flags';
 
 const HEAD = '"$(git rev-parse HEAD)"';

@@ -1,7 +1,8 @@
 import type { Check } from '../../documents/check';
 import type { Task } from '../../documents/tasks/task.schema';
 import type { Finding } from '../../domain/demand/evaluation.schema';
-import { counted, oneLine, section, table, toned } from './layout';
+import { counted } from '../../domain/text';
+import { oneLine, section, table, toned } from './layout';
 
 /** With a file, in the form that editors jump from. */
 export function findingLine({ severity, message, line }: Finding, file?: string): string {

@@ -1,8 +1,9 @@
 import type { Stuck } from '../../adapters/temporal/stuck';
+import { counted } from '../../domain/text';
 import type { Finding, ToldRun } from '../../service/histories/operations';
 import type { Entry } from '../../service/histories/tell';
 import { onTerminal } from '../output';
-import { columns, counted, oneLine, table, toned, when, type Cell } from './layout';
+import { columns, oneLine, table, toned, when, type Cell } from './layout';
 
 /** A log gets a line now and then, and a terminal one line that changes. */
 const PROGRESS_MS = { terminal: 100, log: 5000 };

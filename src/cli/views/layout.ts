@@ -21,8 +21,6 @@ export const toned = (state: string): string => paint(TONES.find(([, states]) =>
 
 export const oneLine = (cell: Cell): string => String(cell ?? '').replace(/[\t\n]+/g, ' ');
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 export const linesOf = (text?: string): string[] => text?.trimEnd().split('\n') ?? [];
 
 export const indented = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);

@@ -5,7 +5,7 @@ import type { DemandSummary } from '../../domain/demand/record.schema';
 import type { Wait } from '../../domain/inbox/commands.schema';
 import type { IssueRecord } from '../../domain/issue/record.schema';
 import type { RunRecord } from '../../domain/run/record.schema';
-import { shellWord } from '../help';
+import { shellWord } from '../../domain/text';
 import type { Options } from '../options';
 import { paint } from '../output';
 import { section } from './layout';

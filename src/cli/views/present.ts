@@ -1,7 +1,7 @@
 /** Chooses how the reply to an operation is shown. A reply that has no view of its own is shown field by field. */
+import type { Verdict } from '../../api/verdict-reply';
 import type { Check } from '../../documents/check';
 import type { Operation } from '../client/catalog';
-import type { Verdict } from '../client/client';
 import type { Options } from '../options';
 import { onTerminal, printDocument, printJson, printLines, printView, remark } from '../output';
 import { demandOutcome, demandView } from './demand';

@@ -1,8 +1,9 @@
 /** What an agent is told of its calls. It is the same in a pipe as on a terminal, since a model reads it as prose. */
 import type { Letter } from '../../domain/desk/commands.schema';
 import type { Question, RunRecord } from '../../domain/run/record.schema';
+import { counted } from '../../domain/text';
 import { paint } from '../output';
-import { counted, indented, linesOf, when } from './layout';
+import { indented, linesOf, when } from './layout';
 
 const released = (reply: { released: number }): string => `Released ${counted(reply.released, 'claim')}.`;
 

@@ -5,7 +5,7 @@ import { noticeSignOut } from './cache';
 import { get, Refusal, send } from './http';
 import { readAgain } from './live';
 import { useBase } from './reading';
-import type { Problem } from './types';
+import type { Verdict } from './types';
 
 const VERDICT_PAUSE_MS = 1000;
 const VERDICT_LOOKS = 10;
@@ -20,8 +20,6 @@ export interface Made {
   id?: string;
 }
 
-type Verdict = { status: 'pending' } | { status: 'applied'; record: Made } | { status: 'refused'; problem: Problem };
-
 async function verdictAt(location: string, looks = VERDICT_LOOKS): Promise<Made> {
   if (looks === 0)
     throw new Refusal({
@@ -29,7 +27,7 @@ async function verdictAt(location: string, looks = VERDICT_LOOKS): Promise<Made>
       detail: 'No worker answers. The command is kept, and is applied once one does.',
     });
   await new Promise((resolve) => setTimeout(resolve, VERDICT_PAUSE_MS));
-  const verdict = await get<Verdict>(location);
+  const verdict = await get<Verdict<Made>>(location);
   if (verdict.status === 'refused') throw new Refusal(verdict.problem);
   return verdict.status === 'applied' ? verdict.record : verdictAt(location, looks - 1);
 }

@@ -10,6 +10,7 @@ export type { Offered } from '../../api/operations/records';
 export type { Problem } from '../../api/problem';
 export type { SignIn } from '../../api/sign-in.schema';
 export type { Caller } from '../../api/tokens';
+export type { Verdict } from '../../api/verdict-reply';
 export type { Topic, VersionsReply } from '../../api/versions.schema';
 export type { BoardRecord, RowRecord } from '../../domain/board/record.schema';
 export type { Finding } from '../../domain/demand/evaluation.schema';

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { DEMAND_STATUSES } from '../../domain/demand/moves';
 import { tokensOf } from '../../domain/run/usage';
+import { counted } from '../../domain/text';
 import { withQuery } from '../api/http';
 import { usePages } from '../api/reading';
 import type { DemandSummary } from '../api/types';
@@ -13,7 +14,7 @@ import { Empty } from '../parts/loaded';
 import { Page } from '../parts/page';
 import { Status } from '../parts/status';
 import { Ago } from '../parts/time';
-import { counted } from '../parts/words';
+import { compact } from '../parts/words';
 import { Progress } from './demand/stages';
 
 export default function Demands(): ReactNode {
@@ -46,7 +47,7 @@ export default function Demands(): ReactNode {
             <span className="cell state">
               <Status state={demand.status} />
             </span>
-            <span className="cell figure">{counted(tokensOf(demand.usage), 'token')}</span>
+            <span className="cell figure">{counted(tokensOf(demand.usage), 'token', compact)}</span>
             <span className="cell figure">
               <Ago at={demand.updated_at} />
             </span>

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { workflowId } from '../../domain/address';
+import { counted } from '../../domain/text';
 import { useAll, useRead } from '../api/reading';
 import type { IssueBodies, IssueComment, IssueLogEntry, IssueRecord } from '../api/types';
 import { CommandBar } from '../commands/bar';
@@ -12,7 +13,7 @@ import { Facts, Outside, Page, Section } from '../parts/page';
 import { stateName, Status, toneOf } from '../parts/status';
 import { Ago } from '../parts/time';
 import { Timeline, type Moment } from '../parts/timeline';
-import { counted, shortHash, withShortHashes } from '../parts/words';
+import { shortHash, withShortHashes } from '../parts/words';
 import { useProject } from '../shell/project';
 import { Markdown } from '../text/markdown';
 import { RunsOf } from './runs';

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { RUN_STATUSES } from '../../domain/run/outcomes';
 import { tokensOf } from '../../domain/run/usage';
+import { counted } from '../../domain/text';
 import { withQuery } from '../api/http';
 import { usePages } from '../api/reading';
 import type { RunSummary } from '../api/types';
@@ -11,7 +12,7 @@ import { Empty, More } from '../parts/loaded';
 import { Page, Section } from '../parts/page';
 import { Status } from '../parts/status';
 import { Ago } from '../parts/time';
-import { counted, inWords, stageName } from '../parts/words';
+import { compact, inWords, stageName } from '../parts/words';
 
 export const stateOfRun = ({ outcome, steering, status }: RunSummary): string =>
   outcome ?? (steering === 'hold' ? 'held' : status);
@@ -41,7 +42,7 @@ export default function Runs(): ReactNode {
             <span className="cell state">
               <Status state={stateOfRun(run)} />
             </span>
-            <span className="cell figure">{counted(tokensOf(run.usage), 'token')}</span>
+            <span className="cell figure">{counted(tokensOf(run.usage), 'token', compact)}</span>
             <span className="cell figure">
               <Ago at={run.started_at} />
             </span>

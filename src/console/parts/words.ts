@@ -12,8 +12,6 @@ const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFracti
 
 export const compact = (count: number): string => COMPACT.format(count);
 
-export const counted = (count: number, noun: string): string => `${compact(count)} ${noun}${count === 1 ? '' : 's'}`;
-
 export const shortHash = (commit: string): string => commit.slice(0, 8);
 
 /** Whole hashes in a sentence are for machines. */

@@ -1,6 +1,6 @@
 import { useMemo, useState, type ReactNode } from 'react';
+import { counted } from '../../domain/text';
 import { Empty } from '../parts/loaded';
-import { counted } from '../parts/words';
 import { hunksOf, type Hunk, type Line } from './hunks';
 
 export function Changes({ older, newer }: { older: string; newer: string }): ReactNode {

@@ -1,6 +1,7 @@
 /** The budgets of a run, stated from the values that the worker enforces. */
 import { inDigits } from '../../domain/run/usage';
 import { warningsFor } from '../../domain/run/warnings';
+import { counted } from '../../domain/text';
 import type { Facts } from './facts';
 import { code, part, sentences } from './layout';
 
@@ -9,8 +10,6 @@ const UNITS = [
   { name: 'minute', ms: 60_000 },
   { name: 'second', ms: 1000 },
 ];
-
-const counted = (count: number, name: string): string => `${count} ${name}${count === 1 ? '' : 's'}`;
 
 /** Exact: in the largest unit that divides it. */
 export function inWords(ms: number): string {

@@ -1,4 +1,5 @@
 /** How an agent calls Sluice, in each of the ways that its runner has. */
+import { shellWord } from '../../domain/text';
 import { paragraphs } from '../markdown/write';
 import type { Facts } from './facts';
 import { code, sentences } from './layout';
@@ -10,9 +11,6 @@ export interface Call {
   /** What follows the verb on the command line. */
   flags: string;
 }
-
-const shellWord = (word: string): string =>
-  /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 export function commandLine({ sluice }: Facts, verb: string, flags: string): string {
   return sentences(...sluice.map(shellWord), 'run', verb.replaceAll('_', '-'), flags);

@@ -4,7 +4,7 @@ import { tell, type Effect } from '../effect';
 import type { Standing } from '../repository/commands.schema';
 import type { Instant } from '../time';
 import { runIdOf } from './crews';
-import type { StartCrew, SyncIssue } from './effect';
+import type { StartCrew, SyncIssue } from './effect-types';
 import {
   checksPassedOn,
   isCrew,

@@ -7,7 +7,7 @@ import type { Worktree } from '../run/order.schema';
 import type { Sequel } from '../run/rounds';
 import type { Instant } from '../time';
 import type { Chore, PullRef } from './chores';
-import type { Objection } from './effect';
+import type { Objection } from './effect-types';
 import type { Happening, Status } from './forge.schema';
 import type { Heard } from './reports.schema';
 import type { Trouble } from './trouble';

@@ -1,8 +1,13 @@
 /** A demand's documents are committed to a branch as they are recorded and approved, and offered when it is done. */
-import type { CommitDocuments } from '../delivery/effect';
+import type { Address } from '../address';
+import type { CommitDocuments } from '../delivery/effect-types';
+import { generatedId } from '../digest';
 import type { Demand, DemandEvent } from './demand';
 import { STAGES } from './stages';
-import { traceabilityMap } from './views';
+import { traceabilityMap } from './traceability';
+
+/** The id of the issue that offers the branch. */
+export const documentsIssueId = ({ project, id }: Address): string => generatedId(project, 'documents', id);
 
 export function sendDocuments({ stages, phase, documents_sent }: Demand): DemandEvent | undefined {
   // One that came to rest before its project had a repository is left alone.

@@ -1,4 +1,4 @@
-import { SOME_TEXT as reason } from '../offers';
+import { SOME_TEXT as reason } from '../allowed-commands';
 import type { WithoutActor } from '../rules';
 import type { DemandCommand } from './commands.schema';
 import type { Demand } from './demand';

@@ -1,4 +1,4 @@
-import { SOME_TEXT as text } from '../offers';
+import { SOME_TEXT as text } from '../allowed-commands';
 import type { WithoutActor } from '../rules';
 import type { IssueCommand } from './commands.schema';
 import type { Issue } from './issue';

@@ -1,7 +1,8 @@
 import { Readable } from 'node:stream';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import type { BlobStore } from '../../adapters/blobs/store';
-import { ignoreNotFound, workflowIdOf, type Workflows } from '../../adapters/temporal/workflows';
+import { workflowIdOf } from '../../adapters/temporal/targets';
+import { ignoreNotFound, type Workflows } from '../../adapters/temporal/workflows';
 import { jsonBytes } from '../../domain/text';
 import { HOLD_SIGNAL, IS_HELD_QUERY, type Arrival } from '../../workflows/holding';
 import { taskMs } from '../../workflows/shell/task-time';

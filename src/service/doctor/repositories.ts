@@ -2,7 +2,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import type { Repository } from '../../activities/shift/site';
+import type { Repository } from '../../activities/site/site';
 import { ForgeError } from '../../adapters/forges/forge';
 import type { Base } from '../../adapters/git/clone';
 import { remoteError, remoteVariables } from '../../adapters/git/remote';

@@ -1,6 +1,6 @@
 /** How the whole installation stands: for each project a query or two, however many records it has. */
 import { Gauge, type Registry } from 'prom-client';
-import { inboxTarget, repositoryTarget, type Target } from '../../adapters/temporal/workflows';
+import { inboxTarget, repositoryTarget, type Target } from '../../adapters/temporal/targets';
 import { Recent } from '../../api/recent';
 import type { InboxRecord } from '../../domain/inbox/rules';
 import type { Behind } from '../../domain/repository/rules';

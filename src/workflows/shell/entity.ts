@@ -4,7 +4,7 @@ import type { Refusal } from '../../domain/decision';
 import { digest } from '../../domain/digest';
 import { tell, type Answer } from '../../domain/effect';
 import { LIMITS } from '../../domain/limits';
-import { offeredTo } from '../../domain/offers';
+import { offeredTo } from '../../domain/allowed-commands';
 import type { Policy } from '../../domain/policy.schema';
 import type { AnyCommand, Context, JournalName, Rules } from '../../domain/rules';
 import { stepByCommand, stepByItself, type Step } from '../../domain/step';

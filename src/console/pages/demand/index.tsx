@@ -3,6 +3,7 @@ import { Redirect, Route, Switch } from 'wouter';
 import { workflowId } from '../../../domain/address';
 import { STAGES } from '../../../domain/demand/stages';
 import { tokensOf } from '../../../domain/run/usage';
+import { counted } from '../../../domain/text';
 import { useRead } from '../../api/reading';
 import type { DemandRecord } from '../../api/types';
 import { CommandBar } from '../../commands/bar';
@@ -12,7 +13,7 @@ import { Loaded, Loading } from '../../parts/loaded';
 import { Page } from '../../parts/page';
 import { Status } from '../../parts/status';
 import { Ago } from '../../parts/time';
-import { counted } from '../../parts/words';
+import { compact } from '../../parts/words';
 import { useProject } from '../../shell/project';
 import { DocumentPage } from '../document';
 import { Overview } from './overview';
@@ -31,7 +32,7 @@ export default function Demand({ id }: { id: string }): ReactNode {
       <span>
         Posted by {data.created_by} <Ago at={data.created_at} />
       </span>
-      <span>{counted(tokensOf(data.usage), 'token')}</span>
+      <span>{counted(tokensOf(data.usage), 'token', compact)}</span>
     </>
   );
   return (

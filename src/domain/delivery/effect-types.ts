@@ -2,7 +2,7 @@
 import type { Actor } from '../actor';
 import type { Address } from '../address';
 import type { Stage } from '../demand/stages';
-import type { TraceabilityMap } from '../demand/views';
+import type { TraceabilityMap } from '../demand/traceability';
 import type { Issue } from '../issue/issue';
 import type { Watch } from '../repository/commands.schema';
 import type { Legacy } from '../run/ending.schema';
