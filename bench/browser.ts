@@ -1,5 +1,6 @@
 import { chromium, type Browser, type BrowserContext, type BrowserContextOptions } from 'playwright-core';
 import { findProgram } from '../src/adapters/process/programs';
+import type { Rig } from './rig';
 
 export function openBrowser(): Promise<Browser> {
   const executablePath = findProgram(process.env.CHROMIUM_BIN ?? 'chromium');
@@ -19,4 +20,12 @@ export async function followInvite(
   await page.getByRole('heading', { name: 'Inbox' }).waitFor();
   await page.close();
   return context;
+}
+
+export async function signedIn(rig: Rig, measure: (context: BrowserContext) => Promise<void>): Promise<void> {
+  const browser = await openBrowser();
+  const { url } = await rig.admin<{ url: string }>('POST', '/v1/invites', { name: 'reader', role: 'reviewer' });
+  await followInvite(browser, url, { baseURL: new URL(url).origin, viewport: { width: 1440, height: 900 } })
+    .then(measure)
+    .finally(() => browser.close());
 }

@@ -6,12 +6,13 @@ import type { Client } from '@temporalio/client';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { measureBoardRate, measureBoardSize } from './board';
 import { measureCommands, measureIssuesRate } from './commands';
-import { measurePages, measureTabs } from './console';
 import { deliverySettings, measureIssue, measurePlans } from './delivery';
 import { measureOperations } from './operations';
+import { measurePages } from './pages';
 import { Rig, type Layout } from './rig';
 import { agentSettings, measureRuns, measureTranscripts } from './runs';
 import { measureStarts } from './starts';
+import { measureTabs } from './tabs';
 import { measureWaiting } from './waiting';
 
 /** `npm run bench -- rate size` runs only those. */

@@ -18,39 +18,44 @@ async function countOf(rig: Rig, list: string, cursor = ''): Promise<number> {
 }
 
 /** A record is an open issue, or a demand at its first gate. With each, the board gets a row by an Update of its own. */
-async function grow(rig: Rig, from: number, to: number): Promise<void> {
-  await repeat(to - from, () => rig.call('POST', `${PROJECT}/tasks`, { subject: 'Mend the receipt', detail: WORDS }));
+async function fill(rig: Rig, size: number): Promise<void> {
+  await repeat(size, () => rig.call('POST', `${PROJECT}/tasks`, { subject: 'Mend the receipt', detail: WORDS }));
   const post = (n: number): Promise<unknown> =>
     n % DEMAND_EVERY === 0
       ? rig.call('POST', `${PROJECT}/demands`, { title: 'Show the day', description: WORDS })
       : rig.call('POST', `${PROJECT}/issues`, { title: 'Mend the receipt', prompt: WORDS, labels: ['bug'] });
-  await Readable.from(Array(to - from).keys())
-    .map(post, { concurrency: POSTS_AT_ONCE })
-    .toArray();
-  while ((await countOf(rig, 'inbox')) < to / DEMAND_EVERY) await sleep(1000);
+  await Readable.from(Array(size).keys()).map(post, { concurrency: POSTS_AT_ONCE }).toArray();
+  while ((await countOf(rig, 'inbox')) < size / DEMAND_EVERY) await sleep(1000);
 }
 
-async function costOfRestore(file: string, size: number): Promise<Cost> {
-  const empty = new Rig();
+async function inNewRig<Result>(measure: (rig: Rig) => Promise<Result>): Promise<Result> {
+  const rig = new Rig();
   try {
-    await empty.start('embedded');
-    const cost = await empty.cost('restore', file);
-    const restored = (await countOf(empty, 'demands')) + (await countOf(empty, 'issues'));
-    if (restored !== size) throw new Error(`${restored} records of ${size} were restored`);
-    return cost;
+    await rig.start('embedded');
+    return await measure(rig);
   } finally {
-    await empty.stop();
+    await rig.stop();
   }
 }
 
+async function costOfRestore(empty: Rig, file: string, size: number): Promise<Cost> {
+  const cost = await empty.cost('restore', file);
+  const restored = (await countOf(empty, 'demands')) + (await countOf(empty, 'issues'));
+  if (restored !== size) throw new Error(`${restored} records of ${size} were restored`);
+  return cost;
+}
+
+/** The worker's cache would hold all of the small installation and a fifth of the large one, so both start with none. */
 async function costsAt(rig: Rig, size: number): Promise<Record<string, Cost>> {
+  await fill(rig, size);
+  await rig.restart();
   const [history, backup] = [path.join(rig.folder, 'board.jsonl'), path.join(rig.folder, 'sluice.backup')];
   const costs = {
     'export of the board': await rig.cost('history', 'export', 'board/default', '-o', history),
     'replay of that file': await rig.cost('replay', history),
     'replay --live': await rig.cost('replay', '--live'),
     backup: await rig.cost('backup', backup),
-    restore: await costOfRestore(backup, size),
+    restore: await inNewRig((empty) => costOfRestore(empty, backup, size)),
   };
   const kibibytes = (file: string): number => rounded(statSync(file).size / 1024, 0);
   console.log(`At ${size}, the export has ${kibibytes(history)} KiB, and the backup ${kibibytes(backup)} KiB`);
@@ -58,10 +63,8 @@ async function costsAt(rig: Rig, size: number): Promise<Record<string, Cost>> {
 }
 
 export async function measureOperations(rig: Rig): Promise<void> {
-  await grow(rig, 0, SMALL);
   const small = await costsAt(rig, SMALL);
-  await grow(rig, SMALL, LARGE);
-  const large = await costsAt(rig, LARGE);
+  const large = await inNewRig((other) => costsAt(other, LARGE));
   const rows = Object.keys(small).flatMap((command) =>
     (['seconds', 'megabytes'] as const).map((unit) => {
       const [few = NaN, many = NaN] = [small[command]?.[unit], large[command]?.[unit]];

@@ -92,6 +92,13 @@ export class Rig {
     await this.#startSluice('serve', { SLUICE_TEMPORAL_BIN: await temporalProgram(), SLUICE_TEMPORAL_PORT });
   }
 
+  /** The embedded layout, with no workflow left in a cache. */
+  async restart(): Promise<void> {
+    await this.#stopChildren();
+    this.#ports.length = 0;
+    await this.serve();
+  }
+
   /** No Sluice: a server with the embedded one's flags and its UI, and then the bare worker. */
   async serveBare(): Promise<void> {
     await this.#startTemporal([...SERVER_FLAGS, '--ui-port', await sparePort()]);
@@ -135,8 +142,12 @@ export class Rig {
   async stop(): Promise<void> {
     this.#agent.destroy();
     await this.#connection?.close();
-    for (const child of this.#children.toReversed()) if (child.kill()) await once(child, 'exit');
+    await this.#stopChildren();
     rmSync(this.folder, { recursive: true });
+  }
+
+  async #stopChildren(): Promise<void> {
+    for (const child of this.#children.splice(0).toReversed()) if (child.kill()) await once(child, 'exit');
   }
 
   get #address(): string {

@@ -35,9 +35,10 @@ export interface Sighting {
   record?: unknown;
 }
 
-export type Note = { task: number } | { sighting: Sighting } | { carried: unknown };
+export type Note = { task: number } | { sighting: Sighting };
 
-type Sinks = { witness: { note: (json: string) => void } };
+/** Both take JSON. `carried` is what the run would hand to the next. */
+type Sinks = { witness: Record<'note' | 'carried', (json: string) => void> };
 
 const isReplay = (): boolean => Object.values(REPLAY_QUEUES).some((name) => workflowInfo().taskQueue.startsWith(name));
 
@@ -73,8 +74,9 @@ export function witnessInterceptors(): WorkflowInterceptors {
     outbound: [
       {
         continueAsNew(input, next) {
-          tell({ carried: input.args[0] });
-          return next(input);
+          proxySinks<Sinks>().witness.carried(JSON.stringify(input.args[0]));
+          // Temporal compares no arguments, and a large state would be copied several times on its way there.
+          return next({ ...input, args: [] });
         },
       },
     ],

@@ -4,8 +4,7 @@ import { Failure } from '../errors';
 import { withExamples } from '../help';
 import { jsonOption, type Options } from '../options';
 import { printJson, printView, remark } from '../output';
-
-const DIRECT = "It goes to Temporal and the blob store directly, with the service's own variables.";
+import { collectEarly, DIRECT, interruption } from './direct';
 
 const inWords = ({ workflows, blobs }: Counts): string => `${workflows} workflows and ${blobs} blobs`;
 
@@ -13,7 +12,7 @@ function backupCommand(): Command {
   const summary = 'Write all records, tokens and blobs to one file';
   const command = new Command('backup')
     .summary(summary)
-    .description(`${summary}. Meanwhile the service takes commands, and their effects wait.\n${DIRECT}`)
+    .description(`${summary}. Meanwhile the service takes commands, and their effects wait.${DIRECT}`)
     .argument('<file>', 'An earlier one is replaced once the new one is whole')
     .option('--final', 'For a move: the effects of this installation stay on hold')
     .option('--skip-missing', 'Do without blobs that are missing or damaged')
@@ -25,10 +24,7 @@ async function backup(file: string, options: Options & { final?: boolean; skipMi
   const { withInstallation } = await import('../../service/operator.js');
   const { backUp } = await import('../../service/backup/back-up.js');
   const { HOW_TO_LIFT } = await import('../../service/backup/hold.js');
-  // It then ends its hold and removes its draft. A second signal ends it at once.
-  const stopping = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stopping.abort());
-  const { signal } = stopping;
+  const signal = interruption();
 
   const made = await withInstallation((installation) => backUp(installation, file, { ...options, signal })).catch(
     (error: unknown) => {
@@ -45,7 +41,7 @@ function restoreCommand(): Command {
   const summary = 'Put a backup into an empty installation';
   const command = new Command('restore')
     .summary(summary)
-    .description(`${summary}, whose service is running. One that was cut short can be run again.\n${DIRECT}`)
+    .description(`${summary}, whose service is running. One that was cut short can be run again.${DIRECT}`)
     .argument('<file>', 'From sluice backup')
     .option('--other-secret', "Restore though the secret is not the old one, which ends the backup's tokens")
     .addOption(jsonOption());
@@ -62,4 +58,5 @@ async function restoreFrom(file: string, options: Options & { otherSecret?: bool
   else printView(`Restored ${inWords(found.counts)}, as they were at ${made_at}`, (line) => [line]);
 }
 
-export const backupCommands = (): Command[] => [backupCommand(), restoreCommand()];
+export const backupCommands = (): Command[] =>
+  [backupCommand(), restoreCommand()].map((command) => command.hook('preAction', collectEarly));

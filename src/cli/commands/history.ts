@@ -7,14 +7,18 @@ import { withExamples } from '../help';
 import { jsonOption, type Options } from '../options';
 import { printJson, printView, remark } from '../output';
 import { findingLine, historyView, Progress, stuckView } from '../views/history';
+import { collectEarly, DIRECT, interruption } from './direct';
 
-const DIRECT = "\nIt goes to Temporal and the blob store directly, with the service's own variables.";
 const WORKFLOW_ID = 'Such as demand/default/3f9a1c2e7b40, or board/default';
 
 const operations = () => import('../../service/histories/operations.js');
 
 const described = (name: string, summary: string, more: string): Command =>
-  new Command(name).summary(summary).description(`${summary}.${more}`).addOption(jsonOption());
+  new Command(name)
+    .summary(summary)
+    .description(`${summary}.${more}`)
+    .addOption(jsonOption())
+    .hook('preAction', collectEarly);
 
 function exportCommand(): Command {
   const command = described('export', 'Write every retained run of a workflow, and its blobs, to a file', DIRECT)
@@ -26,9 +30,7 @@ function exportCommand(): Command {
 
 async function exportTo(workflowId: string, options: Options & ExportOptions): Promise<void> {
   const { exportHistory } = await import('../../service/histories/export.js');
-  const interruption = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
-  const made = await exportHistory(workflowId, options, interruption.signal);
+  const made = await exportHistory(workflowId, options, interruption());
   for (const sha256 of made.missing) remark(`The blob sha256/${sha256} is missing or damaged, and was left out.`);
   if (options.json) printJson({ file: options.output, ...made });
   else remark(`Wrote ${counted(made.runs, 'run')} and ${counted(made.blobs, 'blob')} to ${options.output}.`);

@@ -1,24 +1,18 @@
-import { randomUUID } from 'node:crypto';
-import { open, realpath, rename, rm, stat } from 'node:fs/promises';
-import path from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { stat } from 'node:fs/promises';
+import { addAbortSignal, pipeline } from 'node:stream';
 import zlib from 'node:zlib';
-import { syncFolder } from '../../adapters/blobs/folder';
 import { SetupError } from '../setup-error';
+import { writeWhole } from '../write-whole';
 import { count, type Counts, type Entry, type Header } from './format';
 
-/** Gzipped JSON lines. The file gets its name only once it is whole and on the disk, so a failure harms no earlier one. */
+/** Gzipped JSON lines. A pipe is refused, as its reader would decide how long the service stays on hold. */
 export async function writeBackup(
   name: string,
   header: Header,
   entries: AsyncIterable<Entry>,
   signal?: AbortSignal,
 ): Promise<Counts> {
-  function unwritable({ message }: Error): never {
-    throw new SetupError(`${name} cannot be written (${message}); make room there, or name another place`);
-  }
-  const file = await realpath(name).catch(() => name);
-  if ((await stat(file).catch(() => undefined))?.isFile() === false)
+  if ((await stat(name).catch(() => undefined))?.isFile() === false)
     throw new SetupError(`${name} is a folder or a device; name a file`);
 
   const counts: Counts = { workflows: 0, blobs: 0 };
@@ -30,20 +24,12 @@ export async function writeBackup(
     }
     yield `${JSON.stringify({ end: counts })}\n`;
   }
-
-  const draft = path.join(path.dirname(file), `.sluice-backup-${randomUUID()}`);
-  const handle = await open(draft, 'wx', 0o600).catch(unwritable);
-  async function store(chunks: AsyncIterable<Buffer>): Promise<void> {
-    for await (const chunk of chunks) await handle.appendFile(chunk).catch(unwritable);
+  // A generator, so that no entry is asked for before the file is open. A fault comes out of the stream itself.
+  async function* gzipped(): AsyncGenerator<Buffer> {
+    const gzip = zlib.createGzip({ level: zlib.constants.Z_BEST_SPEED });
+    if (signal) addAbortSignal(signal, gzip);
+    yield* pipeline(lines, gzip, () => undefined);
   }
-  try {
-    await pipeline(lines, zlib.createGzip({ level: zlib.constants.Z_BEST_SPEED }), store, { signal });
-    await handle.sync().catch(unwritable);
-    await rename(draft, file).catch(unwritable);
-    await syncFolder(path.dirname(file)).catch(unwritable);
-    return counts;
-  } finally {
-    await handle.close();
-    await rm(draft, { force: true });
-  }
+  await writeWhole(name, gzipped(), signal);
+  return counts;
 }

@@ -5,10 +5,10 @@ import { referencesIn } from '../../adapters/blobs/references';
 import type { BlobStore } from '../../adapters/blobs/store';
 import { BlobCodec } from '../../adapters/temporal/codec';
 import { withInstallation } from '../operator';
+import { writeWhole } from '../write-whole';
 import { FORMAT, VERSION, type Line } from './format';
 import { HistoryError, type Run } from './run';
 import { fetchRuns, retainedRunIds } from './stored';
-import { writeWhole } from './write';
 
 export interface Exported {
   runs: number;

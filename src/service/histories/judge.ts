@@ -69,10 +69,15 @@ async function changedVerdict(
 
 async function changedState(events: HistoryEvent[], trail: Trail, decode: Decode): Promise<Divergence | undefined> {
   const end = events.at(-1)?.workflowExecutionContinuedAsNewEventAttributes;
-  const stored = await valueIn<Start>(end?.input?.payloads, decode);
+  const [payload] = await decode(end?.input?.payloads ?? []);
+  const { carried = '{}' } = trail;
+  // The same bytes need no parsing, which takes several times their memory.
+  if (!payload?.data || Buffer.from(carried).equals(payload.data)) return undefined;
+  const stored = payloadConverter.fromPayload<Start | undefined>(payload);
+  const replayed = JSON.parse(carried) as Partial<Start>;
   // Two formats cannot be compared. That the older one opens is shown by the run that starts from it.
-  if (!stored || stored.format < ((trail.carried as Start | undefined)?.format ?? 0)) return undefined;
-  const difference = firstDifference(stored, trail.carried ?? {});
+  if (!stored || stored.format < (replayed.format ?? 0)) return undefined;
+  const difference = firstDifference(stored, replayed);
   return difference === undefined
     ? undefined
     : { event: numberOf(events.length - 1), reason: `in the state that it carried on, ${difference}` };

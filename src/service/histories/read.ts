@@ -4,7 +4,7 @@ import { historyFromJSON } from '@temporalio/common/lib/proto-utils';
 import { sha256Of } from '../../adapters/blobs/content';
 import type { HistoryEvent } from '../../adapters/temporal/histories';
 import { FORMAT, VERSION, type Line } from './format';
-import { HistoryError, numberOf, type Run } from './run';
+import { HistoryError, numberOf, runIdIn, type Run } from './run';
 
 /** Temporal ends a run at 50 MiB, which its JSON about doubles. */
 const LONGEST_CHARS = 256 * 1024 * 1024;
@@ -120,7 +120,7 @@ export async function* runsInFile(file: string, blobs: Run['blobs']): AsyncGener
     const json = parse(text, () => noHistory(text === '' ? 'it is empty' : 'it is not JSON, or is cut short'));
     const events = checked(json, noHistory);
     const start = events[0]?.workflowExecutionStartedEventAttributes;
-    yield { workflow_id: start?.workflowId || file, run_id: start?.originalExecutionRunId ?? '', events, blobs };
+    yield { workflow_id: start?.workflowId || file, run_id: runIdIn(events), events, blobs };
   } catch (error) {
     throw error instanceof Error && 'syscall' in error
       ? new HistoryError(`it cannot be read: ${error.message}`)

@@ -82,11 +82,14 @@ export async function* replayRuns(
     decode: async (payloads) => (await hearing?.decode(payloads)) ?? payloads,
   };
   const note = (_info: unknown, json: string): void => hearing?.trail.take(JSON.parse(json) as Note);
+  const carried = (_info: unknown, json: string): void => void (hearing && (hearing.trail.carried = json));
   const options = {
     workflowBundle: bundle,
     replayName: withRecords ? REPLAY_QUEUES.records : REPLAY_QUEUES.verdicts,
     dataConverter: { payloadCodecs: [codec] },
-    sinks: { witness: { note: { fn: note, callDuringReplay: true } } },
+    sinks: {
+      witness: { note: { fn: note, callDuringReplay: true }, carried: { fn: carried, callDuringReplay: true } },
+    },
   };
   for await (const { error } of Worker.runReplayHistories(options, histories()))
     if (hearing) yield await hearing.conclude(error);

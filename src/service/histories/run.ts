@@ -17,6 +17,12 @@ export class HistoryError extends SetupError {}
 /** These are numbered from 1, with no gaps. */
 export const numberOf = (index: number): number => index + 1;
 
+/** A reset begins with a copy of the old run's events, and names the new run only where it cuts them off. */
+export const runIdIn = (events: HistoryEvent[]): string =>
+  events.map((event) => event.workflowTaskFailedEventAttributes?.newRunId).findLast(Boolean) ??
+  events[0]?.workflowExecutionStartedEventAttributes?.originalExecutionRunId ??
+  '';
+
 const TASK_SCHEDULED = 5;
 const TASK_STARTED = 6;
 

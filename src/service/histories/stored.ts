@@ -2,7 +2,7 @@
 import { Readable } from 'node:stream';
 import { eventsOf, runsOf } from '../../adapters/temporal/histories';
 import type { Installation } from '../operator';
-import { HistoryError, type Run } from './run';
+import { HistoryError, runIdIn, type Run } from './run';
 
 const FETCHES_AT_ONCE = 4;
 
@@ -10,8 +10,7 @@ export type Source = Pick<Installation, 'workflows' | 'blobs'>;
 
 async function fetchRun({ workflows, blobs }: Source, workflow_id: string, runId?: string): Promise<Run[]> {
   const events = await eventsOf(workflows.client, workflow_id, runId);
-  const run_id = runId ?? events?.[0]?.workflowExecutionStartedEventAttributes?.originalExecutionRunId ?? '';
-  return events ? [{ workflow_id, run_id, events, blobs }] : [];
+  return events ? [{ workflow_id, run_id: runId ?? runIdIn(events), events, blobs }] : [];
 }
 
 /** Oldest first. */

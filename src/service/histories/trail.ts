@@ -11,8 +11,8 @@ export class Trail {
   readonly steps: Step[] = [];
   /** The event that started the task which was replayed last. */
   task = 1;
-  /** What the replay would hand to the next run. */
-  carried?: unknown;
+  /** What the replay would hand to the next run, as JSON. */
+  carried?: string;
 
   readonly #signals = new Map<string, number[]>();
   readonly #updates = new Map<string, number>();
@@ -31,7 +31,6 @@ export class Trail {
 
   take(note: Note): void {
     if ('task' in note) this.task = Math.min(note.task, this.#lastEvent);
-    else if ('carried' in note) this.carried = note.carried;
     else this.steps.push({ ...note.sighting, event: this.#eventOf(note.sighting.command?.door) });
   }
 

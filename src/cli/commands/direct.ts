@@ -1,0 +1,16 @@
+/** What the operator's commands share. They stream an installation's data through their own process. */
+
+export const DIRECT = "\nIt goes to Temporal and the blob store directly, with the service's own variables.";
+
+/** Left to itself, V8 lets a heap grow to four times what is in use before it collects. */
+export async function collectEarly(): Promise<void> {
+  const { setFlagsFromString } = await import('node:v8');
+  setFlagsFromString('--heap-growing-percent=15');
+}
+
+/** Lets a command end its hold and remove its draft. A second signal ends it at once. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => controller.abort());
+  return controller.signal;
+}
