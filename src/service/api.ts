@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import http from 'node:http';
 import type { Registry } from 'prom-client';
 import { boardTarget, inboxTarget, repositoryTarget } from '../adapters/temporal/targets';
 import { Batcher } from '../api/batcher';
 import { createApp } from '../api/http/app';
+import { serverFor } from '../api/http/server';
 import { Pacer } from '../api/pacer';
 import { Presence } from '../api/presence';
 import { INVITE_MS, Sessions } from '../api/sessions';
@@ -77,7 +77,7 @@ export async function startApi(
     },
     log,
   );
-  const server = http.createServer(app);
+  const server = serverFor(app);
   await listen(server, environment.host, environment.port, 'SLUICE_PORT');
   // Only a person who is watching gets it, and no log.
   if (process.stdout.isTTY && secrets.adminToken !== undefined) {

@@ -24,6 +24,10 @@ import { webhookEndpoint } from './webhook';
 
 type Response = express.Response<unknown, { caller: Caller }>;
 
+/** Express tries its routes one by one, and the board's are called most. */
+const busiestFirst = (all: Operation[]): Operation[] =>
+  all.toSorted((a, b) => Number(b.id.startsWith('task.')) - Number(a.id.startsWith('task.')));
+
 export function createApp(services: Services, log: Logger): express.Express {
   const app = express().disable('etag').use(countRequests(services.metrics), helmet());
 
@@ -45,7 +49,7 @@ export function createApp(services: Services, log: Logger): express.Express {
     next();
   });
   app.use('/v1', limitRate(services.rateLimit, log));
-  for (const operation of operations) {
+  for (const operation of busiestFirst(operations)) {
     app[operation.method](operation.path.replace(/{(\w+)}/g, ':$1'), (request, response: Response) =>
       serve(operation, services, request, response),
     );
