@@ -25,6 +25,7 @@ export class Sluice {
   readonly #demands: string;
 
   constructor({ url, token, project = 'default', timeoutMs = TIMEOUT_MS }: SluiceOptions) {
+    if (!token) throw new TypeError('Sluice needs a token; `sluice token create` makes one');
     this.#transport = new Transport(url, token, timeoutMs);
     this.#demands = `/v1/projects/${segment(project)}/demands`;
   }

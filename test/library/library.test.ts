@@ -116,6 +116,10 @@ describeOnTemporal('the library', () => {
     await expect(sluice.getDemand('../inbox')).rejects.toMatchObject({ code: 'not_found' });
   });
 
+  test('it says so when the variable that should hold the token is not set', () => {
+    expect(() => new Sluice({ url: service.url, token: undefined })).toThrow('Sluice needs a token');
+  });
+
   test('it gives up on an answer that does not come, with the key under which the command is safe to repeat', async () => {
     const url = `http://127.0.0.1:${proxy.address().port}`;
     const wish = { title: 'Unanswered', paused: true };
