@@ -3,7 +3,7 @@ name: sluice
 
 x-sluice: &sluice
   build: .
-  image: sluice:0.1.0
+  image: sluice:1.0.0
   init: true
   restart: unless-stopped
   # A worker gives its agents time to leave a note.

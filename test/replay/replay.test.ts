@@ -77,7 +77,10 @@ test.each([
   ['budget', { tokens: 300 }],
   ['delivered-issue', { state: 'closed', road: { round: 2, merges: 1 }, account: { files: ['total.txt'] } }],
   ['repository', { queue: [], watches: [] }],
-  ['inbox', expect.arrayContaining([expect.objectContaining({ source: expect.stringMatching(/^task\//) })])],
+  [
+    'inbox',
+    { entries: expect.arrayContaining([expect.objectContaining({ source: expect.stringMatching(/^task\//) })]) },
+  ],
   ['webhook-inbox', { receivers: [{ waiting: expect.arrayContaining([expect.anything()]) }] }],
   ['quota', [{ on: 'issue' }]],
 ])('the kept %s has lived, and ends in a carried state', (kind, state) => {
