@@ -118,13 +118,18 @@ export async function measureCommands(rig: Rig, temporal: Client): Promise<void>
 
 export async function measureIssuesRate(rig: Rig, temporal: Client): Promise<void> {
   const rateOf = async (make: () => Promise<Action>): Promise<number> => rate(await repeat(CLIENTS, make), 1);
-  const round = async (): Promise<[number, number]> => [
+  const round = async (): Promise<[number, number, number]> => [
     await rateOf(() => bareUpdate(temporal)),
     await rateOf(() => comment(rig)),
+    await rateOf(() => move(rig)),
   ];
   await round(); // Warms up
   const rounds = await repeat(RATE_ROUNDS, round);
-  const [bare, ours] = [median(rounds.map(([floor]) => floor)), median(rounds.map(([, issues]) => issues))];
-  const row = { 'commands/s': rounded(ours, 0), bare: rounded(bare, 0), ratio: rounded(ours / bare, 2) };
-  console.table({ [`${CLIENTS} clients on ${CLIENTS} issues`]: row });
+  const medianOf = (kind: 0 | 1 | 2): number => median(rounds.map((rates) => rates[kind]));
+  const row = (kind: 1 | 2): object => ({
+    'commands/s': rounded(medianOf(kind), 0),
+    bare: rounded(medianOf(0), 0),
+    ratio: rounded(medianOf(kind) / medianOf(0), 2),
+  });
+  console.table({ [`comments on ${CLIENTS} issues`]: row(1), [`moves of ${CLIENTS} issues`]: row(2) });
 }

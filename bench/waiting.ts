@@ -21,8 +21,11 @@ async function post({ call }: Rig, count: number): Promise<void> {
   await sleep(SETTLE_MS);
 }
 
-const firstPageMs = async ({ call }: Rig, list: string): Promise<number> =>
-  median(await repeat(SAMPLES, () => time(() => call('GET', `${PROJECT}/${list}`))));
+async function firstPageMs({ call }: Rig, list: string): Promise<number> {
+  const round = (): Promise<number[]> => repeat(SAMPLES, () => time(() => call('GET', `${PROJECT}/${list}`)));
+  await round(); // Warms up
+  return median(await round());
+}
 
 export async function measureWaiting(rig: Rig): Promise<void> {
   const pages = async (): Promise<[number, number]> => [

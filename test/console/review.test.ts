@@ -131,9 +131,30 @@ describeInBrowser('a reviewer', () => {
     const tab = await signedIn('rita', 'reviewer');
     await tab.open(`/demands/${id}/documents/prd`);
     await tab.box('Your review of revision 1').fill('Fine');
+    await tab.page.locator('article p').first().selectText();
+    await tab.button('Comment on this passage').click();
+    await tab.page.keyboard.type('Which ones?');
     await service.ana.post(`/demands/${id}/reject`, { stage: 'prd', revision: 1, reason: 'Not yet' });
     await tab.sees('Revision 2 has replaced it');
     expect(await tab.box('Your review of revision 1').inputValue()).toBe('Fine');
+
+    await tab.button('See what changed').click();
+    await tab.button('Comment').click();
+    await tab.sees('on revision 1');
+    expect(await service.ana.all(`/demands/${id}/comments`)).toMatchObject([{ revision: 1, body: 'Which ones?' }]);
+  });
+
+  test('is told beside the decision when the comments cannot be read', async () => {
+    const { id } = await postToFirstGate(service.ana, 'Vouchers');
+    const tab = await signedIn('rita', 'reviewer');
+    const json = { status: 500, code: 'internal', detail: 'a page of the comments is missing' };
+    await tab.page.route('**/comments?*', (route) =>
+      route.fulfill({ status: 500, contentType: 'application/problem+json', json }),
+    );
+    await tab.open(`/demands/${id}/documents/prd`);
+    await tab.sees(json.detail, tab.page.getByRole('alert'));
+    await tab.page.close();
+    await tab.expectRefused(500);
   });
 
   test('reads a document with its hard line breaks, and without its front matter', async () => {

@@ -3,7 +3,7 @@ import { Receiver } from '../events/receiver';
 import { runOf, scriptedAgent } from '../support/agents';
 import { describeInBrowser, useBrowser } from '../support/browser';
 import { useService } from '../support/service';
-import { anIssue, HEAD, MERGE } from '../support/steps';
+import { anIssue, executeTasks, HEAD, MERGE, postAndExecute, workToMerge } from '../support/steps';
 
 const AGENTS = {
   steered: `spend(1200); let last; await until(() => { if (last !== control()) fs.writeSync(1, 'Told: ' + (last = control()) + '\\n'); return last.includes('STOP') });`,
@@ -12,7 +12,12 @@ const AGENTS = {
 };
 
 describeInBrowser('steering', () => {
-  const settings = { sandbox: 'off', recover_after: '60s', agents: {}, projects: { default: {}, large: {} } };
+  const settings = {
+    sandbox: 'off',
+    recover_after: '60s',
+    agents: {},
+    projects: { default: {}, large: {}, revised: {} },
+  };
   const receiver = new Receiver();
   beforeAll(async () => {
     await receiver.up();
@@ -148,14 +153,28 @@ describeInBrowser('steering', () => {
     await tab.sees('Export invoices', tab.page.getByRole('group', { name: 'Prompt' }));
   });
 
+  test('the inbox takes the comment that lets a merged issue be after its task was revised', async () => {
+    const [ana, bot] = [service.ana.in('revised'), service.bot.in('revised')];
+    const { id, issues } = await postAndExecute(ana, 'Gift cards', ['T-1: Issue a card', 'T-2: Redeem a card']);
+    await workToMerge({ ana, bot }, issues['T-1']);
+    await executeTasks(ana, id, ['T-1: Issue a card by mail', 'T-2: Redeem a card']);
+    const tab = await signedIn('rita', 'reviewer');
+    await tab.open('/inbox', 'revised');
+    await tab.box('Your comment').fill('Mail can wait');
+    await tab.button('Comment').click();
+    await tab.sees('Nothing waits on a person');
+  });
+
   test("the inbox retries a webhook's failed events", async () => {
     receiver.answer = () => [500];
     const { id } = await service.ana.in('hooked').post('/issues', anIssue());
     const tab = await signedIn('max', 'maintainer');
     await tab.open('/inbox', 'hooked');
     const entry = tab.page.getByRole('listitem').filter({ hasText: 'The webhook CRM' });
-    await entry.waitFor();
+    await tab.button('Retry').waitFor();
     expect([await commandsIn(entry), await entry.getByRole('link').count()]).toEqual([['Retry', 'Dismiss'], 0]);
+    const reviewer = await service.tokenFor('rita', 'reviewer');
+    expect(await reviewer.in('hooked').get('/webhooks/CRM/commands')).toEqual({ commands: [] });
 
     receiver.answer = () => [204];
     await tab.button('Retry').click();

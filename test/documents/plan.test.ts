@@ -4,7 +4,7 @@ import type { PlannedTask } from '../../src/domain/demand/evaluation.schema';
 import { backlog, criticalIn, document, findingsOf, fixture, lines, planBy, times } from './samples';
 
 test('a plan holds the leaves, and a parent stands for them on both sides of a dependency', () => {
-  expect(planBy('waits_for', fixture('kiro.md'))).toEqual({
+  expect(planBy('depends_on', fixture('kiro.md'))).toEqual({
     1: [],
     '2.1': ['1'],
     '2.2': ['2.1', '1'],
@@ -23,12 +23,12 @@ test('an open box under a checked one still runs, with a warning', () => {
 
 test('checked boxes do not break the order of those around them', () => {
   const boxes = lines('- [ ] T001 a', '- [x] T002 b', '- [x] T003 c', '  - [x] T004 d', '- [ ] T005 e', '- [ ] T006 f');
-  expect(planBy('waits_for', boxes)).toMatchObject({ T005: ['T004', 'T001'], T006: ['T005'] });
+  expect(planBy('depends_on', boxes)).toMatchObject({ T005: ['T004', 'T001'], T006: ['T005'] });
 });
 
 test('a stated dependency on a checked box is met', () => {
   const boxes = lines('- [ ] T001 a', '- [x] T002 b', '- [ ] T003 c (depends on T002)', '  - [ ] T004 d');
-  expect(planBy('waits_for', boxes).T004).toEqual(['T002']);
+  expect(planBy('depends_on', boxes).T004).toEqual(['T002']);
 });
 
 describe('covers', () => {
@@ -89,7 +89,7 @@ describe('size', () => {
     ]);
     const { findings, plan } = evaluate('tasks', document('tasks', { Backlog: backlog(...rows) }));
     expect(findings).toEqual([]);
-    expect(plan?.at(-1)?.waits_for).toEqual(['T-499']);
+    expect(plan?.at(-1)?.depends_on).toEqual(['T-499']);
     expect(Buffer.byteLength(JSON.stringify(plan))).toBeLessThan(300_000);
   });
 
@@ -102,7 +102,7 @@ describe('size', () => {
 function runsToTheEnd(plan: PlannedTask[]): boolean {
   const merged = new Set<string>();
   for (const _ of plan) {
-    for (const { id, waits_for } of plan) if (waits_for.every((other) => merged.has(other))) merged.add(id);
+    for (const { id, depends_on } of plan) if (depends_on.every((other) => merged.has(other))) merged.add(id);
   }
   return merged.size === plan.length;
 }

@@ -51,8 +51,8 @@ describe.each([
       expect(evaluate('tasks', example)).toMatchObject({
         findings: [],
         plan: [
-          { id: 'T-01', waits_for: [], covers: [`${functional}-01`] },
-          { id: 'T-02', waits_for: ['T-01'], covers: [`${functional}-02`, `${other}-01`] },
+          { id: 'T-01', depends_on: [], covers: [`${functional}-01`] },
+          { id: 'T-02', depends_on: ['T-01'], covers: [`${functional}-02`, `${other}-01`] },
         ],
       });
     });

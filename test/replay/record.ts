@@ -5,10 +5,12 @@ import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { runIdOf } from '../../src/domain/demand/runs';
 import { Receiver } from '../events/receiver';
 import { projectForEach, runOf, scriptedAgent } from '../support/agents';
+import { Github } from '../support/github/server';
 import { runsOf } from '../support/histories';
 import { newFolder } from '../support/processes';
 import { newRepository } from '../support/repository';
 import { Service } from '../support/service';
+import { BUILDS, Shop, shopSettings } from '../support/shops';
 import {
   anIssue,
   executeTasks,
@@ -139,6 +141,36 @@ async function deliverAnIssue(service, repository) {
   await continueAsNew(service, WORKFLOWS.repository);
 }
 
+/** On a forge: a demand's documents, its task's pull request, and an issue that was opened there and has a long comment. */
+async function deliverOnAForge(service, repository) {
+  const forge = new Shop(service, 'forge', repository);
+  const { ana } = forge;
+  await ana.post('/demands', { id: 'recorded', title: 'Gift cards' });
+  await pass(ana, 'recorded', 'prd', 'techspec');
+  await waitsAt(ana, 'recorded', 'refinement');
+  const number = await repository.openIssue('eve', 'The receipt is wrong', ['sluice']);
+  const id = `forge-${number}`;
+  await forge.reaches(id, 'open');
+  await repository.comment('ana', number, 'Soon, please');
+  for (const word of ['Euros', 'Pounds', 'Francs', 'Crowns'])
+    await forge.give(id, 'comment', { body: `${word} too. `.repeat(800) });
+  await repository.protect({ statuses: ['ci/build'], approvals: 1 });
+  await forge.give(id, 'groom', { acceptance_criteria: ['The date is local'] });
+  await forge.give(id, 'assign');
+  const { submission } = await forge.issue(id, ({ submission: offered }) => offered?.pr);
+  await repository.status(submission.commit, 'ci/build', 'success');
+  await forge.asks(id, 'merge_refused');
+  await repository.review('ana', submission.pr, true, 'Fine');
+  await forge.issue(id, ({ state, delivery }) => state === 'merged' && !delivery?.step);
+  await repository.setState('ana', number, 'closed');
+  await forge.reaches(id, 'closed');
+
+  await repository.protect({ statuses: [], approvals: 0 });
+  await executeTasks(ana, 'recorded', ['T-1: Issue a card']);
+  await reaches(ana, 'recorded', 'done');
+  await continueAsNew(service, WORKFLOWS['forge-repository']);
+}
+
 const RUN = runIdOf({ project: 'writer', id: 'recorded' }, 1);
 
 const WORKFLOWS = {
@@ -154,6 +186,9 @@ const WORKFLOWS = {
   'delivered-issue': 'issue/shop/recorded',
   chore: 'chore/shop/recorded/1',
   repository: 'repository/shop',
+  'forge-demand': 'demand/forge/recorded',
+  'forge-issue': 'issue/forge/forge-1',
+  'forge-repository': 'repository/forge',
   inbox: 'inbox/default',
   'webhook-inbox': 'inbox/writer',
   quota: 'quota/bot',
@@ -170,7 +205,7 @@ async function sluice(service, ...args) {
   if (code !== 0) throw new Error(`sluice ${args.join(' ')} failed: ${stderr}`);
 }
 
-/** Takes a demand, two issues and an agent's run through their lives, works a board, and keeps an execution of each. */
+/** Takes demands, issues and an agent's run through their lives, works a board, and keeps an execution of each. */
 export async function record() {
   const scripts = newFolder();
   const { agents, projects } = projectForEach({ writer: scriptedAgent(scripts, 'writer', WRITER) });
@@ -181,22 +216,31 @@ export async function record() {
   // It takes none, so that the events are still in the state that is kept.
   const receiver = Object.assign(new Receiver(), { answer: () => [503] });
   await receiver.up();
+  const github = new Github();
+  await github.start();
+  const onGithub = await github.repository();
+  const forge = shopSettings(scripts, 'forge', onGithub, { builder: BUILDS, merge: 'auto' });
   const settings = {
     sandbox: 'off',
-    agents: { ...agents, mason, critic },
+    agents: { ...agents, ...forge.agents, mason, critic },
     projects: {
       writer: { ...projects.writer, webhooks: [{ url: receiver.url, secret_env: 'HOOK_SECRET' }] },
       default: { remind_after: '2s' },
       shop: { repository: { url: repository.url }, execution },
+      forge: forge.settings,
     },
   };
-  const service = await new Service({ settings, env: { HOOK_SECRET: receiver.secret } }).start();
+  const service = await new Service({
+    settings,
+    env: { HOOK_SECRET: receiver.secret, FORGE_TOKEN: onGithub.token },
+  }).start();
   try {
     await liveADemand(service);
     await liveAnIssue(service);
     await liveABoard(service);
     await liveARun(service);
     await deliverAnIssue(service, repository);
+    await deliverOnAForge(service, onGithub);
     for (const kind of ['inbox', 'quota']) await continueAsNew(service, WORKFLOWS[kind]);
     await sluice(service, 'backup', 'for-the-hold.backup');
     mkdirSync(FOLDER, { recursive: true });
@@ -218,6 +262,7 @@ export async function record() {
   } finally {
     await service.remove();
     await receiver.down();
+    github.remove();
     rmSync(scripts, { recursive: true });
   }
 }

@@ -10,6 +10,7 @@ import { BUNDLE, withNoGates, withRuleChanged } from '../support/builds';
 import { KEPT, keptFolders } from './kept';
 import { record } from './record';
 
+const RECORDING_MS = 360_000;
 const NO_BLOBS = { get: async () => undefined };
 
 /** Each run in the kept files, with the name of its file. */
@@ -28,7 +29,7 @@ beforeAll(async () => {
     for (const file of readdirSync(path.join(KEPT, folder)).map((name) => path.join(folder, name)))
       for await (const run of runsInFile(path.join(KEPT, file), NO_BLOBS)) kept.push({ file, ...run });
   replayed = await replay(kept);
-});
+}, RECORDING_MS);
 
 const runOf = (kind) => kept.find(({ file }) => file === path.join('histories', `${kind}.json`));
 const startOf = ({ events }) => events[0].workflowExecutionStartedEventAttributes;
@@ -77,6 +78,9 @@ test.each([
   ['budget', { tokens: 300 }],
   ['delivered-issue', { state: 'closed', road: { round: 2, merges: 1 }, account: { files: ['total.txt'] } }],
   ['repository', { queue: [], watches: [] }],
+  ['forge-demand', { phase: 'done', outcome: 'delivered' }],
+  ['forge-issue', { state: 'closed', mirror: expect.anything(), submission: { pr_url: expect.any(String) } }],
+  ['forge-repository', { queue: [] }],
   [
     'inbox',
     { entries: expect.arrayContaining([expect.objectContaining({ source: expect.stringMatching(/^task\//) })]) },

@@ -24,6 +24,9 @@ export async function unusedPort() {
   return port;
 }
 
+/** Temporal and Gitea take more memory and less time with it. */
+const GOGC = '400';
+
 /** A program that a test started, with all that it has printed. It sees no variables but those that it is given. */
 export class Process {
   stdout = '';
@@ -33,7 +36,7 @@ export class Process {
   readonly exit;
 
   constructor(command, args, { cwd, env, input = '' }) {
-    this.child = spawn(command, args, { cwd, env: { PATH: process.env.PATH, HOME: cwd, ...env } });
+    this.child = spawn(command, args, { cwd, env: { PATH: process.env.PATH, HOME: cwd, GOGC, ...env } });
     this.child.stdout.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     this.child.stderr.setEncoding('utf8').on('data', (text) => (this.stderr += text));
     this.child.stdin.on('error', () => undefined).end(input);

@@ -102,5 +102,5 @@ export async function cleanUp(
   if (dropped) await forge.closePull(dropped);
   await workplace.remove();
   await premises.remove();
-  return { type: 'tidied' };
+  return { type: 'cleaned_up' };
 }

@@ -1,5 +1,5 @@
 import { inboxTarget } from '../../adapters/temporal/targets';
-import { MAINTAINERS } from '../../domain/actor';
+import { isIn, MAINTAINERS } from '../../domain/actor';
 import { refuse } from '../../domain/decision';
 import { noSuchWebhook, type InboxRecord } from '../../domain/inbox/rules';
 import { WebhookRecord } from '../../domain/webhooks/record.schema';
@@ -10,10 +10,15 @@ import { pageOf } from '../paging';
 import { raise } from '../problem';
 import { read } from '../reads';
 import type { Services } from '../services';
-import { ById } from './records';
+import { ById, Offered } from './records';
 
 const webhooksIn = async (project: string, services: Services): Promise<WebhookRecord[]> =>
   (await read<InboxRecord>(services, inboxTarget(project), 'state')).webhooks;
+
+async function findWebhook(project: string, id: string, services: Services): Promise<WebhookRecord> {
+  const webhooks = await webhooksIn(project, services);
+  return webhooks.find((webhook) => webhook.id === id) ?? raise(noSuchWebhook(id, webhooks));
+}
 
 const list = projectOperation({
   id: 'webhook.list',
@@ -31,9 +36,24 @@ const show = projectOperation({
   path: '/webhooks/{id}',
   params: ById,
   reply: WebhookRecord,
-  async handle({ project, params }, services) {
-    const webhooks = await webhooksIn(project, services);
-    return { body: webhooks.find(({ id }) => id === params.id) ?? raise(noSuchWebhook(params.id, webhooks)) };
+  handle: async ({ project, params }, services) => ({ body: await findWebhook(project, params.id, services) }),
+});
+
+const COMMANDS = {
+  retry: 'Send a webhook all that it has not taken, now',
+  dismiss: 'Forget the events that a webhook has failed to take',
+};
+
+const offers = projectOperation({
+  id: 'webhook.commands',
+  summary: 'List the commands that you may give a webhook now',
+  method: 'get',
+  path: '/webhooks/{id}/commands',
+  params: ById,
+  reply: Offered,
+  async handle({ project, params, actor }, services) {
+    await findWebhook(project, params.id, services);
+    return { body: { commands: isIn(MAINTAINERS, actor) ? Object.keys(COMMANDS) : [] } };
   },
 });
 
@@ -59,6 +79,6 @@ const command = (name: string, summary: string): Operation =>
 export const webhookOperations: Operation[] = [
   list,
   show,
-  command('retry', 'Send a webhook all that it has not taken, now'),
-  command('dismiss', 'Forget the events that a webhook has failed to take'),
+  offers,
+  ...Object.entries(COMMANDS).map(([name, summary]) => command(name, summary)),
 ];

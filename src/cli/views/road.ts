@@ -20,10 +20,10 @@ const DOINGS: Record<Step, string> = {
   build: 'Building',
   push: 'Committing and pushing',
   check: 'Running the checks',
-  open_pr: 'Offering the change',
+  open_pr: 'Opening the pull request',
   review: 'Reviewing',
   merge: 'Merging',
-  clean_up: 'Clearing up',
+  clean_up: 'Cleaning up',
 };
 
 /** That of `in_progress`. Lines that are printed at different times can only align by fixed widths. */

@@ -42,6 +42,7 @@ export function CommandBar({ actions, offered, isFlat, onDone, children }: BarPr
               key={action.name}
               className={action.rank === 'primary' && !isFlat ? 'primary' : undefined}
               aria-busy={giving.isPending}
+              aria-disabled={giving.isPending}
               onClick={() => !giving.isPending && choose(action)}
             >
               {action.label}

@@ -74,6 +74,7 @@ export function Reply({ name, label, placeholder, choices, ref, onDone, onRefuse
             type="button"
             className={choice.isPrimary ? 'primary' : undefined}
             aria-busy={giving.isPending}
+            aria-disabled={giving.isPending}
             onClick={() => give(choice)}
           >
             {choice.label}

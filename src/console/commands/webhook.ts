@@ -1,6 +1,5 @@
 import { actionsAt, type Action } from './action';
 
-/** The service lists no commands for a webhook. So everyone sees both, and it refuses a role that may not give them. */
 export const webhookActions = (id: string): Action[] =>
   actionsAt<Record<'retry' | 'dismiss', object>>(`/webhooks/${id}`, {
     retry: { label: 'Retry' },

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { inboxId } from '../../domain/address';
 import { usePages } from '../api/reading';
-import type { ProjectRecord, RowBodies, Wait } from '../api/types';
+import type { IssueBodies, ProjectRecord, RowBodies, Wait } from '../api/types';
 import type { Action } from '../commands/action';
 import { Answer } from '../commands/answer';
 import { CommandBar } from '../commands/bar';
@@ -110,12 +110,16 @@ function actionsOf(
 function Entry({ wait, isGone, onDone }: { wait: Wait; isGone: boolean; onDone: () => void }): ReactNode {
   const { kind, subject_kind, subject, title, detail, since, stage, question } = wait;
   const isWebhook = subject_kind === 'webhook';
-  const record = isWebhook || subject_kind === 'repository' ? undefined : `/${subject_kind}s/${subject}`;
+  const record = subject_kind === 'repository' ? undefined : `/${subject_kind}s/${subject}`;
   const offered = useOffered(record, { stamp: [wait, isGone] }, stage);
   const actions = actionsOf(useProject(), wait).filter(({ name }) => ANSWERS[kind]?.includes(name));
   const decide = {
     label: 'Answer',
     command: (answer: string) => ({ route: `${record}/answer`, body: { answer } satisfies RowBodies['answer'] }),
+  };
+  const comment = {
+    label: 'Comment',
+    command: (body: string) => ({ route: `${record}/comment`, body: { body } satisfies IssueBodies['comment'] }),
   };
   return (
     <>
@@ -153,8 +157,16 @@ function Entry({ wait, isGone, onDone }: { wait: Wait; isGone: boolean; onDone: 
             onDone={onDone}
           />
         )}
+        {kind === 'plan_changed' && (
+          <Reply
+            name={`${record}/comment`}
+            label="Your comment"
+            choices={!isGone && offered.includes('comment') ? [comment] : []}
+            onDone={onDone}
+          />
+        )}
       </div>
-      <CommandBar actions={actions} offered={isWebhook ? undefined : offered} isFlat onDone={onDone}>
+      <CommandBar actions={actions} offered={offered} isFlat onDone={onDone}>
         {isOfDocument(wait) && (
           <Link href={pageOf(wait)} className={kind === 'error' ? 'button' : 'button primary'}>
             {kind === 'approval' ? 'Review' : 'Write it'}

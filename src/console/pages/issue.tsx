@@ -10,6 +10,7 @@ import { useOffered } from '../commands/offered';
 import { Reply } from '../commands/reply';
 import { Loaded } from '../parts/loaded';
 import { Facts, Outside, Page, Section } from '../parts/page';
+import { RefusalNote } from '../parts/refusal';
 import { stateName, Status, toneOf } from '../parts/status';
 import { Ago } from '../parts/time';
 import { Timeline, type Moment } from '../parts/timeline';
@@ -28,7 +29,7 @@ const STEPS: Record<NonNullable<NonNullable<IssueRecord['delivery']>['step']>, s
   open_pr: 'Opening the pull request',
   review: 'The reviewer is reading',
   merge: 'Merging',
-  clean_up: 'Tidying up',
+  clean_up: 'Cleaning up',
 };
 
 const EVIDENCE: Record<IssueRecord['evidence'][number]['kind'], string> = {
@@ -154,7 +155,7 @@ function momentOf({ at, actor, from, to, reason }: IssueLogEntry): Moment {
 function Activity({ id, mayComment }: { id: string; mayComment: boolean }): ReactNode {
   const topic = `issues/${id}` as const;
   const log = useAll<IssueLogEntry>(`/${topic}/log`, topic);
-  const { data: comments = [] } = useAll<IssueComment>(`/${topic}/comments`, topic);
+  const { data: comments = [], error } = useAll<IssueComment>(`/${topic}/comments`, topic);
   const route = `/${topic}/comment`;
   const choice = {
     label: 'Comment',
@@ -162,6 +163,7 @@ function Activity({ id, mayComment }: { id: string; mayComment: boolean }): Reac
   };
   return (
     <Section title="Log and comments">
+      <RefusalNote refusal={error} />
       <Loaded query={log}>
         {(entries) => (
           <Timeline

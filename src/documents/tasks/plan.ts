@@ -19,7 +19,7 @@ export function planOf({ roster, waitsFor, texts, pastLimit, findings: faults }:
       id: entry.id,
       title,
       done: entry.done,
-      waits_for: waitsFor(entry).map(({ id }) => id),
+      depends_on: waitsFor(entry).map(({ id }) => id),
       covers: texts.coveredBy(entry),
       digest: digest(title, texts.promptOf(entry), texts.criteriaOf(entry)),
     };
@@ -42,10 +42,10 @@ function compacted(plan: PlannedTask[]): PlannedTask[] {
   const union = (ids: string[], sets: Map<string, bigint>): bigint =>
     ids.reduce((all, id) => all | (sets.get(id) ?? 0n), 0n);
   // A task that is already done holds nothing back.
-  const waits = new Map(plan.map(({ id, done, waits_for }) => [id, done ? 0n : union(waits_for, bits)]));
+  const waits = new Map(plan.map(({ id, done, depends_on }) => [id, done ? 0n : union(depends_on, bits)]));
   return plan.map((task) => {
-    const implied = union(task.waits_for, waits);
-    const waits_for = task.waits_for.filter((id) => (implied & (bits.get(id) ?? 0n)) === 0n);
-    return { ...task, title: cut(task.title, COMPACT_TITLE_CHARS), waits_for };
+    const implied = union(task.depends_on, waits);
+    const depends_on = task.depends_on.filter((id) => (implied & (bits.get(id) ?? 0n)) === 0n);
+    return { ...task, title: cut(task.title, COMPACT_TITLE_CHARS), depends_on };
   });
 }

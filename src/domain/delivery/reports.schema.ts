@@ -48,7 +48,7 @@ export const ChoreResult = z.union([
   of('empty', { base: z.string() }),
   of('refused', { detail: z.string() }),
   of('sighted', { sighting: Sighting }),
-  of('tidied', {}),
+  of('cleaned_up', {}),
   // It was called off, or its worker died.
   of('cut', {}),
   // The worker that has the worktree is gone.

@@ -69,7 +69,7 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
       return isCurrent || result.sighting.type === 'merged'
         ? afterSighting(issue, road, result.sighting, delivery, now)
         : [];
-    case 'tidied': {
+    case 'cleaned_up': {
       const worktree = { worktree: undefined, has_folder: false, has_loose_files: false };
       if (chore.type !== 'clean_up' || !(chore.merged ?? chore.dropped)) return [onRoad(worktree)];
       const afresh = chore.merged && {

@@ -70,7 +70,9 @@ export function afterSighting(
       return [onRoad({ seen: { statuses, required, at: now }, news: isNews ? news + 1 : news, ask })];
     }
     case 'withdrawn':
-      return [blocked(`${sighting.detail} Unblock the issue with resume to offer ${offer.commit} again, or close it.`)];
+      return [
+        blocked(`${sighting.detail} Unblock the issue with resume to submit ${offer.commit} again, or close it.`),
+      ];
     case 'pushed':
       return afterPush(issue, road, offer, sighting, delivery, now);
   }

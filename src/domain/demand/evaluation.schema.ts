@@ -15,7 +15,7 @@ export const PlannedTask = z.strictObject({
   title: z.string(),
   done: z.boolean(),
   /** Planned tasks that must merge first. Boxes with boxes under them are resolved on both sides. */
-  waits_for: z.array(z.string()),
+  depends_on: z.array(z.string()),
   /** The requirement ids that the task list ties to this task, or to a box above it. */
   covers: z.array(z.string()),
   /** Changes when the title, the prompt or the criteria do. */

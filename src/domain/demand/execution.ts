@@ -65,7 +65,7 @@ export function nextInExecution(demand: Demand, policy: Policy): DemandEvent | u
   const { by } = demand.execution;
   const merged = mergedTasks(demand);
   const due = pendingWork(demand).filter(
-    ({ task, issue }) => isAssignable(issue) && task.waits_for.every((id) => merged.has(id)),
+    ({ task, issue }) => isAssignable(issue) && task.depends_on.every((id) => merged.has(id)),
   );
   // The issues would refuse assignments in this name, and nobody would hear of it.
   const refused = due.length > 0 && checkAssigner(by, policy);

@@ -52,9 +52,9 @@ export function traceabilityMap(demand: Demand): TraceabilityMap {
 export function planRecord(demand: Demand): PlanRecord {
   const issues = issuesByTask(demand);
   return {
-    tasks: demand.plan.map(({ id, title, done, waits_for }) => {
+    tasks: demand.plan.map(({ id, title, done, depends_on }) => {
       const { id: issue, state, pr, pr_url, merge_commit } = issues.get(id) ?? {};
-      return { id, title, done, depends_on: waits_for, issue, state, pr, pr_url, merge_commit };
+      return { id, title, done, depends_on, issue, state, pr, pr_url, merge_commit };
     }),
     requirements: demand.requirements.map((id) => ({ id, ...traceOf(demand, id) })),
   };

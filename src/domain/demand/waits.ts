@@ -69,7 +69,7 @@ function strandedIssues(demand: Demand): Wait[] {
   if (dropped.size === 0) return [];
 
   return pendingWork(demand).flatMap(({ task, issue }): Wait[] => {
-    const droppedTask = isAssignable(issue) ? task.waits_for.find((id) => dropped.has(id)) : undefined;
+    const droppedTask = isAssignable(issue) ? task.depends_on.find((id) => dropped.has(id)) : undefined;
     const cause = droppedTask === undefined ? undefined : dropped.get(droppedTask);
     if (!cause) return [];
     const detail =

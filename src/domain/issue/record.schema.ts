@@ -35,7 +35,7 @@ export const IssueSummary = z.object({
   decision_count: z.int(),
   last_action_by: z.string(),
   demand: z.string().optional(),
-  documents_of: z.string().optional().describe('The finished demand whose documents it offers'),
+  documents_of: z.string().optional().describe('The finished demand whose documents it delivers'),
   forge: z.object({ number: z.int(), url: z.string() }).optional().describe('Its forge issue'),
   created_at: Time,
 });

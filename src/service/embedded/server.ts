@@ -63,8 +63,9 @@ export class EmbeddedServer {
     await checkPort(HOST, port, 'SLUICE_TEMPORAL_PORT');
     const made = await prepareDatabase(database);
     const args = ['server', 'start-dev', '--ip', HOST, '--port', String(port), '--db-filename', database];
+    const { HOME, PATH, GOGC } = process.env;
     const child = spawn('/bin/sh', ['-c', LIFELINE, program, ...args, ...(await this.#uiFlags()), ...SERVER_FLAGS], {
-      env: { TEMPORAL_VERSION_CHECK_DISABLED: '1', HOME: process.env.HOME, PATH: process.env.PATH },
+      env: { TEMPORAL_VERSION_CHECK_DISABLED: '1', HOME, PATH, GOGC },
       stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
       // In its own process group, Ctrl-C does not stop it before the worker has finished.
       detached: true,

@@ -214,7 +214,7 @@ describe("taking back an issue's row", () => {
 });
 
 describe('a demand in execution', () => {
-  const [A, B] = [task('A'), task('B', { waits_for: ['A'] })];
+  const [A, B] = [task('A'), task('B', { depends_on: ['A'] })];
   let project, epic;
   const told = () => board.hears(project.toBoard);
   const rows = () =>

@@ -22,7 +22,7 @@ import {
   reports,
   resume,
   synced,
-  tidied,
+  cleanedUp,
 } from './scenarios';
 
 describe('by hand', () => {
@@ -53,7 +53,7 @@ describe('by hand', () => {
   });
 
   test('the same commit may be submitted again from another place', () => {
-    const sentBack = submitted.through(offered, checked('red'), tidied);
+    const sentBack = submitted.through(offered, checked('red'), cleanedUp);
     sentBack.after(bot, 'submit', { pr: 9 }).through(expectChore({ type: 'open_pr', number: 9, restores: false }));
     sentBack.after(bot, 'submit', { pr: undefined, branch: 'other' }).through(expectChore({ branch: 'other' }));
   });

@@ -30,7 +30,7 @@ import {
   saved,
   sees,
   signs,
-  tidied,
+  cleanedUp,
   wait,
 } from './scenarios';
 
@@ -62,7 +62,7 @@ describe('in mid-round', () => {
   test("a closed issue's worktree goes only when its work is pushed", () => {
     building()
       .through(by(sluice, 'close'), stopped, faults('push'), expectStep(), wait(SECOND))
-      .through(saved(), expectChore({ type: 'clean_up' }), tidied, expectStep());
+      .through(saved(), expectChore({ type: 'clean_up' }), cleanedUp, expectStep());
   });
 
   test('claimed again, a released issue starts at round 1 from what was pushed', () => {
@@ -87,8 +87,8 @@ describe('in another step', () => {
   });
 
   test('a worktree whose set-up failed or was cut short is removed when the issue is closed', () => {
-    claimed().through(reports('prepare', 'setup_failed', { detail: 'red' }), by(ana, 'close'), tidied, expectStep());
-    claimed().through(by(sluice, 'close'), reports('prepare', 'cut'), tidied, expectStep());
+    claimed().through(reports('prepare', 'setup_failed', { detail: 'red' }), by(ana, 'close'), cleanedUp, expectStep());
+    claimed().through(by(sluice, 'close'), reports('prepare', 'cut'), cleanedUp, expectStep());
   });
 
   test('a worktree that is ready too late gets no builders', () => {
@@ -130,7 +130,7 @@ describe('in another step', () => {
   test('closed and reopened at once, it still has its pull request closed before new work', () => {
     inReview()
       .through(by(sluice, 'close'), by(ana, 'reopen'), by(ana, 'assign'), by(mason, 'claim'))
-      .through(tidied, expectChore({ type: 'prepare', branch: BRANCH, saved: HEAD }));
+      .through(cleanedUp, expectChore({ type: 'prepare', branch: BRANCH, saved: HEAD }));
   });
 });
 

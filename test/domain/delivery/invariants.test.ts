@@ -181,7 +181,8 @@ test('only what has passed lands, one at a time; no work, slot or ticket is lost
     fc.property(story, (each) => live(each).met.forEach((kind) => met.add(kind))),
     { seed: 1, numRuns: RUNS, endOnFailure: !process.env.SIMULATION_RUNS },
   );
-  const results = 'prepared setup_failed saved checked offered absent updated conflict refused tidied cut lost fault';
+  const results =
+    'prepared setup_failed saved checked offered absent updated conflict refused cleaned_up cut lost fault';
   expect(met).toEqual(new Set([...results.split(' '), 'merged', 'pushed', 'withdrawn']));
 });
 

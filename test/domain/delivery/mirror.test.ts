@@ -33,7 +33,7 @@ import {
   sees,
   signs,
   synced,
-  tidied,
+  cleanedUp,
   wait,
 } from './scenarios';
 
@@ -250,7 +250,7 @@ describe('a merge that has happened', () => {
       sees(MERGED),
       signs('failed'),
       saved(OTHER_HEAD),
-      tidied,
+      cleanedUp,
       expectStep(),
     );
   });
@@ -258,7 +258,7 @@ describe('a merge that has happened', () => {
   test.each([
     ['merged', [landed]],
     ['closed', [by(sluice, 'close'), landed]],
-    ['open', [landed, tidied, by(ana, 'close'), by(ana, 'reopen')]],
+    ['open', [landed, cleanedUp, by(ana, 'close'), by(ana, 'reopen')]],
   ])('is recorded once, where a look shows it again to an issue that is %s', (state, moves) => {
     const { evidence } = landing()
       .through(inStep, hinted, ...moves, synced({ sighting: MERGED }))

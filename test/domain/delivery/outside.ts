@@ -128,7 +128,7 @@ export class Outside {
     if (merged && this.branches.get(merged.branch)?.head === merged.commit) this.branches.delete(merged.branch);
     const pull = dropped && this.pullOf(dropped);
     if (pull) pull.is_closed = true;
-    return { type: 'tidied' };
+    return { type: 'cleaned_up' };
   }
 
   run(issue, role, agent, isBad) {

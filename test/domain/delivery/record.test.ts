@@ -21,7 +21,7 @@ import {
   saved,
   sees,
   signs,
-  tidied,
+  cleanedUp,
 } from './scenarios';
 
 test('names each step from the claim to the end', () => {
@@ -42,7 +42,7 @@ describe("the pull request's address", () => {
 
   test('comes with the submission, and stays once the issue is closed', () => {
     inReview().thenRecord({ submission });
-    landing().through(landed, tidied, by(ana, 'close')).thenRecord({ state: 'closed', submission });
+    landing().through(landed, cleanedUp, by(ana, 'close')).thenRecord({ state: 'closed', submission });
   });
 
   test('of a submission by hand is there only once the forge has given it', () => {
@@ -51,7 +51,7 @@ describe("the pull request's address", () => {
 
   test('does not pass to a submission of another pull request', () => {
     byHand()
-      .through(by(bot, 'submit'), offered, checked('red'), tidied, by(bot, 'submit', { pr: 9 }))
+      .through(by(bot, 'submit'), offered, checked('red'), cleanedUp, by(bot, 'submit', { pr: 9 }))
       .through(expectNoAddress(9));
   });
 

@@ -29,7 +29,7 @@ import {
   saved,
   sees,
   signs,
-  tidied,
+  cleanedUp,
   WORKTREE,
 } from './scenarios';
 
@@ -78,7 +78,7 @@ describe('from a claim to a merge', () => {
       .through(
         landed,
         expectChore({ type: 'clean_up', merged: { branch: BRANCH, commit: HEAD } }),
-        tidied,
+        cleanedUp,
         expectStep(),
       )
       .thenWaits();
@@ -86,7 +86,7 @@ describe('from a claim to a merge', () => {
 
   test('an issue that is worked again after its merge has a new branch', () => {
     landing()
-      .through(landed, tidied, by(ana, 'close'), by(ana, 'reopen'), by(ana, 'assign'), by(mason, 'claim'))
+      .through(landed, cleanedUp, by(ana, 'close'), by(ana, 'reopen'), by(ana, 'assign'), by(mason, 'claim'))
       .through(expectChore({ type: 'prepare', branch: `${BRANCH}.2`, saved: undefined }));
   });
 

@@ -61,7 +61,7 @@ export const saved = (commit = HEAD, more = {}) =>
 export const checked = (failure?) => reports('check', 'checked', { worktree: WORKTREE, failure });
 export const offered = reports('open_pr', 'offered', { branch: BRANCH, pr: 7, url: PR_URL });
 export const landed = reports('merge', 'sighted', { sighting: MERGED });
-export const tidied = reports('clean_up', 'tidied');
+export const cleanedUp = reports('clean_up', 'cleaned_up');
 export const OUTAGE = { detail: 'The forge is down', needs_person: false };
 export const faults = (step, more = {}) => reports(step, 'fault', { fault: { ...OUTAGE, ...more } });
 

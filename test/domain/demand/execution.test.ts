@@ -3,7 +3,7 @@ import { ana, at, bot, given, max, rui, saying, sluice, TO_BOARD } from '../harn
 import { executing, Project } from './project';
 import { hashOf, plannedOn, posted, stageStates, task } from './scenarios';
 
-const CHAIN = [task('A'), task('B', { waits_for: ['A'] }), task('C', { waits_for: ['B'] })];
+const CHAIN = [task('A'), task('B', { depends_on: ['A'] }), task('C', { depends_on: ['B'] })];
 const drop = (project, id) => project.onIssue(id, ana, 'block').onIssue(id, ana, 'close');
 
 describe('execute', () => {
@@ -71,7 +71,7 @@ describe('execute', () => {
 
 describe('dependency order', () => {
   test('an issue stays groomed until all that it depends on has merged', () => {
-    const project = executing([task('A'), task('B'), task('C', { waits_for: ['A', 'B'] })]);
+    const project = executing([task('A'), task('B'), task('C', { depends_on: ['A', 'B'] })]);
     expect(project.states).toEqual({ A: 'assigned', B: 'assigned', C: 'groomed' });
     expect(project.merge('A').states).toEqual({ A: 'closed', B: 'assigned', C: 'groomed' });
     expect(project.merge('B').states).toEqual({ A: 'closed', B: 'closed', C: 'assigned' });

@@ -8,7 +8,7 @@ import { deadEnds, diagramOn, stateDiagram, walk, WALK_TIMEOUT_MS } from '../wal
 import { document, faulty, jobOf, posted, task, USUAL_BODIES } from './scenarios';
 
 const PLANS = [
-  [task('A'), task('B', { waits_for: ['A'] })],
+  [task('A'), task('B', { depends_on: ['A'] })],
   [task('A', { title: 'Changed' }), task('C')],
   [task('B', { done: true })],
 ];

@@ -4,7 +4,7 @@ import { executing } from './project';
 import { hashOf, task, writtenOn } from './scenarios';
 
 const [A, B] = [task('A'), task('B')];
-const AFTER_A = task('B', { waits_for: ['A'] });
+const AFTER_A = task('B', { depends_on: ['A'] });
 const CHANGED_A = task('A', { title: 'Do A differently' });
 
 describe('until the new plan is executed', () => {

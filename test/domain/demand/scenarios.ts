@@ -13,7 +13,7 @@ export const faulty = (text) => document(text, { findings: [CRITICAL] });
 
 /** Here a task's text is its title, so another title is a changed task. */
 export function task(id, { title = `Do ${id}`, ...more } = {}) {
-  return { id, title, done: false, waits_for: [], covers: [], digest: title, ...more };
+  return { id, title, done: false, depends_on: [], covers: [], digest: title, ...more };
 }
 
 /** What a planner's run reports. */

@@ -21,7 +21,7 @@ function userOf({ headers: { authorization = '' } }) {
   return /(?:^|:)token-of-(\w+)$/.exec(scheme === 'Basic' ? Buffer.from(value, 'base64').toString() : value)?.[1];
 }
 
-class Github {
+export class Github {
   readonly folder = newFolder();
   readonly faults = [];
   readonly #repositories = new Map();

@@ -6,11 +6,17 @@ import { Section } from '../../parts/page';
 import { Timeline, type Moment } from '../../parts/timeline';
 import type { Revision } from './views';
 
+/** It keeps its revision, as the page may go on to another before the comment is sent. */
+export interface Quote {
+  text: string;
+  revision: number;
+}
+
 interface CommentsProps extends Revision {
   comments: DemandComment[];
   /** The passage that the next comment is about. */
-  quote?: string;
-  setQuote: (quote: string | undefined) => void;
+  quote?: Quote;
+  setQuote: (quote: Quote | undefined) => void;
   isOffered: boolean;
   box: Ref<HTMLTextAreaElement>;
 }
@@ -29,7 +35,15 @@ export function Comments({ id, stage, revision, comments, quote, setQuote, isOff
   const route = `/demands/${id}/comment`;
   const choice = {
     label: 'Comment',
-    command: (body: string) => ({ route, body: { stage, revision, body, quote } satisfies DemandBodies['comment'] }),
+    command: (body: string) => ({
+      route,
+      body: {
+        stage,
+        revision: quote?.revision ?? revision,
+        body,
+        quote: quote?.text,
+      } satisfies DemandBodies['comment'],
+    }),
   };
   return (
     <Section title="Comments">
@@ -44,7 +58,7 @@ export function Comments({ id, stage, revision, comments, quote, setQuote, isOff
       >
         {quote !== undefined && (
           <div className="quoting">
-            <blockquote className="quote">{quote}</blockquote>
+            <blockquote className="quote">{quote.text}</blockquote>
             <button
               type="button"
               className="plain icon"

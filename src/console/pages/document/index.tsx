@@ -8,9 +8,9 @@ import { useOffered } from '../../commands/offered';
 import { useDraft } from '../../parts/draft';
 import { Empty } from '../../parts/loaded';
 import { Section } from '../../parts/page';
-import { Findings } from '../../parts/refusal';
+import { Findings, RefusalNote } from '../../parts/refusal';
 import { stageName } from '../../parts/words';
-import { Comments } from './comments';
+import { Comments, type Quote } from './comments';
 import { Decision } from './decision';
 import { Editor } from './editor';
 import { usePlace, type Place, type View } from './place';
@@ -19,11 +19,11 @@ import { ChangesBetween, Reader } from './views';
 export function DocumentPage({ demand, stage }: { demand: DemandRecord; stage: Stage }): ReactNode {
   const { id } = demand;
   const topic = `demands/${id}` as const;
-  const { data: log = [] } = useAll<DemandLogEntry>(`/${topic}/log`, topic);
-  const { data: allComments = [] } = useAll<DemandComment>(`/${topic}/comments`, topic);
+  const { data: log = [], error: logError } = useAll<DemandLogEntry>(`/${topic}/log`, topic);
+  const { data: allComments = [], error: commentsError } = useAll<DemandComment>(`/${topic}/comments`, topic);
   const offered = useOffered(`/${topic}`, { topic }, stage);
   const place = usePlace(demand, stage, log);
-  const [quote, setQuote] = useDraft<string>(`/${topic}/quote/${stage}`);
+  const [quote, setQuote] = useDraft<Quote>(`/${topic}/quote/${stage}`);
   const commentBox = useRef<HTMLTextAreaElement>(null);
 
   const { view, revision, latest, since, go } = place;
@@ -32,12 +32,12 @@ export function DocumentPage({ demand, stage }: { demand: DemandRecord; stage: S
   const comments = allComments.filter((comment) => comment.stage === stage);
   const quotes = [
     ...comments.flatMap((comment) => (comment.revision === revision ? (comment.quote ?? []) : [])),
-    quote ?? '',
+    quote?.revision === revision ? quote.text : '',
   ];
   const isBeingWritten = demand.cursor === stage && demand.status === 'orchestrating';
 
   function commentOn(passage: string): void {
-    setQuote(passage);
+    setQuote({ text: passage, revision });
     commentBox.current?.focus();
   }
 
@@ -69,6 +69,7 @@ export function DocumentPage({ demand, stage }: { demand: DemandRecord; stage: S
         )}
       </div>
       <div className="rail">
+        <RefusalNote refusal={logError ?? commentsError} />
         {/* Beside the editor, a decision would seem to be on the text that is being typed. */}
         {view !== 'edit' && (
           <Decision

@@ -5,6 +5,7 @@ import { useBase } from '../../api/reading';
 import type { Letter, RunBodies, RunRecord } from '../../api/types';
 import { Reply } from '../../commands/reply';
 import { Section } from '../../parts/page';
+import { RefusalNote } from '../../parts/refusal';
 import { Timeline } from '../../parts/timeline';
 
 const PARTNERS_MS = 1500;
@@ -17,7 +18,7 @@ async function readAll(path: string, after = 0): Promise<Letter[]> {
 export function Mail({ run: { id, status }, isOffered }: { run: RunRecord; isOffered: boolean }): ReactNode {
   const route = `/runs/${id}/mail`;
   const path = useBase() + route;
-  const { data: letters = [] } = useQuery({
+  const { data: letters = [], error } = useQuery({
     queryKey: [path],
     queryFn: () => readAll(path),
     meta: { topic: `runs/${id}` },
@@ -27,10 +28,11 @@ export function Mail({ run: { id, status }, isOffered }: { run: RunRecord; isOff
   const choice = { label: 'Send', command: (body: string) => ({ route, body: { body } satisfies RunBodies['mail'] }) };
   return (
     <Section title="Mail">
+      <RefusalNote refusal={error} />
       {letters.length > 0 ? (
         <Timeline moments={letters.map(({ at, from, to, body }) => ({ at, actor: from, did: `to ${to}`, body }))} />
       ) : (
-        <p className="quiet">No letters.</p>
+        !error && <p className="quiet">No letters.</p>
       )}
       <Reply name={route} label="Write to the agent" choices={isOffered ? [choice] : []} />
     </Section>
