@@ -11,9 +11,14 @@ export const PROGRAM = path.join(ROOT, 'dist', 'cli', 'main.js');
 
 export const newFolder = () => mkdtempSync(path.join(os.tmpdir(), 'sluice-test-'));
 
+/** A port is still free until the program that it was chosen for has started. */
+const chosen = new Set();
+
 /** Below the ports that the system hands out, and in even thousands, as Temporal's UI takes the one 1000 higher. */
 export async function unusedPort() {
   const port = 2000 * randomInt(6, 16) + randomInt(1000);
+  if (chosen.has(port)) return unusedPort();
+  chosen.add(port);
   const server = net.createServer();
   try {
     await once(server.listen(port, '127.0.0.1'), 'listening');
