@@ -1,5 +1,6 @@
 /** What fifty open tabs of the console cost the service. */
 import assert from 'node:assert';
+import http from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import type { BrowserContext, Page } from 'playwright-core';
@@ -12,8 +13,9 @@ const RECORDS = 10;
 const CHANGES = 15;
 const IDLE_MS = 15_000;
 const ROUNDS = 10;
-/** Three of the tabs' looks. */
-const ROUND_MS = 2700;
+/** The console's own pace. */
+const LOOK_MS = 900;
+const ROUND_MS = 3 * LOOK_MS;
 const SETTLE_MS = 1000;
 
 const ISSUE = { title: 'The receipt shows the wrong date', prompt: 'Mend it', labels: ['bug'] };
@@ -51,20 +53,41 @@ async function commandTimes(rig: Rig): Promise<number[]> {
   return times;
 }
 
-/** The browser is frozen for every other round, so that both kinds of round meet the same machine. */
-async function withAndWithout(rig: Rig, context: BrowserContext): Promise<[number[], number[]]> {
+/** What an idle tab keeps asking, with its own headers and cookie, to be sent with no browser. */
+async function lookOf(page: Page, agent: http.Agent): Promise<() => void> {
+  const request = await page.waitForRequest(/\/versions\?/);
+  const headers = await request.allHeaders();
+  return () =>
+    void http.get(request.url(), { headers, agent }, (reply) => assert.equal(reply.resume().statusCode, 200));
+}
+
+/** Each kind of round takes its turn, so that all meet the same machine. The browser is frozen for two of the three. */
+async function medianTimes(
+  rig: Rig,
+  context: BrowserContext,
+): Promise<[here: number, elsewhere: number, none: number]> {
   const session = await (context.browser() ?? assert.fail()).newBrowserCDPSession();
   const { processInfo } = await session.send('SystemInfo.getProcessInfo');
   // Playwright starts it as the leader of a process group.
   const { id: leader } = processInfo.find(({ type }) => type === 'browser') ?? assert.fail();
-  const round = async (): Promise<[number[], number[]]> => {
-    const watched = await commandTimes(rig);
+  const agent = new http.Agent({ keepAlive: true });
+  const looks = await Promise.all(context.pages().map((page) => lookOf(page, agent)));
+  async function round(): Promise<[number[], number[], number[]]> {
+    const here = await commandTimes(rig);
     process.kill(-leader, 'SIGSTOP');
-    return [watched, await commandTimes(rig).finally(() => process.kill(-leader, 'SIGCONT'))];
-  };
+    try {
+      const looking = setInterval(() => looks.forEach((look) => look()), LOOK_MS);
+      const elsewhere = await commandTimes(rig).finally(() => clearInterval(looking));
+      return [here, elsewhere, await commandTimes(rig)];
+    } finally {
+      process.kill(-leader, 'SIGCONT');
+    }
+  }
   await round(); // Warms up
   const rounds = await repeat(ROUNDS, round);
-  return [rounds.flatMap(([watched]) => watched), rounds.flatMap(([, alone]) => alone)];
+  agent.destroy();
+  const medianOf = (kind: 0 | 1 | 2): number => median(rounds.flatMap((times) => times[kind]));
+  return [medianOf(0), medianOf(1), medianOf(2)];
 }
 
 export async function measureTabs(rig: Rig, temporal: Client): Promise<void> {
@@ -79,17 +102,20 @@ export async function measureTabs(rig: Rig, temporal: Client): Promise<void> {
     const before = await eventsIn(temporal);
     await sleep(IDLE_MS);
     const grown = (await eventsIn(temporal)) - before;
-    const [watched, alone] = await withAndWithout(rig, context);
+    const [here, elsewhere, none] = await medianTimes(rig, context);
     const delays = await delaysOfChanges(rig, routes[0] ?? '', context.pages()[0] ?? assert.fail());
     console.table({
       [`${TABS} tabs`]: {
         'events in 15 idle s': grown,
         'ms until a change shows': rounded(median(delays), 0),
         'at most': rounded(Math.max(...delays), 0),
-        "a command's ms": rounded(median(watched)),
-        'with no tab': rounded(median(alone)),
-        ratio: rounded(median(watched) / median(alone), 2),
       },
     });
+    const row = (ms: number): object => ({
+      "a command's ms": rounded(ms),
+      'with no tab': rounded(none),
+      ratio: rounded(ms / none, 2),
+    });
+    console.table({ "the tabs' requests alone": row(elsewhere), 'with their browser on the same cores': row(here) });
   });
 }

@@ -152,7 +152,7 @@ describeInBrowser('a reviewer', () => {
       route.fulfill({ status: 500, contentType: 'application/problem+json', json }),
     );
     await tab.open(`/demands/${id}/documents/prd`);
-    await tab.sees(json.detail, tab.page.getByRole('alert'));
+    expect(await tab.page.getByRole('alert').innerText()).toMatch(/a page of the comments is missing/i);
     await tab.page.close();
     await tab.expectRefused(500);
   });

@@ -163,6 +163,9 @@ describeInBrowser('steering', () => {
     await tab.box('Your comment').fill('Mail can wait');
     await tab.button('Comment').click();
     await tab.sees('Nothing waits on a person');
+    expect(await ana.all(`/issues/${issues['T-1']}/comments`)).toMatchObject([
+      { actor: 'rita', body: 'Mail can wait' },
+    ]);
   });
 
   test("the inbox retries a webhook's failed events", async () => {

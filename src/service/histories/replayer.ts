@@ -82,7 +82,9 @@ export async function* replayRuns(
     decode: async (payloads) => (await hearing?.decode(payloads)) ?? payloads,
   };
   const note = (_info: unknown, json: string): void => hearing?.trail.take(JSON.parse(json) as Note);
-  const carried = (_info: unknown, json: string): void => void (hearing && (hearing.trail.carried = json));
+  const carried = (_info: unknown, json: string): void => {
+    if (hearing) hearing.trail.carried = json;
+  };
   const options = {
     workflowBundle: bundle,
     replayName: withRecords ? REPLAY_QUEUES.records : REPLAY_QUEUES.verdicts,
