@@ -59,6 +59,7 @@ async function costsAt(rig: Rig, size: number): Promise<Record<string, Cost>> {
   };
   const kibibytes = (file: string): number => rounded(statSync(file).size / 1024, 0);
   console.log(`At ${size}, the export has ${kibibytes(history)} KiB, and the backup ${kibibytes(backup)} KiB`);
+  console.log(`The service's own peak is ${rounded(rig.peakMegabytes(), 0)} MB`);
   return costs;
 }
 
