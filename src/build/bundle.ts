@@ -10,19 +10,15 @@ const SHORT_STACKS = 'Error.stackTraceLimit = 3;';
 /** Bundles the workflows of a compiled tree. */
 export async function workflowBundle(dist: string): Promise<string> {
   const inTree = (file: string): string => require.resolve(path.join(dist, file));
+  const workflowsPath = inTree('workflows');
+  const payloadConverterPath = inTree('workflows/payload-converter');
+  const interceptors = inTree('workflows/interceptors');
   const { code } = await bundleWorkflowCode({
-    workflowsPath: inTree('workflows'),
-    payloadConverterPath: inTree('workflows/payload-converter'),
-    workflowInterceptorModules: [inTree('workflows/interceptors')],
-    // These hold no state, so all cached workflows can share one copy.
-    preloadModules: [
-      'workflows/shell/validators',
-      'domain/demand/rules',
-      'domain/delivery/rules',
-      'domain/run/rules',
-      'domain/board/rules',
-      'domain/board/queries',
-    ].map(inTree),
+    workflowsPath,
+    payloadConverterPath,
+    workflowInterceptorModules: [interceptors],
+    // All workflows share one copy of the code, so no module may keep a workflow's state in a variable of its own.
+    preloadModules: [workflowsPath, payloadConverterPath, interceptors],
     logger: new DefaultLogger('ERROR'),
   });
   // On the first line, so that the source map still holds.

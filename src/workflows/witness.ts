@@ -44,6 +44,7 @@ const isReplay = (): boolean => Object.values(REPLAY_QUEUES).some((name) => work
 
 const tell = (note: Note): void => proxySinks<Sinks>().witness.note(JSON.stringify(note));
 
+/** All workflows share these, which is safe because a replay takes one run at a time. */
 let door: Door | undefined;
 let endTask: (() => void) | undefined;
 
@@ -58,6 +59,7 @@ function through<Result>(opened: Door, handle: () => Result): Result {
 
 export function witnessInterceptors(): WorkflowInterceptors {
   if (!isReplay()) return {};
+  endTask = undefined;
   const signals = new Map<string, number>();
   function signalDoor(name: string): Door {
     const index = signals.get(name) ?? 0;
