@@ -82,8 +82,16 @@ function parse(text: string, fault: () => HistoryError): object {
   }
 }
 
+const cut = (): HistoryError => damaged('it is cut short or damaged');
+
+/** A run's JSON is let go of here, as it would otherwise be held for the whole of the run's replay. */
+function lineIn(text: string): Exclude<Line, { run_id: string }> | Pick<Run, 'run_id' | 'events'> {
+  const line = parse(text, cut) as Line;
+  if (!('run_id' in line)) return line;
+  return { run_id: line.run_id, events: checked(line, (why) => damaged(`the run ${line.run_id} is damaged: ${why}`)) };
+}
+
 async function* exportedRuns(heading: string, lines: AsyncIterable<string>): AsyncGenerator<Run, void> {
-  const cut = (): HistoryError => damaged('it is cut short or damaged');
   const { version, workflow_id } = parse(heading, cut) as Partial<Extract<Line, { format: string }>>;
   if (typeof version !== 'number' || typeof workflow_id !== 'string') throw cut();
   if (version > VERSION)
@@ -93,15 +101,14 @@ async function* exportedRuns(heading: string, lines: AsyncIterable<string>): Asy
   let [runs, hasEnded] = [0, false];
   for await (const text of lines) {
     if (hasEnded) throw damaged('it goes on after its end');
-    const line = parse(text, cut) as Line;
+    const line = lineIn(text);
     if ('blob' in line) {
       const bytes = Buffer.from(String(line.base64), 'base64');
       if (sha256Of(bytes) !== line.blob) throw damaged(`its blob ${line.blob} is damaged`);
       blobs.set(`sha256/${line.blob}`, bytes);
     } else if ('run_id' in line) {
-      const events = checked(line, (why) => damaged(`the run ${line.run_id} is damaged: ${why}`));
       const own = blobs;
-      yield { workflow_id, run_id: line.run_id, events, blobs: { get: (key) => Promise.resolve(own.get(key)) } };
+      yield { workflow_id, ...line, blobs: { get: (key) => Promise.resolve(own.get(key)) } };
       blobs = new Map();
       runs += 1;
     } else if ((line as { runs?: number }).runs === runs) hasEnded = true;

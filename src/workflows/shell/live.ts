@@ -25,7 +25,7 @@ import { taskMs } from './task-time';
 const HISTORY_EVENTS = 500;
 const HISTORY_BYTES = 4 * 1024 * 1024;
 /** A large state takes long to carry on, so it gets longer runs. */
-const STATE_BYTES_PER_EVENT = 2048;
+const STATE_BYTES_PER_EVENT = 4096;
 /** Large payloads are in the blob store, so the history's size does not show them. */
 const GROWTH_BYTES = 2 * 1024 * 1024;
 
