@@ -4,6 +4,7 @@ import http from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import type { BrowserContext, Page } from 'playwright-core';
+import { LOOK_MS } from '../src/console/api/pace';
 import { signedIn } from './browser';
 import { PROJECT, type Rig } from './rig';
 import { median, repeat, rounded, time } from './timing';
@@ -13,8 +14,6 @@ const RECORDS = 10;
 const CHANGES = 15;
 const IDLE_MS = 15_000;
 const ROUNDS = 10;
-/** The console's own pace. */
-const LOOK_MS = 900;
 const ROUND_MS = 3 * LOOK_MS;
 const SETTLE_MS = 1000;
 

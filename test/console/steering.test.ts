@@ -153,6 +153,24 @@ describeInBrowser('steering', () => {
     await tab.sees('Export invoices', tab.page.getByRole('group', { name: 'Prompt' }));
   });
 
+  test("a page says so when an issue's comments or a run's mail cannot be read", async () => {
+    const ana = service.ana.in('steered');
+    const issue = await ana.post('/issues', anIssue());
+    const run = await runOf(ana, (await ana.post('/demands', { title: 'Vouchers' })).id);
+    const tab = await signedIn('rita', 'reviewer');
+    const json = { status: 500, code: 'internal', detail: 'a page is missing' };
+    await tab.page.route(/\/(comments|mail)\?/, (route) =>
+      route.fulfill({ status: 500, contentType: 'application/problem+json', json }),
+    );
+    for (const page of [`/issues/${issue.id}`, `/runs/${run.id}`]) {
+      await tab.open(page, 'steered');
+      expect(await tab.page.getByRole('alert').innerText()).toMatch(/a page is missing/i);
+    }
+    await tab.page.close();
+    await tab.expectRefused(500);
+    await ana.post(`/runs/${run.id}/stop`);
+  });
+
   test('the inbox takes the comment that lets a merged issue be after its task was revised', async () => {
     const [ana, bot] = [service.ana.in('revised'), service.bot.in('revised')];
     const { id, issues } = await postAndExecute(ana, 'Gift cards', ['T-1: Issue a card', 'T-2: Redeem a card']);

@@ -5,7 +5,6 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { sha256Of } from '../../src/adapters/blobs/content';
-import { CONSOLE_HEADER, SIGN_IN_PATH } from '../../src/api/sign-in.schema';
 import { backUp } from '../../src/service/backup/back-up';
 import { restore, survey } from '../../src/service/backup/restore';
 import { writeBackup } from '../../src/service/backup/write';
@@ -16,6 +15,7 @@ import { describeOnGitea, useGitea } from '../support/gitea';
 import { installationOf } from '../support/installation';
 import { newFolder, Process, PROGRAM } from '../support/processes';
 import { Service } from '../support/service';
+import { FROM_CONSOLE, signIn } from '../support/sign-in';
 import { BUILDS, plainRepository, Shop, shopSettings } from '../support/shops';
 import {
   anIssue,
@@ -34,10 +34,6 @@ const SECRET = 'the secret of both installations';
 /** Each record costs time after the restore. */
 const TRAFFIC_GAP_MS = 200;
 const KEY = { 'idempotency-key': 'order-17' };
-const FROM_CONSOLE = { [CONSOLE_HEADER]: '1', 'content-type': 'application/json' };
-
-const signIn = ({ url }, invite) =>
-  fetch(url + SIGN_IN_PATH, { method: 'POST', headers: FROM_CONSOLE, body: JSON.stringify({ invite }) });
 
 describeOnGitea('backup and restore', () => {
   const gitea = useGitea();
@@ -146,7 +142,7 @@ describeOnGitea('backup and restore', () => {
       ),
     );
     made.invite = (await admin.post('/v1/invites', { name: 'eve', role: 'reviewer' })).url.split('#')[1];
-    made.cookie = (await signIn(old, made.invite)).headers.get('set-cookie').split(';')[0];
+    made.cookie = (await signIn(old, { invite: made.invite })).headers.get('set-cookie').split(';')[0];
     made.revoked = await admin.post('/v1/tokens', { name: 'gone', role: 'reviewer' });
     await admin.succeed('DELETE', `/v1/tokens/${made.revoked.id}`);
     await Promise.all([stalls('builder'), stalls('check')]);
@@ -232,7 +228,7 @@ describeOnGitea('backup and restore', () => {
     for (const { id, detail } of large) expect((await ana.get(`/tasks/${id}`)).detail === detail).toBe(true);
     expect((await new Caller(next.url, revoked.token).attempt('GET', '/v1/me')).detail).toContain('revoked');
     const me = await fetch(`${next.url}/v1/me`, { headers: { ...FROM_CONSOLE, cookie: made.cookie } });
-    expect([(await me.json()).name, (await signIn(next, made.invite)).status]).toEqual(['eve', 401]);
+    expect([(await me.json()).name, (await signIn(next, { invite: made.invite })).status]).toEqual(['eve', 401]);
   });
 
   test('the records that were made during the backup agree with the inbox and the board', async () => {

@@ -1,6 +1,5 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { CONSOLE_HEADER, SIGN_IN_PATH } from '../../src/api/sign-in.schema';
 import { runOf, scriptedAgent } from '../support/agents';
 import { expectRepliesAsDescribed } from '../support/described';
 import { Halves } from '../support/halves';
@@ -8,6 +7,7 @@ import { eventsOf, runsOf } from '../support/histories';
 import { unusedPort } from '../support/processes';
 import { newRepository } from '../support/repository';
 import { describeOnTemporal } from '../support/service';
+import { FROM_CONSOLE, signIn } from '../support/sign-in';
 import { anIssue, inboxOf, postToFirstGate } from '../support/steps';
 import { waitFor } from '../support/wait';
 import { linesOf, scrape, valueIn } from './reading';
@@ -261,11 +261,9 @@ describeOnTemporal('an API and a worker, each a process, with webhooks', () => {
 
   test("a token's rate limit holds over REST, MCP and its cookie, and leaves other tokens alone", async () => {
     const agent = await api.tokenFor('bot', 'worker');
-    const fromConsole = { [CONSOLE_HEADER]: '1', 'content-type': 'application/json' };
-    const body = JSON.stringify({ token: ana.token });
-    const signIn = await fetch(api.url + SIGN_IN_PATH, { method: 'POST', headers: fromConsole, body });
-    const cookie = signIn.headers.get('set-cookie').split(';')[0];
-    const byCookie = () => fetch(`${api.url}/v1/me`, { headers: { ...fromConsole, cookie } });
+    const signedIn = await signIn(api, { token: ana.token });
+    const cookie = signedIn.headers.get('set-cookie').split(';')[0];
+    const byCookie = () => fetch(`${api.url}/v1/me`, { headers: { ...FROM_CONSOLE, cookie } });
     const byMcp = () =>
       agent.request(
         'POST',

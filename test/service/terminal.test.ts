@@ -1,6 +1,6 @@
-import { CONSOLE_HEADER, SIGN_IN_PATH } from '../../src/api/sign-in.schema';
 import { terminalAt } from '../cli/sluice';
 import { describeOnTemporal, Service } from '../support/service';
+import { signIn } from '../support/sign-in';
 import { waitFor } from '../support/wait';
 
 const LINK = /signs you in to the console as admin, once:\n\S+#(\S+)/;
@@ -19,11 +19,7 @@ describeOnTemporal('sluice serve', () => {
     const [, invite] = await waitFor(() => LINK.exec(service.process.stdout));
     await waitFor(() => service.process.stdout.includes('INFO'));
     expect(service.process.stdout).not.toMatch(/^{/m);
-    const reply = await fetch(service.url + SIGN_IN_PATH, {
-      method: 'POST',
-      headers: { [CONSOLE_HEADER]: '1', 'content-type': 'application/json' },
-      body: JSON.stringify({ invite }),
-    });
+    const reply = await signIn(service, { invite });
     expect(await reply.json()).toMatchObject({ name: 'admin', role: 'admin' });
   });
 });

@@ -2,9 +2,9 @@
 import { useQuery, type Query } from '@tanstack/react-query';
 import { queryClient } from './cache';
 import { get, withQuery, type Refusal } from './http';
+import { LOOK_MS } from './pace';
 import type { VersionsReply } from './types';
 
-const LOOK_MS = 900;
 const LIVE_KEY = 'live';
 
 /** The version of its topic that a query was last read at, or after. */

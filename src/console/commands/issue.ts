@@ -1,6 +1,7 @@
 import type { IssueBodies, ProjectRecord } from '../api/types';
 import { shortHash } from '../parts/words';
 import { actionsAt, reason, type Action, type Field } from './action';
+import type { Choice } from './reply';
 
 const criteria = (known: string[] = [], isOptional = false): Field<'acceptance_criteria'> => ({
   name: 'acceptance_criteria',
@@ -24,6 +25,11 @@ export const newIssue = ({ labels }: ProjectRecord): Action[] =>
       ],
     },
   });
+
+export const commentOnIssue = (id: string): Choice => ({
+  label: 'Comment',
+  command: (body) => ({ route: `/issues/${id}/comment`, body: { body } satisfies IssueBodies['comment'] }),
+});
 
 export interface Known {
   id: string;

@@ -3,12 +3,12 @@ import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { inboxId } from '../../domain/address';
 import { usePages } from '../api/reading';
-import type { IssueBodies, ProjectRecord, RowBodies, Wait } from '../api/types';
+import type { ProjectRecord, RowBodies, Wait } from '../api/types';
 import type { Action } from '../commands/action';
 import { Answer } from '../commands/answer';
 import { CommandBar } from '../commands/bar';
 import { demandActions, stageActions } from '../commands/demand';
-import { issueActions } from '../commands/issue';
+import { commentOnIssue, issueActions } from '../commands/issue';
 import { useOffered } from '../commands/offered';
 import { Reply } from '../commands/reply';
 import { moveRow, rowActions } from '../commands/row';
@@ -117,10 +117,6 @@ function Entry({ wait, isGone, onDone }: { wait: Wait; isGone: boolean; onDone: 
     label: 'Answer',
     command: (answer: string) => ({ route: `${record}/answer`, body: { answer } satisfies RowBodies['answer'] }),
   };
-  const comment = {
-    label: 'Comment',
-    command: (body: string) => ({ route: `${record}/comment`, body: { body } satisfies IssueBodies['comment'] }),
-  };
   return (
     <>
       <Status state={isGone ? 'answered' : kind} tone={isGone ? 'idle' : FAULTS.includes(kind) ? 'bad' : 'warn'} />
@@ -161,7 +157,7 @@ function Entry({ wait, isGone, onDone }: { wait: Wait; isGone: boolean; onDone: 
           <Reply
             name={`${record}/comment`}
             label="Your comment"
-            choices={!isGone && offered.includes('comment') ? [comment] : []}
+            choices={!isGone && offered.includes('comment') ? [commentOnIssue(subject)] : []}
             onDone={onDone}
           />
         )}

@@ -3,9 +3,9 @@ import { Link } from 'wouter';
 import { workflowId } from '../../domain/address';
 import { counted } from '../../domain/text';
 import { useAll, useRead } from '../api/reading';
-import type { IssueBodies, IssueComment, IssueLogEntry, IssueRecord } from '../api/types';
+import type { IssueComment, IssueLogEntry, IssueRecord } from '../api/types';
 import { CommandBar } from '../commands/bar';
-import { issueActions } from '../commands/issue';
+import { commentOnIssue, issueActions } from '../commands/issue';
 import { useOffered } from '../commands/offered';
 import { Reply } from '../commands/reply';
 import { Loaded } from '../parts/loaded';
@@ -156,11 +156,6 @@ function Activity({ id, mayComment }: { id: string; mayComment: boolean }): Reac
   const topic = `issues/${id}` as const;
   const log = useAll<IssueLogEntry>(`/${topic}/log`, topic);
   const { data: comments = [], error } = useAll<IssueComment>(`/${topic}/comments`, topic);
-  const route = `/${topic}/comment`;
-  const choice = {
-    label: 'Comment',
-    command: (body: string) => ({ route, body: { body } satisfies IssueBodies['comment'] }),
-  };
   return (
     <Section title="Log and comments">
       <RefusalNote refusal={error} />
@@ -171,7 +166,7 @@ function Activity({ id, mayComment }: { id: string; mayComment: boolean }): Reac
           />
         )}
       </Loaded>
-      <Reply name={route} label="Your comment" choices={mayComment ? [choice] : []} />
+      <Reply name={`/${topic}/comment`} label="Your comment" choices={mayComment ? [commentOnIssue(id)] : []} />
     </Section>
   );
 }
