@@ -84,7 +84,7 @@ export class Batcher {
     this.#queues.delete(id);
   }
 
-  /** Those that the reply had no room for stay unanswered, and go with the next batch. */
+  /** Those that the reply had no room for stay unanswered, and are repeated with the next batch. */
   async #deliver(target: Target, batch: Waiter[]): Promise<void> {
     const messages = batch.map((order, index) =>
       order.policy === batch[index - 1]?.policy ? order.message : withPolicy(order),

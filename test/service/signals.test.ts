@@ -94,6 +94,19 @@ describeOnTemporal('commands as signals', () => {
     await waitsAt(service.ana, before.id, 'techspec');
   });
 
+  test('a batch is applied whole, however little of it the reply has room for', async () => {
+    const { id } = await service.ana.post('/issues', { ...anIssue(), prompt: 'x'.repeat(90_000) });
+    const bodies = Array.from({ length: 8 }, (_, n) => `Remark ${n}`);
+    const batch = bodies.map((body) => ({ name: 'comment', argument: { body, actor: ana, command_id: body } }));
+    const comments = async () => (await service.ana.all(`/issues/${id}/comments`)).map(({ body }) => body);
+    expect(await handleOf('issue', id).executeUpdate('commands', { args: [batch] })).toHaveLength(3);
+    expect(await comments()).toEqual(bodies);
+
+    const later = bodies.map((body) => `${body}, again`);
+    await Promise.all(later.map((body) => service.ana.post(`/issues/${id}/comment`, { body })));
+    expect((await comments()).slice(bodies.length).toSorted()).toEqual(later);
+  });
+
   test("Temporal's cancellation ends no record", async () => {
     const { id } = await postToFirstGate(service.ana, 'Not canceled');
     await handleOf('demand', id).cancel();

@@ -14,7 +14,10 @@ import { witness } from '../witness';
 import { now, type Entity } from './entity';
 import { checkShape } from './shape';
 
-/** A reply stops growing here, and the sender brings the rest of its batch again. */
+/**
+ * A reply stops growing here, and the sender gets the other verdicts by repeating those commands. They are decided all
+ * the same, or a release with longer records would replay a batch in part.
+ */
 const REPLY_CHARS = 200 * 1024;
 
 /** Opens the two doors for commands, and the queries that every entity answers. */
@@ -34,8 +37,9 @@ export function openDoors<State, Command extends AnyCommand, Event>(
     const outcomes: Outcome[] = [];
     let chars = 0;
     for (const { name, argument } of messages) {
-      if (chars > REPLY_CHARS) break;
-      const outcome = entity.outcomeOf(entity.receive(name, argument), now());
+      const verdict = entity.receive(name, argument);
+      if (chars > REPLY_CHARS) continue;
+      const outcome = entity.outcomeOf(verdict, now());
       outcomes.push(outcome);
       if (messages.length > 1) chars += JSON.stringify(outcome).length;
     }
