@@ -102,7 +102,7 @@ describeOnGitea('backup and restore', () => {
     renameSync(blob, aside);
     await expect(backUp(installationOf(old), file)).rejects.toThrow(fault);
     expect([readFileSync(file), readdirSync(folder)]).toEqual([earlier, files]);
-    expect((await backUp(installationOf(old), file, { skipMissing: true })).skipped).toEqual([fault]);
+    expect((await backUp(installationOf(old), file, { allowMissing: true })).missing).toEqual([fault]);
     renameSync(aside, blob);
 
     await pass(old.rui, made.gated.id, 'prd');

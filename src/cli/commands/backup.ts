@@ -15,12 +15,12 @@ function backupCommand(): Command {
     .description(`${summary}. Meanwhile the service takes commands, and their effects wait.${DIRECT}`)
     .argument('<file>', 'An earlier one is replaced once the new one is whole')
     .option('--final', 'For a move: the effects of this installation stay on hold')
-    .option('--skip-missing', 'Do without blobs that are missing or damaged')
+    .option('--allow-missing', 'Do without blobs that are missing or damaged')
     .addOption(jsonOption());
   return withExamples(command, 'backup sluice.backup', 'backup --final sluice.backup').action(backup);
 }
 
-async function backup(file: string, options: Options & { final?: boolean; skipMissing?: boolean }): Promise<void> {
+async function backup(file: string, options: Options & { final?: boolean; allowMissing?: boolean }): Promise<void> {
   const { withInstallation } = await import('../../service/operator.js');
   const { backUp } = await import('../../service/backup/back-up.js');
   const { HOW_TO_LIFT } = await import('../../service/backup/hold.js');
@@ -31,7 +31,7 @@ async function backup(file: string, options: Options & { final?: boolean; skipMi
       throw signal.aborted ? new Failure('interrupted, and no backup was made') : error;
     },
   );
-  for (const fault of made.skipped) remark(`Left out: ${fault}`);
+  for (const fault of made.missing) remark(`Left out: ${fault}`);
   if (options.json) printJson({ file, ...made });
   else printView(`Wrote ${inWords(made)} to ${file}`, (line) => [line]);
   if (options.final) remark(`This installation stays on hold. To use it again, ${HOW_TO_LIFT}`);

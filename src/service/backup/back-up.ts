@@ -16,15 +16,15 @@ const NAMED_FAULTS = 10;
 export interface BackupOptions {
   /** The installation stays on hold, so that it does nothing which the restored one would do again. */
   final?: boolean;
-  skipMissing?: boolean;
+  allowMissing?: boolean;
   signal?: AbortSignal;
 }
 
 export async function backUp(
   { workflows, blobs, secret }: Pick<Installation, 'workflows' | 'blobs' | 'secret'>,
   file: string,
-  { final, skipMissing, signal }: BackupOptions = {},
-): Promise<Counts & { skipped: string[] }> {
+  { final, allowMissing, signal }: BackupOptions = {},
+): Promise<Counts & { missing: string[] }> {
   await checkWorker(workflows);
   const id = randomUUID();
   const hold = await Hold.take(workflows, { id, purpose: 'backup', lease_ms: LEASE_MS });
@@ -40,7 +40,7 @@ export async function backUp(
     await hold.check();
     if (!final) await hold.end();
     yield* copy.bulk();
-    if (!skipMissing) refuseFaults(copy.faults());
+    if (!allowMissing) refuseFaults(copy.faults());
   }
 
   try {
@@ -48,7 +48,7 @@ export async function backUp(
     const header = { sluice_backup: BACKUP_FORMAT, id, made_at, secret_fingerprint: fingerprintOfSecret(secret) };
     const counts = await writeBackup(file, header, entries(), signal);
     if (final) await hold.keep();
-    return { ...counts, skipped: copy.faults() };
+    return { ...counts, missing: copy.faults() };
   } catch (error) {
     // Where Temporal is away, the hold runs out by itself.
     await hold.end().catch(() => undefined);
@@ -94,7 +94,7 @@ async function read(workflows: Workflows, { kind, workflowId }: Listed, copy: Bl
 function refuseFaults(faults: string[]): void {
   if (faults.length === 0) return;
   const more = faults.length > NAMED_FAULTS ? [`and ${faults.length - NAMED_FAULTS} more`] : [];
-  const remedy = 'Put them back from a copy of the blob store, or pass --skip-missing to do without.';
+  const remedy = 'Put them back from a copy of the blob store, or pass --allow-missing to do without.';
   const lines = [...faults.slice(0, NAMED_FAULTS), ...more].map((fault) => `  ${fault}`);
   throw new SetupError(['no backup was made, as records need blobs that are not there:', ...lines, remedy].join('\n'));
 }
