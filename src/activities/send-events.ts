@@ -7,6 +7,7 @@ import { pathOf } from '../domain/address';
 import { durationOf } from '../domain/duration';
 import type { SendEvents } from '../domain/effect';
 import type { Attempt, WebhookEvent } from '../domain/webhooks/commands.schema';
+import type { SluiceEvent } from '../domain/webhooks/record.schema';
 import { kindOf, subjectOf } from '../domain/webhooks/receiver';
 import { reportOf, type Result } from '../workflows/protocol';
 
@@ -52,7 +53,8 @@ export async function sendEvents(
 function bodyOf(event: WebhookEvent, project: string, publicUrl: string): string {
   const { id, sequence, type, at, subject, external_ref, status, outcome } = event;
   const url = publicUrl + pathOf(project, kindOf(event), subject);
-  return JSON.stringify({ id, sequence, type, at, project, subject, external_ref, status, outcome, url });
+  const body: SluiceEvent = { id, sequence, type, at, project, subject, external_ref, status, outcome, url };
+  return JSON.stringify(body);
 }
 
 /** Gives the fault, if any. Unlike `fetch`, this follows no redirect, takes any port, and sends an address's login. */

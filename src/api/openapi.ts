@@ -3,6 +3,7 @@ import { RowRecord } from '../domain/board/record.schema';
 import { DemandRecord } from '../domain/demand/record.schema';
 import { IssueRecord } from '../domain/issue/record.schema';
 import { RunRecord } from '../domain/run/record.schema';
+import { SluiceEvent } from '../domain/webhooks/record.schema';
 import { admission, Message } from './mcp/admission';
 import { mediaTypeOf, PlainText, type Operation } from './operation';
 import { Problem } from './problem';
@@ -141,6 +142,21 @@ function signInRoute(): object {
   };
 }
 
+function eventDelivery(): object {
+  const signed = ['webhook-id', 'webhook-timestamp', 'webhook-signature'];
+  return {
+    post: {
+      operationId: 'event',
+      summary: "What Sluice sends to each of a project's webhooks",
+      tags: ['webhook'],
+      security: [],
+      parameters: signed.map((name) => ({ ...header(name, 'As Standard Webhooks defines it'), required: true })),
+      requestBody: { required: true, content: contentOf(SluiceEvent) },
+      responses: { '2XX': { description: 'Taken. After any other answer it is sent again' } },
+    },
+  };
+}
+
 export function openApiDocument(operations: Operation[]): object {
   const paths: Record<string, object> = {
     '/healthz': openRoute('health', 'Say that the process lives', Health),
@@ -159,6 +175,7 @@ export function openApiDocument(operations: Operation[]): object {
     info: { title: 'Sluice', version: '1', description: 'Demands, their gates and their issues, on Temporal.' },
     security: [{ token: [] }],
     paths,
+    webhooks: { event: eventDelivery() },
     components: {
       securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
       schemas: Object.fromEntries(Object.entries(COMPONENTS).map(([name, schema]) => [name, jsonSchemaOf(schema)])),

@@ -1,15 +1,12 @@
 import type { z } from 'zod';
 import type { NewDemand as NewDemandSchema } from '../domain/demand/commands.schema';
-import type { WebhookEvent } from '../domain/webhooks/commands.schema';
 
 export type { Problem } from '../api/problem';
-export type { BoardRecord, RowRecord } from '../domain/board/record.schema';
+export type { BoardRecord, RowRecord as TaskRecord } from '../domain/board/record.schema';
 export type { DemandRecord, DemandSummary } from '../domain/demand/record.schema';
 export type { Stage } from '../domain/demand/stages';
 export type { IssueRecord } from '../domain/issue/record.schema';
 export type { RunRecord } from '../domain/run/record.schema';
+export type { SluiceEvent } from '../domain/webhooks/record.schema';
 
 export type NewDemand = z.infer<typeof NewDemandSchema>;
-
-/** The body of a webhook's delivery. */
-export type SluiceEvent = WebhookEvent & { project: string; url: string };

@@ -1,4 +1,4 @@
-/** What passes between workflows and the rest of Sluice. All of it is kept in histories, and its names are public. */
+/** What passes between workflows and the rest of Sluice. All of it is kept in histories, so its names are for good. */
 import { SLUICE, type Actor } from '../domain/actor';
 import type { Address } from '../domain/address';
 import type { Accepted, Refusal } from '../domain/decision';

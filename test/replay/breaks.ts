@@ -97,6 +97,12 @@ function resolvedPaths({ paths, components }) {
 export const routeBreaks = (old, now) =>
   each(resolvedPaths(old), resolvedPaths(now), 'route', (was, is, at) => each(was, is, at, operationBreaks));
 
+/** A receiver reads an event as a client reads an answer. */
+export const eventBreaks = (old, now) =>
+  each(old.webhooks, now.webhooks, 'webhook', (was, is, at) =>
+    contentBreaks(was.post.requestBody, is.post.requestBody, at, 'answer'),
+  );
+
 export const toolBreaks = (old, now) =>
   each(old, now, 'tool', (was, is, at) => [
     ...callerBreaks(was.callers, is.callers, at),

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { TOOLS, toolsFor } from '../../dist/api/mcp/tools';
 import { ROLES } from '../../src/domain/actor';
 import { ROOT } from '../support/processes';
-import { routeBreaks, toolBreaks } from './breaks';
+import { eventBreaks, routeBreaks, toolBreaks } from './breaks';
 import { KEPT, keptFolders } from './kept';
 
 const read = (...parts) => JSON.parse(readFileSync(path.join(...parts), 'utf8'));
@@ -28,21 +28,23 @@ beforeAll(() => {
     writeFileSync(path.join(KEPT, 'clients', file), `${JSON.stringify(value, undefined, 2)}\n`);
 });
 
-test.each(keptFolders('clients'))('the routes and the tools break no client of those in %s', (folder) => {
+test.each(keptFolders('clients'))('the routes, the events and the tools break no client of those in %s', (folder) => {
   expect(routeBreaks(read(KEPT, folder, 'openapi.json'), openApi)).toEqual([]);
+  expect(eventBreaks(read(KEPT, folder, 'openapi.json'), openApi)).toEqual([]);
   expect(toolBreaks(read(KEPT, folder, 'mcp-tools.json'), tools)).toEqual([]);
 });
 
 const ISSUES = '/v1/projects/{project}/issues';
 
-/** What a change to a copy of today's routes and tools would break. */
+/** What a change to a copy of today's routes, events and tools would break. */
 function breaksOf(change) {
   const [api, list] = JSON.parse(JSON.stringify([openApi, tools]));
   const { post, get } = api.paths[ISSUES];
   const body = post.requestBody.content['application/json'].schema;
   const tool = list.issues__create;
-  change({ api, post, get, body, issue: api.components.schemas.Issue, list, tool, input: tool.inputSchema });
-  return [...routeBreaks(openApi, api), ...toolBreaks(tools, list)];
+  const event = api.webhooks.event.post.requestBody.content['application/json'].schema;
+  change({ api, post, get, body, event, issue: api.components.schemas.Issue, list, tool, input: tool.inputSchema });
+  return [...routeBreaks(openApi, api), ...eventBreaks(openApi, api), ...toolBreaks(tools, list)];
 }
 
 test.each([
@@ -59,6 +61,8 @@ test.each([
   ['the freedom to leave a field out', ({ body }) => body.required.push('id'), 'id is now required'],
   ['room in a field', ({ body }) => (body.properties.title.maxLength = 80), 'title has a lower maxLength'],
   ['room in a list', ({ body }) => (body.properties.labels.items.enum = ['bug']), 'now takes only some values'],
+  ['a field of an event', ({ event }) => delete event.properties.url, /webhook event .* url is gone/],
+  ['a type of event', ({ event }) => event.properties.type.enum.shift(), 'demand.status_changed is gone'],
   ['a tool', ({ list }) => delete list.tasks__claim, 'tool tasks__claim is gone'],
   ['a tool from a role', ({ tool }) => (tool.callers = ['admin']), 'issues__create is closed to worker'],
   ['an argument', ({ input }) => delete input.properties.labels, 'issues__create labels is gone'],

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Time } from '../fields.schema';
+import { WebhookEvent } from './commands.schema';
 
 export const WebhookRecord = z.object({
   id: z.string(),
@@ -11,3 +12,7 @@ export const WebhookRecord = z.object({
   last_error: z.string().optional().describe('Of the latest attempt that failed'),
 });
 export type WebhookRecord = z.infer<typeof WebhookRecord>;
+
+/** The body of a webhook's delivery. */
+export const SluiceEvent = z.object({ ...WebhookEvent.shape, project: z.string(), url: z.string() });
+export type SluiceEvent = z.infer<typeof SluiceEvent>;

@@ -25,7 +25,7 @@ const Url = z
 
 export const RepositorySettings = z.strictObject({
   url: Url.describe("The repository's address, or for plain git any clone address or path"),
-  kind: ForgeKind.optional().describe('github for github.com, and else git, by default'),
+  kind: ForgeKind.optional().describe('By default github for https://github.com with a token_env, and else git'),
   token_env: Variable.optional().describe("The variable with the token of Sluice's account on the forge"),
   webhook_secret_env: Variable.optional().describe("The variable with the secret of the forge's webhook"),
   poll: Timespan.prefault('60s').describe('How often the forge is read'),
