@@ -11,12 +11,6 @@ const POSTS_AT_ONCE = 8;
 const DEMAND_EVERY = 10;
 const WORDS = 'The receipt shows the day on which the order was shipped. '.repeat(16);
 
-async function countOf(rig: Rig, list: string, cursor = ''): Promise<number> {
-  const route = `${PROJECT}/${list}?limit=500&cursor=${encodeURIComponent(cursor)}`;
-  const { items, next_cursor } = await rig.call<{ items: unknown[]; next_cursor?: string }>('GET', route);
-  return items.length + (next_cursor ? await countOf(rig, list, next_cursor) : 0);
-}
-
 /** A record is an open issue, or a demand at its first gate. With each, the board gets a row by an Update of its own. */
 async function fill(rig: Rig, size: number): Promise<void> {
   await repeat(size, () => rig.call('POST', `${PROJECT}/tasks`, { subject: 'Mend the receipt', detail: WORDS }));
@@ -25,7 +19,7 @@ async function fill(rig: Rig, size: number): Promise<void> {
       ? rig.call('POST', `${PROJECT}/demands`, { title: 'Show the day', description: WORDS })
       : rig.call('POST', `${PROJECT}/issues`, { title: 'Mend the receipt', prompt: WORDS, labels: ['bug'] });
   await Readable.from(Array(size).keys()).map(post, { concurrency: POSTS_AT_ONCE }).toArray();
-  while ((await countOf(rig, 'inbox')) < size / DEMAND_EVERY) await sleep(1000);
+  while ((await rig.count('inbox')) < size / DEMAND_EVERY) await sleep(1000);
 }
 
 async function inNewRig<Result>(measure: (rig: Rig) => Promise<Result>): Promise<Result> {
@@ -40,7 +34,7 @@ async function inNewRig<Result>(measure: (rig: Rig) => Promise<Result>): Promise
 
 async function costOfRestore(empty: Rig, file: string, size: number): Promise<Cost> {
   const cost = await empty.cost('restore', file);
-  const restored = (await countOf(empty, 'demands')) + (await countOf(empty, 'issues'));
+  const restored = (await empty.count('demands')) + (await empty.count('issues'));
   if (restored !== size) throw new Error(`${restored} records of ${size} were restored`);
   return cost;
 }

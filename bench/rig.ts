@@ -114,6 +114,13 @@ export class Rig {
     return this.#seat(`worker-${number}`, 'worker', number % this.#ports.length);
   }
 
+  /** The length of one of the project's lists. */
+  async count(list: string, cursor = ''): Promise<number> {
+    const route = `${PROJECT}/${list}?limit=500&cursor=${encodeURIComponent(cursor)}`;
+    const { items, next_cursor } = await this.call<{ items: unknown[]; next_cursor?: string }>('GET', route);
+    return items.length + (next_cursor ? await this.count(list, next_cursor) : 0);
+  }
+
   /** Waits for what a board's round left to do, so that it does not slow the bare round down. */
   async untilArchived(): Promise<void> {
     const count = (): number => readdirSync(this.folder, { recursive: true }).length;

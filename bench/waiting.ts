@@ -43,6 +43,9 @@ export async function measureWaiting(rig: Rig): Promise<void> {
   });
   console.table({ 'first page of demands': row(0), 'first page of the inbox': row(1) });
 
+  const waits = await rig.count('inbox');
+  if (waits !== LARGE) throw new Error(`the inbox has ${waits} of the ${LARGE} demands`);
+
   await sleep(SETTLE_MS);
   const before = rig.cpuMs();
   await sleep(IDLE_MS);

@@ -107,6 +107,18 @@ describeOnTemporal('commands as signals', () => {
     expect((await comments()).slice(bodies.length).toSorted()).toEqual(later);
   });
 
+  test('signals that never pause do not make a history too long to replay within a task', async () => {
+    const { id } = await service.ana.post('/issues', anIssue());
+    const handle = handleOf('issue', id);
+    const { runId } = await handle.describe();
+    let sent = 0;
+    while ((await handle.describe()).runId === runId)
+      await handle.signal('comment', { body: `Remark ${sent++}`, actor: ana });
+    const first = await service.temporal.workflow.getHandle(handle.workflowId, runId).describe();
+    expect(first.historyLength).toBeLessThan(2000);
+    expect(await service.ana.all(`/issues/${id}/comments`)).toHaveLength(sent);
+  });
+
   test("Temporal's cancellation ends no record", async () => {
     const { id } = await postToFirstGate(service.ana, 'Not canceled');
     await handleOf('demand', id).cancel();

@@ -11,8 +11,8 @@ import type { WebhookRecord } from '../webhooks/record.schema';
 import type { InboxCommand } from './commands.schema';
 import { afterReports, pageAfter, tallyOf, type Entry, type InboxPage, type Reports } from './entries';
 
-/** About what one event adds to the state. */
-const EVENT_BYTES = 300;
+/** About what one wait or event adds to the state. */
+const ITEM_BYTES = 300;
 
 export interface Inbox {
   entries: Entry[];
@@ -129,8 +129,8 @@ export const inboxRules: Rules<Inbox, InboxCommand, InboxEvent> = {
   packing: {
     pack: (inbox) => inbox,
     unpack: (packed) => (packed as Inbox | undefined) ?? EMPTY_INBOX,
-    bytes: (inbox) =>
-      inbox.receivers.reduce((sum, { waiting, failed }) => sum + waiting.length + failed.length, 0) * EVENT_BYTES,
+    bytes: ({ entries, receivers }) =>
+      receivers.reduce((sum, { waiting, failed }) => sum + waiting.length + failed.length, entries.length) * ITEM_BYTES,
   },
 };
 

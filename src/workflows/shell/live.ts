@@ -26,8 +26,12 @@ const HISTORY_EVENTS = 500;
 const HISTORY_BYTES = 4 * 1024 * 1024;
 /** A large state takes long to carry on, so it gets longer runs. */
 const STATE_BYTES_PER_EVENT = 4096;
+/** How many times as long a run gets while it waits for a lull. Its replay must still fit into one task's time. */
+const OVERRUN = 2;
 /** Large payloads are in the blob store, so the history's size does not show them. */
 const GROWTH_BYTES = 2 * 1024 * 1024;
+
+const eventsPerRun = (stateBytes: number): number => HISTORY_EVENTS + stateBytes / STATE_BYTES_PER_EVENT;
 
 /** Runs an entity. Cancelling its workflow would end its record, so that only sends it `onCancel`, if anything. */
 export function live<State, Command extends AnyCommand, Event>(
@@ -128,16 +132,19 @@ class Execution<State, Command extends AnyCommand, Event> {
   #isLong(): boolean {
     const { journals, stateBytes } = this.entity;
     return (
-      workflowInfo().historyLength > HISTORY_EVENTS + stateBytes / STATE_BYTES_PER_EVENT ||
+      workflowInfo().historyLength > eventsPerRun(stateBytes) ||
       journals.addedChars + stateBytes - this.#stateBytesAtStart > GROWTH_BYTES + stateBytes / 4
     );
   }
 
   #cannotWait(): boolean {
-    const { commands, policy } = this.entity;
-    const { historySize, continueAsNewSuggested } = workflowInfo();
+    const { commands, policy, stateBytes } = this.entity;
+    const { historyLength, historySize, continueAsNewSuggested } = workflowInfo();
     return (
-      continueAsNewSuggested || historySize > HISTORY_BYTES || commands >= (policy.continue_after_commands ?? Infinity)
+      continueAsNewSuggested ||
+      historyLength > OVERRUN * eventsPerRun(stateBytes) ||
+      historySize > HISTORY_BYTES ||
+      commands >= (policy.continue_after_commands ?? Infinity)
     );
   }
 
