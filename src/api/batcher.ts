@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { workflowIdOf, type Target } from '../adapters/temporal/targets';
-import type { Workflows } from '../adapters/temporal/workflows';
+import { causeOf, type Workflows } from '../adapters/temporal/workflows';
 import { refuse, type Refused } from '../domain/decision';
 import type { Policy } from '../domain/policy.schema';
 import type { Message, Outcome } from '../workflows/protocol';
@@ -10,6 +10,8 @@ import type { Message, Outcome } from '../workflows/protocol';
 export const PATIENCE_MS = 5000;
 const BATCH_COMMANDS = 100;
 const BATCH_CHARS = 200 * 1024;
+/** Temporal may fail an Update that meets a continue-as-new. Every command has an id, so it is safe to send again. */
+const ATTEMPTS = 3;
 const REGROUP_MS = 30;
 const LULL_MS = 10;
 
@@ -24,6 +26,7 @@ export interface Order {
 interface Waiter extends Order {
   answer: (outcome: Outcome | undefined) => void;
   answered: boolean;
+  failures: number;
 }
 
 export const notFound = ({ kind, id, project }: Target): Refused =>
@@ -58,6 +61,7 @@ export class Batcher {
       const waiter: Waiter = {
         ...order,
         answered: false,
+        failures: 0,
         answer(outcome) {
           clearTimeout(timer);
           waiter.answered = true;
@@ -96,8 +100,8 @@ export class Batcher {
       );
       (outcomes ?? batch.map(() => notFound(target))).forEach((outcome, index) => batch[index]?.answer(outcome));
     } catch (error) {
-      this.log.warn({ workflow_id: workflowIdOf(target), cause: String(error) }, 'No verdict came');
-      for (const waiter of batch) waiter.answer(undefined);
+      this.log.warn({ workflow_id: workflowIdOf(target), cause: causeOf(error) }, 'No verdict came');
+      for (const waiter of batch) if (++waiter.failures === ATTEMPTS) waiter.answer(undefined);
     }
   }
 }

@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { Batcher } from '../../src/api/batcher';
 import { eventsOf } from '../support/histories';
+import { installationOf } from '../support/installation';
 import { describeOnTemporal, TEMPORAL_BIN, useService } from '../support/service';
 import { anIssue, postToFirstGate, waitsAt } from '../support/steps';
 import { waitFor } from '../support/wait';
@@ -105,6 +107,25 @@ describeOnTemporal('commands as signals', () => {
     const later = bodies.map((body) => `${body}, again`);
     await Promise.all(later.map((body) => service.ana.post(`/issues/${id}/comment`, { body })));
     expect((await comments()).slice(bodies.length).toSorted()).toEqual(later);
+  });
+
+  test('an Update that fails is sent again, up to three times, and its command is applied once', async () => {
+    const { id } = await service.ana.post('/issues', anIssue());
+    const { workflows } = installationOf(service);
+    const batcher = new Batcher(workflows, { warn() {} });
+    const update = workflows.update.bind(workflows);
+    function commentDespite(failures, body) {
+      workflows.update = async (...args) => {
+        const outcomes = await update(...args);
+        if (failures-- > 0) throw new Error('the reply was lost');
+        return outcomes;
+      };
+      const message = { name: 'comment', argument: { body, actor: ana, command_id: body } };
+      return batcher.send({ target: { kind: 'issue', project: 'default', id }, message, starts: false });
+    }
+    expect(await commentDespite(2, 'First')).toMatchObject({ record: { id } });
+    expect(await commentDespite(3, 'Second')).toBeUndefined();
+    expect(await service.ana.all(`/issues/${id}/comments`)).toMatchObject([{ body: 'First' }, { body: 'Second' }]);
   });
 
   test('signals that never pause do not make a history too long to replay within a task', async () => {

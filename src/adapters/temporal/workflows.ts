@@ -16,6 +16,12 @@ import { workflowIdOf, type Target } from './targets';
 
 export const CONTINUED_AS_NEW: number = 6;
 
+/** Temporal's client wraps what the server said in a message that says nothing. */
+export function causeOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return error.cause === undefined ? error.message : causeOf(error.cause);
+}
+
 export function ignoreNotFound(error: unknown): undefined {
   if (!(error instanceof WorkflowNotFoundError)) throw error;
   return undefined;

@@ -1,6 +1,6 @@
 /** The workflows of an installation, as a backup and a restore meet them. */
 import { QueryRejectedError, WorkflowClient } from '@temporalio/client';
-import { CONTINUED_AS_NEW, ignoreNotFound, type Workflows } from '../../adapters/temporal/workflows';
+import { causeOf, CONTINUED_AS_NEW, ignoreNotFound, type Workflows } from '../../adapters/temporal/workflows';
 import type { PackedBoard } from '../../domain/board/board';
 import type { EntityKind } from '../../workflows/protocol';
 import { findSilence } from '../installation';
@@ -12,12 +12,6 @@ export const AT_ONCE = 8;
 export const ANSWER_MS = 60_000;
 /** A probe is impatient, and a busy worker may miss some. */
 const PROBES = 4;
-
-/** Temporal's client wraps what the server said in a message that says nothing. */
-export function causeOf(error: unknown): string {
-  if (!(error instanceof Error)) return String(error);
-  return error.cause === undefined ? error.message : causeOf(error.cause);
-}
 
 export interface Listed {
   kind: EntityKind;
