@@ -27,8 +27,8 @@ interface Stretch {
 }
 
 /**
- * Sends signals no faster than a workflow can take them. Nothing else slows a caller who does not wait, a workflow cannot
- * continue as new while signals keep coming, and Temporal terminates one whose history has grown too long.
+ * Sends signals no faster than a workflow can take them. Nothing else slows a caller who does not wait, a flood of
+ * signals can keep a workflow from continuing as new, and Temporal terminates one whose history has grown too long.
  */
 export class Pacer {
   readonly #stretches = new Map<string, Stretch>();

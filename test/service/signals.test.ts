@@ -98,18 +98,25 @@ describeOnTemporal('commands as signals', () => {
 
   test('a batch is applied whole, however little of it the reply has room for', async () => {
     const { id } = await service.ana.post('/issues', { ...anIssue(), prompt: 'x'.repeat(90_000) });
-    const bodies = Array.from({ length: 8 }, (_, n) => `Remark ${n}`);
-    const batch = bodies.map((body) => ({ name: 'comment', argument: { body, actor: ana, command_id: body } }));
-    const comments = async () => (await service.ana.all(`/issues/${id}/comments`)).map(({ body }) => body);
-    expect(await handleOf('issue', id).executeUpdate('commands', { args: [batch] })).toHaveLength(3);
-    expect(await comments()).toEqual(bodies);
+    const batch = Array.from({ length: 8 }, (_, n) => ({
+      name: n % 2 ? 'unblock' : 'block',
+      argument: { [n % 2 ? 'resolution' : 'blocker']: 'The test account', actor: ana, command_id: `move-${n}` },
+    }));
+    const countsAfter = async (messages) =>
+      (await handleOf('issue', id).executeUpdate('commands', { args: [messages] })).map(
+        ({ record }) => record.decision_count,
+      );
+    expect(await countsAfter(batch)).toEqual([2, 3, 4]);
+    expect(await service.ana.get(`/issues/${id}`)).toMatchObject({ decision_count: 9 });
+    expect(await countsAfter(batch.slice(3))).toEqual([5, 6, 7]);
+    expect(await countsAfter(batch.slice(6))).toEqual([8, 9]);
 
-    const later = bodies.map((body) => `${body}, again`);
-    await Promise.all(later.map((body) => service.ana.post(`/issues/${id}/comment`, { body })));
-    expect((await comments()).slice(bodies.length).toSorted()).toEqual(later);
+    const bodies = Array.from({ length: 8 }, (_, n) => `Remark ${n}`);
+    await Promise.all(bodies.map((body) => service.ana.post(`/issues/${id}/comment`, { body })));
+    expect((await service.ana.all(`/issues/${id}/comments`)).map(({ body }) => body).toSorted()).toEqual(bodies);
   });
 
-  test('an Update that fails is sent again, up to three times, and its command is applied once', async () => {
+  test('an Update that fails is sent again, up to twice, and its command is applied once', async () => {
     const { id } = await service.ana.post('/issues', anIssue());
     const { workflows } = installationOf(service);
     const batcher = new Batcher(workflows, { warn() {} });

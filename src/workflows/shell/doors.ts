@@ -33,15 +33,22 @@ export function openDoors<State, Command extends AnyCommand, Event>(
     wake('signal');
   });
 
+  /** What the last reply had no room for, by command id, so that each still gets the record as its command left it. */
+  let unsent = new Map<string | undefined, Outcome>();
+
   function receiveBatch(messages: Message[]): Outcome[] {
     const outcomes: Outcome[] = [];
+    const owed = unsent;
+    unsent = new Map();
     let chars = 0;
     for (const { name, argument } of messages) {
       const verdict = entity.receive(name, argument);
-      if (chars > REPLY_CHARS) continue;
-      const outcome = entity.outcomeOf(verdict, now());
-      outcomes.push(outcome);
-      if (messages.length > 1) chars += JSON.stringify(outcome).length;
+      const id = verdict.refusal || verdict.pending ? undefined : argument.command_id;
+      const outcome = owed.get(id) ?? entity.outcomeOf(verdict, now());
+      if (chars <= REPLY_CHARS) {
+        outcomes.push(outcome);
+        if (messages.length > 1) chars += JSON.stringify(outcome).length;
+      } else if (id !== undefined) unsent.set(id, outcome);
     }
     wake('update');
     return outcomes;
