@@ -8,7 +8,9 @@ const [SMALL, LARGE] = [500, 5000];
 const POSTS_AT_ONCE = 8;
 const SAMPLES = 100;
 const SETTLE_MS = 10_000;
-const IDLE_MS = 20_000;
+/** Within this time after the load, the service spends one more second of processor time, once. */
+const COOLING_MS = 40_000;
+const IDLE_MS = 60_000;
 
 /** Each client waits for its demand's gate, as posts are far quicker than the writing that they set off. */
 async function post({ call }: Rig, count: number): Promise<void> {
@@ -46,7 +48,7 @@ export async function measureWaiting(rig: Rig): Promise<void> {
   const waits = await rig.count('inbox');
   if (waits !== LARGE) throw new Error(`the inbox has ${waits} of the ${LARGE} demands`);
 
-  await sleep(SETTLE_MS);
+  await sleep(COOLING_MS);
   const before = rig.cpuMs();
   await sleep(IDLE_MS);
   const idle = {
