@@ -63,5 +63,5 @@ export async function check(scene: Scene, { branch, commit }: Check, known?: Pic
   if (prepared.type === 'setup_failed') return prepared;
   const { worktree } = prepared;
   const failure = await runLines(scene, worktree, scene.delivery.checks);
-  return { type: 'checked', worktree, failure: failure && `A check failed on ${commit}: ${failure}` };
+  return { type: 'checked', failure: failure && `A check failed on ${commit}: ${failure}` };
 }

@@ -40,7 +40,7 @@ export const ChoreResult = z.union([
   of('prepared', { worktree: Worktree, push: Push.optional() }),
   of('setup_failed', { detail: z.string() }),
   of('saved', { commit: z.string(), is_empty: z.boolean(), conflicts: z.array(z.string()), push: Push.optional() }),
-  of('checked', { worktree: Worktree, failure: z.string().optional() }),
+  of('checked', { failure: z.string().optional() }),
   of('offered', { branch: z.string(), pr: z.int().optional(), url: z.string().optional() }),
   of('absent', { detail: z.string() }),
   Updated,

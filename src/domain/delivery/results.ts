@@ -45,8 +45,6 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
         ...noteStrangersPush(result.push, road, delivery),
       ];
     }
-    case 'checked':
-      return [onRoad({ worktree: result.worktree, has_loose_files: false })];
     case 'saved': {
       const { commit, is_empty, conflicts } = result;
       return [

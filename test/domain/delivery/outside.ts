@@ -82,7 +82,7 @@ export class Outside {
   check(issue, chore, isBad) {
     this.prepare(issue, chore, false);
     this.commits.get(chore.commit).is_checked ||= !isBad;
-    return { type: 'checked', worktree: WORKTREE, failure: isBad ? 'A check failed' : undefined };
+    return { type: 'checked', failure: isBad ? 'A check failed' : undefined };
   }
 
   open_pr(issue, { number, branch: name, commit, restores }) {

@@ -58,7 +58,7 @@ export const reports =
 export const prepared = reports('prepare', 'prepared', { worktree: WORKTREE });
 export const saved = (commit = HEAD, more = {}) =>
   reports('push', 'saved', { commit, is_empty: false, conflicts: [], ...more });
-export const checked = (failure?) => reports('check', 'checked', { worktree: WORKTREE, failure });
+export const checked = (failure?) => reports('check', 'checked', { failure });
 export const offered = reports('open_pr', 'offered', { branch: BRANCH, pr: 7, url: PR_URL });
 export const landed = reports('merge', 'sighted', { sighting: MERGED });
 export const cleanedUp = reports('clean_up', 'cleaned_up');
