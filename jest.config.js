@@ -1,10 +1,8 @@
 const { availableParallelism } = require('node:os');
-const LONG_SUITES = require('./test/support/long-suites');
 
 module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
-  testPathIgnorePatterns: process.env.ALL_SUITES ? [] : LONG_SUITES.map((suite) => `/test/${suite}\\.test`),
   testSequencer: '<rootDir>/test/support/sequencer.js',
   transform: { '\\.[jt]s$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   // Octokit comes only as ES modules, which Jest cannot load as they are.

@@ -5,7 +5,6 @@ const { findProgram } = require('../../dist/adapters/process/programs');
 const { CONDA_FORGE, findTemporal, installTemporal } = require('../../dist/service/embedded/program');
 const { cached, provide, run } = require('./cache');
 const { gitea, seaweedfs } = require('./conda-forge');
-const LONG_SUITES = require('./long-suites');
 
 const CLAUDE = '2.1.358';
 const CODEX = '0.177.3';
@@ -49,7 +48,6 @@ function chromium() {
 }
 
 module.exports = async () => {
-  if (!process.env.ALL_SUITES) console.log(`\n${LONG_SUITES.length} long suites are left to npm run test:all.`);
   await Promise.all([
     // These share micromamba's own cache, and so take turns.
     provide('TEST_TEMPORAL_BIN', 'TEMPORAL', temporal)

@@ -1,0 +1,17 @@
+import { execFile } from 'node:child_process';
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import { promisify } from 'node:util';
+
+/** Whether `inner` is `outer`, or lies below it. Both are full paths. */
+export const isWithin = (inner: string, outer: string): boolean =>
+  inner === outer || inner.startsWith(outer.endsWith(path.sep) ? outer : outer + path.sep);
+
+/** Removes a file or a folder, also one with read-only folders in it, as Go's module cache has. */
+export async function removeTree(target: string): Promise<void> {
+  const remove = (): Promise<void> => rm(target, { recursive: true, force: true, maxRetries: 2 });
+  await remove().catch(async () => {
+    await promisify(execFile)('chmod', ['-R', 'u+rwX', target]).catch(() => undefined);
+    await remove();
+  });
+}
