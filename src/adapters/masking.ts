@@ -1,23 +1,57 @@
 const MASK = '***';
 /** To hide a shorter value, such as `1` or `true`, would only garble a text. */
 const SHORTEST_SECRET = 6;
+const ENCODED_LINE = /^[\w+/=]{24,}$/gm;
+const OF_THE_RUN = "the run's token or login";
 
 const hidden = (text: string, secrets: string[]): string =>
   secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
 
+/** A value that is really a secret, and the variable that it comes from. */
+export interface NamedSecret {
+  name: string;
+  value: string;
+}
+
+/** A value as it is, and as JSON writes it. */
+const formsOf = (value = ''): string[] => [value.trim(), JSON.stringify(value.trim()).slice(1, -1)];
+
+/** A key of several lines may be shown indented, or with other line ends, so its encoded lines count too. */
+const formsOfSecret = ({ value }: NamedSecret): string[] => [...formsOf(value), ...(value.match(ENCODED_LINE) ?? [])];
+
 /** Hides secrets in text, as they are and as JSON writes them. */
 export class Masking {
+  /** All that is hidden, longest first. */
   readonly secrets: string[];
+  /** Those that are really secrets, trimmed. The rest are values of `env` such as `production`. */
+  readonly named: NamedSecret[];
 
-  constructor(secrets: (string | undefined)[]) {
-    const values = secrets.flatMap((secret = '') => [secret.trim(), JSON.stringify(secret.trim()).slice(1, -1)]);
-    this.secrets = [...new Set(values)]
+  constructor(secrets: (string | undefined)[], named: NamedSecret[] = []) {
+    this.named = named
+      .map(({ name, value }) => ({ name, value: value.trim() }))
+      .filter(({ value }) => value.length >= SHORTEST_SECRET)
+      .filter(({ name, value }, index, all) => all.findIndex((s) => s.name === name && s.value === value) === index);
+    this.secrets = [...new Set([...secrets.flatMap((secret) => formsOf(secret)), ...this.named.flatMap(formsOfSecret)])]
       .filter(({ length }) => length >= SHORTEST_SECRET)
       .toSorted((a, b) => b.length - a.length);
   }
 
+  /** Adds a run's token, or its login as it is now. */
   with(...more: (string | undefined)[]): Masking {
-    return new Masking([...this.secrets, ...more]);
+    const isNew = (value: string): boolean => !this.named.some((secret) => secret.value === value.trim());
+    const added = more.flatMap((value) => (value && isNew(value) ? [{ name: OF_THE_RUN, value }] : []));
+    return new Masking(this.secrets, [...this.named, ...added]);
+  }
+
+  /** For work, such as a document or an issue, which a value that is no secret must not garble. */
+  onlyNamed(): Masking {
+    return new Masking([], this.named);
+  }
+
+  /** The names of the real secrets that a text holds. */
+  namesIn(text: string): string[] {
+    const held = this.named.filter((secret) => formsOfSecret(secret).some((form) => text.includes(form)));
+    return [...new Set(held.map(({ name }) => name))];
   }
 
   longerThan(chars: number): Masking {

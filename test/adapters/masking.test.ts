@@ -47,3 +47,10 @@ test('however a text is cut, the stream gives what masking it whole gives', () =
   };
   fc.assert(fc.property(fc.array(part), fc.array(fc.nat(9), { size: 'medium' }), holds), { seed: 1, numRuns: 1000 });
 });
+
+test('a key of several lines is found and hidden also where it is indented', () => {
+  const lines = ['-----BEGIN PRIVATE KEY-----', 'RHVtbXkga2V5'.repeat(5), '-----END PRIVATE KEY-----'];
+  const masking = new Masking([], [{ name: 'SIGNER', value: lines.join('\n') }]);
+  expect(masking.text(lines.join('\r\n  '))).toBe([lines[0], '***', lines[2]].join('\r\n  '));
+  expect([masking.namesIn(lines.join('\n  ')), masking.namesIn(lines[0])]).toEqual([['SIGNER'], []]);
+});
