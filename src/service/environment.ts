@@ -17,6 +17,8 @@ export interface Environment {
   temporalPort: number;
   temporalProgram?: string;
   temporalAddress?: string;
+  /** Whether the embedded server starts its UI. */
+  hasTemporalUi: boolean;
   temporalUiUrl?: string;
   adminToken?: string;
   secret?: string;
@@ -34,6 +36,12 @@ function wholeNumber(name: string, most: number): number | undefined {
   if (text === undefined) return undefined;
   if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most) return Number(text);
   throw new SetupError(`${name} must be a whole number from 1 to ${most}, and is "${text}"`);
+}
+
+function isOn(name: string): boolean {
+  const text = variable(name) ?? 'off';
+  if (/^(on|true|1|off|false|0)$/i.test(text)) return /^(on|true|1)$/i.test(text);
+  throw new SetupError(`${name} must be on or off, and is "${text}"`);
 }
 
 export function baseUrl(name: string): string | undefined {
@@ -66,6 +74,7 @@ export function readEnvironment(): Environment {
     temporalPort: wholeNumber('SLUICE_TEMPORAL_PORT', 65_535) ?? 7233,
     temporalProgram: variable('SLUICE_TEMPORAL_BIN'),
     temporalAddress: variable('TEMPORAL_ADDRESS'),
+    hasTemporalUi: isOn('SLUICE_TEMPORAL_UI'),
     temporalUiUrl: baseUrl('SLUICE_TEMPORAL_UI_URL'),
     adminToken: variable('SLUICE_ADMIN_TOKEN'),
     secret: variable('SLUICE_SECRET'),

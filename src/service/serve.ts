@@ -118,7 +118,8 @@ async function startEmbedded(environment: Environment, log: Logger, stops: Stop[
     findTemporal(environment.temporalProgram) ??
     (await installTemporal([CONDA_FORGE, SDK_DOWNLOAD], (message) => log.info(message)));
   const database = path.join(environment.dataFolder, 'temporal.db');
-  const server = new EmbeddedServer({ program, port: environment.temporalPort, database, log });
+  const { temporalPort: port, hasTemporalUi: hasUi } = environment;
+  const server = new EmbeddedServer({ program, port, database, hasUi, log });
   stops.push(() => server.stop());
   await server.start();
   return server;
@@ -127,7 +128,7 @@ async function startEmbedded(environment: Environment, log: Logger, stops: Stop[
 function announce(mode: Mode, { environment, secrets, log }: Parts, uiUrl: string | undefined): void {
   if (mode === 'worker') return log.info(`The worker is polling the task queue ${environment.taskQueue}`);
   log.info(`Sluice is listening on ${environment.localUrl}`);
-  if (uiUrl !== undefined) log.info(`Temporal's UI is at ${uiUrl}`);
+  if (uiUrl !== undefined) log.info(`Temporal's UI, which gives anyone on this machine full control, is at ${uiUrl}`);
   if (secrets.adminToken === undefined) log.warn('SLUICE_ADMIN_TOKEN is not set, so this process knows no admin token');
   else if (environment.adminToken === undefined) {
     log.info(`The admin token is in ${path.join(environment.dataFolder, ADMIN_TOKEN_FILE)}`);

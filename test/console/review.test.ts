@@ -88,9 +88,7 @@ describeInBrowser('a reviewer', () => {
     await tab.link(/T-02/).click();
     await tab.sees('Verified by Sluice');
     await tab.expectAccessible();
-    expect(await tab.link('Temporal').getAttribute('href')).toMatch(
-      /\/namespaces\/default\/workflows\/issue%2Fshop%2F\w+$/,
-    );
+    expect(await tab.link('Temporal').count()).toBe(0);
 
     for (const [section, text] of [
       ['Issues', 'Offer the download'],

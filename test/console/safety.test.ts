@@ -12,7 +12,7 @@ describeInBrowser('the console', () => {
     agents: {},
     projects: { default: {}, printing: { planning: { agent: 'printer' } } },
   };
-  const service = useService({ settings });
+  const service = useService({ settings, env: { SLUICE_TEMPORAL_UI_URL: 'http://temporal.invalid' } });
   settings.agents.printer = scriptedAgent(service.folder, 'printer', `fs.writeSync(1, prompt); await hang();`);
   const { newTab, signedIn } = useBrowser(service);
 
@@ -29,6 +29,20 @@ describeInBrowser('the console', () => {
     elsewhere = `http://127.0.0.1:${outside.address().port}`;
   });
   afterAll(() => outside.close().closeAllConnections());
+
+  test("only an admin has a link to Temporal's UI", async () => {
+    const { id } = await service.ana.post('/issues', anIssue({ title: 'Linked' }));
+    const linksFor = async (name, role) => {
+      const tab = await signedIn(name, role);
+      await tab.page.goto(`${service.url}/projects/default/issues/${id}`);
+      await tab.sees('Linked');
+      return tab.link('Temporal').evaluateAll((links) => links.map(({ href }) => href));
+    };
+    expect(await linksFor('mara', 'maintainer')).toEqual([]);
+    expect(await linksFor('adele', 'admin')).toEqual([
+      `http://temporal.invalid/namespaces/default/workflows/issue%2Fdefault%2F${id}`,
+    ]);
+  });
 
   test('scripts, event attributes, javascript: links and outside images do nothing, wherever they are written', async () => {
     const tags = `<script>alert(1)</script><img src="${elsewhere}/tag" onerror="alert(2)">`;

@@ -27,6 +27,7 @@ test('a broken settings file stops the start before anything is made', async () 
 test.each([
   [{ SLUICE_PORT: '80a' }, /SLUICE_PORT must be a whole number/],
   [{ SLUICE_PUBLIC_URL: 'sluice.example.com' }, /SLUICE_PUBLIC_URL must be an address/],
+  [{ SLUICE_TEMPORAL_UI: 'maybe' }, /SLUICE_TEMPORAL_UI must be on or off/],
   [{ SLUICE_CONFIG: 'none.yaml' }, /none\.yaml cannot be read/],
   [{ SLUICE_DATA: 'sluice.yaml' }, /the data folder cannot be made/],
   [{ SLUICE_BLOBS: 'ftp://blobs' }, /SLUICE_BLOBS must be a folder/],

@@ -7,6 +7,8 @@ const { promisify } = require('node:util');
 
 const cache = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'sluice');
 
+exports.cache = cache;
+
 exports.run = (program, args, options) => promisify(execFile)(program, args, { timeout: 10 * 60_000, ...options });
 
 /** Gives the path of a thing in the user's cache. `fetch` puts it somewhere in a scratch folder, so it enters whole or not at all. */

@@ -1,14 +1,26 @@
+const { existsSync } = require('node:fs');
+const { writeFile } = require('node:fs/promises');
 const path = require('node:path');
-const { cached, run } = require('./cache');
+const { cache, cached, run } = require('./cache');
+
+const FLAGS = ['--yes', '--quiet', '--override-channels', '--channel', 'conda-forge'];
+const create = (prefix, ...args) => run('micromamba', ['create', '--prefix', prefix, ...FLAGS, ...args]);
 
 /** A package that is one program, which needs nothing beside it. It gives the program's path, in the user's cache. */
 const fromCondaForge = (name, version, program) => () =>
   cached(`${name}-${version}`, async (folder) => {
     const prefix = path.join(folder, 'env');
-    const flags = ['--yes', '--quiet', '--no-deps', '--override-channels', '--channel', 'conda-forge'];
-    await run('micromamba', ['create', '--prefix', prefix, ...flags, `${name}=${version}`]);
+    await create(prefix, '--no-deps', `${name}=${version}`);
     return path.join(prefix, 'bin', program);
   });
 
 exports.gitea = fromCondaForge('gitea', '1.25.5', 'gitea');
 exports.seaweedfs = fromCondaForge('seaweedfs', '4.18', 'weed');
+
+/** Its files name the folder that they were installed in, so it is made in its place, and marked once it is whole. */
+exports.postgresql = async () => {
+  const prefix = path.join(cache, 'postgresql-18');
+  const mark = path.join(prefix, 'installed');
+  if (!existsSync(mark)) await create(prefix, 'postgresql=18').then(() => writeFile(mark, ''));
+  return path.join(prefix, 'bin');
+};

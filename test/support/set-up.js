@@ -1,10 +1,11 @@
 /** Gets the real parts that the suites need. */
+const { existsSync, readdirSync } = require('node:fs');
 const { writeFile } = require('node:fs/promises');
 const path = require('node:path');
 const { findProgram } = require('../../dist/adapters/process/programs');
 const { CONDA_FORGE, findTemporal, installTemporal } = require('../../dist/service/embedded/program');
 const { cached, provide, run } = require('./cache');
-const { gitea, seaweedfs } = require('./conda-forge');
+const { gitea, postgresql, seaweedfs } = require('./conda-forge');
 
 const CLAUDE = '2.1.358';
 const CODEX = '0.177.3';
@@ -47,12 +48,21 @@ function chromium() {
   return program;
 }
 
+/** The folder with `initdb`, `postgres` and the clients. Debian keeps it off the PATH, with one for each version. */
+function postgres() {
+  const debian = '/usr/lib/postgresql';
+  const versions = existsSync(debian) ? readdirSync(debian).toSorted((a, b) => b - a) : [];
+  const isWhole = (folder) => ['initdb', 'postgres', 'psql'].every((name) => existsSync(path.join(folder, name)));
+  return versions.map((version) => path.join(debian, version, 'bin')).find(isWhole) ?? postgresql();
+}
+
 module.exports = async () => {
   await Promise.all([
     // These share micromamba's own cache, and so take turns.
     provide('TEST_TEMPORAL_BIN', 'TEMPORAL', temporal)
       .then(() => provide('TEST_GITEA_BIN', 'GITEA', gitea))
-      .then(() => provide('TEST_SEAWEEDFS_BIN', 'AN S3 SERVER', seaweedfs)),
+      .then(() => provide('TEST_SEAWEEDFS_BIN', 'AN S3 SERVER', seaweedfs))
+      .then(() => provide('TEST_POSTGRES_BIN', 'POSTGRESQL', postgres)),
     provide('TEST_CHROMIUM', 'CHROMIUM', chromium),
     provide('TEST_CLIS', 'CLAUDE CODE OR CODEX', clis),
     provide('TEST_GITHUB_API', "GITHUB'S API DESCRIPTION", githubApi),

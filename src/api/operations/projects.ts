@@ -20,7 +20,7 @@ const ProjectRecord = z.object({
   workflows_url: z
     .string()
     .optional()
-    .describe("Where Temporal's UI lists workflows; one's id, encoded, goes after it"),
+    .describe("For admins: where Temporal's UI lists workflows; one's id, encoded, goes after it"),
 });
 export type ProjectRecord = z.infer<typeof ProjectRecord>;
 
@@ -30,7 +30,9 @@ const list = operation({
   method: 'get',
   path: '/v1/projects',
   reply: pageOf(ProjectRecord),
-  handle: ({ caller }, { policies, workflowsUrl: workflows_url }) => {
+  handle: ({ caller }, { policies, workflowsUrl }) => {
+    // The UI asks for no login, and shows every project.
+    const workflows_url = caller.role === 'admin' ? workflowsUrl : undefined;
     const items = projectsOf(caller, policies).map((name) => {
       const policy = policies.get(name);
       return ProjectRecord.parse({ ...policy, name, has_repository: policy?.delivery !== undefined, workflows_url });

@@ -5,6 +5,7 @@ import type { Logger } from 'pino';
 import { STUCK_AFTER_FAILURES } from '../../adapters/temporal/stuck';
 import { prepareDatabase } from './database';
 import { watchDisk } from './disk';
+import { listeningPorts } from './listening';
 import { answers, checkPort } from '../ports';
 import { SetupError } from '../setup-error';
 
@@ -22,6 +23,9 @@ export const SERVER_FLAGS = [
   ['--sqlite-pragma', 'synchronous=FULL'],
   ...[
     'frontend.enableServerVersionCheck=false',
+    // Sluice uses only gRPC. The HTTP API cannot be left out, and a page in a browser could call it, so it is to answer
+    // a name that never resolves, and no other.
+    'frontend.httpAllowedHosts=["none.invalid"]',
     // The stock values are for a shared cluster, and make one small server wait for nothing.
     'history.maxInFlightUpdates=200',
     'history.MaxBufferedQueryCount=200',
@@ -44,8 +48,18 @@ export interface ServerOptions {
   program: string;
   port: number;
   database: string;
+  /** The UI gives full control to anyone on the machine. */
+  hasUi: boolean;
   log: Logger;
 }
+
+const started = new Set<EmbeddedServer>();
+
+/**
+ * The ports of this process's embedded server, if it has one. Most are chosen at random, and anew when it is started
+ * again, so ask each time. Those are known only on Linux.
+ */
+export const temporalPorts = (): number[] => [...started].flatMap((server) => server.ports);
 
 /** The real Temporal server, on a database file. It is started again if it dies. */
 export class EmbeddedServer {
@@ -56,6 +70,13 @@ export class EmbeddedServer {
 
   constructor(private readonly options: ServerOptions) {
     this.address = `${HOST}:${options.port}`;
+  }
+
+  get ports(): number[] {
+    const { port } = this.options;
+    const known = this.uiUrl === undefined ? [port] : [port, port + UI_PORT_OFFSET];
+    const pid = this.#child && isRunning(this.#child) ? this.#child.pid : undefined;
+    return [...new Set([...known, ...(pid === undefined ? [] : listeningPorts(pid))])];
   }
 
   async start(): Promise<void> {
@@ -71,6 +92,7 @@ export class EmbeddedServer {
       detached: true,
     });
     this.#child = child;
+    started.add(this);
     let output = '';
     child.stderr?.on('data', (chunk) => (output = `${output}${chunk}`.slice(-KEPT_OUTPUT_CHARS)));
     child.once('exit', () => child.stdio[3]?.destroy());
@@ -96,9 +118,11 @@ export class EmbeddedServer {
     const overdue = setTimeout(() => child.kill('SIGKILL'), STOP_MS);
     await ended(child);
     clearTimeout(overdue);
+    started.delete(this);
   }
 
   async #uiFlags(): Promise<string[]> {
+    if (!this.options.hasUi) return ['--headless'];
     const port = this.options.port + UI_PORT_OFFSET;
     try {
       await checkPort(HOST, port, 'SLUICE_TEMPORAL_PORT');
