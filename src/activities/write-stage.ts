@@ -1,5 +1,5 @@
 import { Context } from '@temporalio/activity';
-import { getText, getTexts, putContent } from '../adapters/blobs/content';
+import { getText, getTexts } from '../adapters/blobs/content';
 import { entriesOf } from '../adapters/blobs/journal';
 import type { BlobStore } from '../adapters/blobs/store';
 import type { Brief } from '../documents/brief';
@@ -15,6 +15,7 @@ import { plannersWorktree } from './delivery/planners-worktree';
 import { faultOf } from './delivery/repository';
 import { dayOverBudget, launchRun, noSuchAgent } from './runs';
 import type { Site } from './site/site';
+import { storeDocument } from './store-document';
 
 /** A repository that has been away for this many of Temporal's quick attempts is reported. */
 const ATTEMPTS = 4;
@@ -23,7 +24,7 @@ const report = (name: string, body: object): Result => ({ report: reportOf(name,
 
 /** Safe to repeat: a document is stored under its hash, a job has one run, and the demand takes one result for each job. */
 export async function writeStage(site: Site, effect: WriteStage, errand: Errand, comments?: Journal): Promise<Result> {
-  const { blobs, reader, masking } = site;
+  const { blobs, masking } = site;
   const { job, stage, run } = effect;
   const brief = await briefFor(blobs, effect, errand, comments);
   if (run) return startPlanner(site, effect, run, brief, errand.policy);
@@ -37,8 +38,7 @@ export async function writeStage(site: Site, effect: WriteStage, errand: Errand,
   if (Buffer.byteLength(text) > LIMITS.bodyBytes) {
     return report('report_failure', { job, error: `The ${stage} is longer than a document may be (1 MiB).` });
   }
-  const document = { ...(await reader.read('evaluate', stage, text)), sha256: await putContent(blobs, text) };
-  return report('report_document', { job, document });
+  return report('report_document', { job, document: await storeDocument(site, stage, text, masking) });
 }
 
 async function startPlanner(

@@ -27,7 +27,7 @@ export function isOpenTo({ id, method }: Named, caller: Caller): boolean {
   return !(isOfRuns && method === 'post' && isIn(AGENTS, caller));
 }
 
-/** Refuses what is not the token's to do. What an agent sends goes into a history, so it is masked first. */
+/** Refuses what is not the token's to do. What an agent sends goes into a history, so real secrets are masked first. */
 export function admitted<Request extends Sent>(
   operation: Named,
   request: Request,
@@ -43,7 +43,8 @@ export function admitted<Request extends Sent>(
     raise(refuse('forbidden', `${caller.name} may not call ${operation.id} here; ${why}`));
   }
   if (!run || body === undefined) return request;
-  // An agent's variable may well hold such a word, and nobody could sign or write to a partner without it.
+  // A password may be such a word, and nobody could sign or write to a partner without it.
   const words = [...Signature.shape.status.options, ...Verdict.options, ...agentNames];
-  return { ...request, body: masking.with(tokens.ofRun(caller)).json(body, words) };
+  // Notes, mail, rows and issues are work that others go on from, so a value such as `production` stays.
+  return { ...request, body: masking.with(tokens.ofRun(caller)).onlyNamed().json(body, words) };
 }

@@ -26,7 +26,7 @@ async function write(more = {}, comments?) {
     agents,
     repositories: new Map(),
     reader: new Reader(),
-    masking: new Masking([]),
+    masking: new Masking(['production'], [{ name: 'PAY_KEY', value: 'opensesame' }]),
     workflows: { signal },
   };
   const effect = { job: 3, stage: 'prd', demand: DEMAND, documents: {}, progress: [], ...more };
@@ -38,6 +38,13 @@ test("the template's draft is stored and evaluated", async () => {
   const { name, argument } = (await write()).report;
   expect([name, argument.job, argument.document.requirements.length > 0]).toEqual(['report_document', 3, true]);
   expect(await getText(blobs, argument.document.sha256)).toContain('Coupons');
+});
+
+test("a secret in the demand's text is masked in the template's draft, with a warning", async () => {
+  const demand = { ...DEMAND, description: 'Pay with opensesame in production.' };
+  const { document } = (await write({ stage: 'idea', demand })).report.argument;
+  expect(await getText(blobs, document.sha256)).toContain('Pay with *** in production.');
+  expect(document.findings).toContainEqual({ severity: 'warning', message: expect.stringContaining('PAY_KEY') });
 });
 
 test('a draft over 1 MiB is a failure that names the limit', async () => {

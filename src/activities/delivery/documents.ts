@@ -2,11 +2,13 @@
 import { stringify } from 'yaml';
 import { getTexts } from '../../adapters/blobs/content';
 import { documentsMessage, documentsTitle, updateMessage } from '../../documents/forge-texts';
+import { paragraphs } from '../../documents/markdown/write';
 import type { CommitDocuments } from '../../domain/delivery/effect-types';
 import { documentsIssueId } from '../../domain/demand/documents-branch';
 import { MAP_FILE, STAGE_FILES, STAGES } from '../../domain/demand/stages';
 import { reportOf, type Errand } from '../../workflows/protocol';
 import type { Site } from '../site/site';
+import { maskingNotice } from '../store-document';
 import { faultOf, repositoryOf } from './repository';
 
 /** Safe to repeat: what is there already makes no commit. */
@@ -30,14 +32,18 @@ async function commitAndOffer(
   const base = await clone.fetch();
   const root = (await clone.hasNonFolder(base.commit, 'docs')) ? 'sluice-docs' : 'docs';
   const texts = await getTexts(site.blobs, documents);
+  const masking = site.masking.onlyNamed();
   const files = new Map(
     STAGES.flatMap((stage) =>
       texts[stage] === undefined
         ? []
-        : [[`${root}/${slug}/${STAGE_FILES[stage]}`, site.masking.text(texts[stage])] as const],
+        : [[`${root}/${slug}/${STAGE_FILES[stage]}`, masking.text(texts[stage])] as const],
     ),
   );
-  files.set(`${root}/${slug}/${MAP_FILE}`, site.masking.text(stringify(map)));
+  files.set(`${root}/${slug}/${MAP_FILE}`, stringify(masking.json(map)));
+  // A planner's document is masked already. One that a person supplied is stored as it came.
+  const masked = masking.namesIn([...Object.values(texts), JSON.stringify(map)].join('\n'));
+  const message = paragraphs(documentsMessage(masking.text(title), id), ...masked.map(maskingNotice));
 
   const branch = `sluice/docs/${slug}`;
   const pushed = await clone.tipOf(branch);
@@ -49,7 +55,7 @@ async function commitAndOffer(
       commit = await clone.commit(tree, [commit, base.commit], updateMessage(base.branch, branch));
   }
   const tree = await clone.treeWith(commit, files);
-  if (tree !== (await clone.treeOf(commit))) commit = await clone.commit(tree, [commit], documentsMessage(title, id));
+  if (tree !== (await clone.treeOf(commit))) commit = await clone.commit(tree, [commit], message);
   const pushing = commit === pushed ? 'pushed' : await clone.push(commit, branch);
   if (pushing !== 'pushed')
     throw new Error(`The push of ${branch} was refused: ${pushing === 'behind' ? 'it has moved' : pushing.refused}`);

@@ -2,15 +2,15 @@
 import { constants } from 'node:fs';
 import { lstat, open, writeFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { getText, putContent } from '../../adapters/blobs/content';
+import { getText } from '../../adapters/blobs/content';
 import { ignoring } from '../../adapters/blobs/folder';
 import type { Masking } from '../../adapters/masking';
-import type { Document } from '../../domain/demand/evaluation.schema';
+import { mostSevere } from '../../documents/findings';
+import type { Document, Finding } from '../../domain/demand/evaluation.schema';
 import type { Stage } from '../../domain/demand/stages';
 import { LIMITS } from '../../domain/limits';
 import type { Site } from '../site/site';
-
-const TOO_LONG = 'The document is longer than 1 MiB. Write it to SLUICE_OUTPUT, and keep it shorter.';
+import { isOfMasking, storeDocument } from '../store-document';
 
 const looksLikeDocument = (text: string): boolean => /^ {0,3}#{1,6} /m.test(text);
 
@@ -19,6 +19,8 @@ const faultsIn = ({ findings }: Document): number => findings.filter(({ severity
 export class Draft {
   /** What the file held when the agent started. */
   #inherited?: string;
+  /** The warnings of an earlier draft that was masked, whose masks this one may still have. */
+  #masked: Finding[] = [];
 
   constructor(
     private readonly site: Site,
@@ -36,27 +38,26 @@ export class Draft {
       await writeFile(this.file, await getText(this.site.blobs, stored.sha256), { flag: 'wx' }).catch(
         ignoring('EEXIST'),
       );
+    this.#masked = stored?.findings.filter(isOfMasking) ?? [];
     this.#inherited = await this.#read();
   }
 
   /** Stores the file, or else the agent's answer. The answer of an agent that did not finish is mostly talk, and counts only with a heading. */
   async collect(answer: string, hasFinished: boolean, masking: Masking): Promise<Document | undefined> {
     const written = await this.#read();
-    const filed = written === undefined ? undefined : await this.store(masking.text(written));
+    const filed = written === undefined ? undefined : await this.store(written, masking);
     const isAnswered = looksLikeDocument(answer) || (hasFinished && !filed && answer.trim() !== '');
     if (!isAnswered || (filed && written !== this.#inherited)) return filed;
     // The file is an earlier draft, which a summary or a log of steps is not to replace.
-    const answered = await this.store(masking.text(answer));
+    const answered = await this.store(answer, masking);
     return filed && faultsIn(answered) > faultsIn(filed) ? filed : answered;
   }
 
-  async store(text: string): Promise<Document> {
-    const { blobs, reader } = this.site;
-    if (Buffer.byteLength(text) <= LIMITS.bodyBytes) {
-      return { ...(await reader.read('evaluate', this.stage, text)), sha256: await putContent(blobs, text) };
-    }
-    const start = text.slice(0, LIMITS.textChars);
-    return { findings: [{ severity: 'critical', message: TOO_LONG }], sha256: await putContent(blobs, start) };
+  async store(text: string, masking = this.site.masking): Promise<Document> {
+    const document = await storeDocument(this.site, this.stage, text, masking);
+    const isTold = ({ message }: Finding): boolean => document.findings.some((own) => own.message === message);
+    const earlier = text.includes('***') ? this.#masked.filter((finding) => !isTold(finding)) : [];
+    return { ...document, findings: mostSevere([...earlier, ...document.findings]) };
   }
 
   /** Only a plain file: the worker can read what the agent cannot, and a link could lead there. */

@@ -1,0 +1,32 @@
+import { putContent } from '../adapters/blobs/content';
+import type { Masking } from '../adapters/masking';
+import { critical, mostSevere, warning } from '../documents/findings';
+import type { Document, Finding } from '../domain/demand/evaluation.schema';
+import type { Stage } from '../domain/demand/stages';
+import { LIMITS } from '../domain/limits';
+import type { Site } from './site/site';
+
+const TOO_LONG = 'The document is longer than 1 MiB. Write it to SLUICE_OUTPUT, and keep it shorter.';
+const WAS_MASKED = 'A secret was replaced by ***';
+
+export const maskingNotice = (name: string): string => `${WAS_MASKED}: the value of ${name}.`;
+
+export const isOfMasking = ({ message }: Finding): boolean => message.startsWith(WAS_MASKED);
+
+/** Masks the real secrets in a planner's document, with a warning for each, and then evaluates and stores it. */
+export async function storeDocument(
+  { blobs, reader }: Pick<Site, 'blobs' | 'reader'>,
+  stage: Stage,
+  written: string,
+  masking: Masking,
+): Promise<Document> {
+  const text = masking.onlyNamed().text(written);
+  // Only the first MiB of a longer file was read, so one that masking has shortened is not whole either.
+  if (Buffer.byteLength(written) > LIMITS.bodyBytes) {
+    return { findings: [critical(TOO_LONG)], sha256: await putContent(blobs, text.slice(0, LIMITS.textChars)) };
+  }
+  const warnings = masking.namesIn(written).map((name) => warning(maskingNotice(name)));
+  const evaluation = await reader.read('evaluate', stage, text);
+  const findings = mostSevere([...warnings, ...evaluation.findings]);
+  return { ...evaluation, findings, sha256: await putContent(blobs, text) };
+}
