@@ -1,5 +1,5 @@
 /** The second half of the build, after the compiler: all that is made from the schemas, and the workflow bundle. */
-import { chmod, writeFile } from 'node:fs/promises';
+import { chmod, cp, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { openApiDocument } from '../api/openapi';
@@ -18,6 +18,10 @@ async function build(): Promise<void> {
   await writeJson('openapi.json', openApiDocument(operations));
   await writeJson('settings.schema.json', z.toJSONSchema(Settings, { io: 'input' }));
   await writeFile(path.join(dist, 'workflows/shell/validators.js'), validatorsModule());
+  await cp(path.join(dist, '../src/workflows/released'), path.join(dist, 'workflows/released'), {
+    recursive: true,
+    filter: (file) => !/\.(ts|sha256)$/.test(file),
+  });
   await writeFile(WORKFLOW_BUNDLE, await workflowBundle(dist));
   await chmod(path.join(dist, 'cli/main.js'), 0o755);
 }

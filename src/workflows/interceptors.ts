@@ -1,5 +1,6 @@
 import type { WorkflowInterceptors, WorkflowInternalsInterceptor } from '@temporalio/workflow';
 import { failLateQueries } from './late-queries';
+import { RELEASES } from './released';
 import { unreserved, witnessInterceptors } from './witness';
 
 const renameReserved: WorkflowInternalsInterceptor = {
@@ -11,7 +12,14 @@ const renameReserved: WorkflowInternalsInterceptor = {
   },
 };
 
+/** They are made before an execution has chosen its code, so a replay gets the witness of each release. One of them sees it. */
 export function interceptors(): WorkflowInterceptors {
-  const { internals = [], ...others } = witnessInterceptors();
-  return { ...others, internals: [failLateQueries(), renameReserved, ...internals] };
+  const own = witnessInterceptors();
+  const witnesses = [own, ...Object.values(RELEASES).map((release) => release.witnessInterceptors())];
+  return {
+    inbound: witnesses.flatMap(({ inbound = [] }) => inbound),
+    // It takes the carried state off the command, so only one may.
+    outbound: own.outbound,
+    internals: [failLateQueries(), renameReserved, ...witnesses.flatMap(({ internals = [] }) => internals)],
+  };
 }

@@ -26,8 +26,11 @@ import type { Exit, Progress } from '../domain/run/order.schema';
 /** The workflow types that run on the entity shell. */
 export type EntityKind = 'demand' | 'issue' | 'run' | 'desk' | 'budget' | 'repository' | 'board' | 'inbox' | 'quota';
 
-/** The version of a workflow's input, and so of the state that it carries through continue-as-new. */
-export const STATE_FORMAT = 1;
+/** The version of the workflow code, and of the state that it carries through continue-as-new. See docs/upgrades.md. */
+export const STATE_FORMAT = 2;
+
+/** Gives the format of the code that an entity runs on. That of format 1 does not know it. */
+export const FORMAT_QUERY = 'format';
 
 export interface Start extends Address {
   format: number;
@@ -134,13 +137,16 @@ export type MeterSinks = { meter: { count: (project: string, measure: Measure) =
  */
 export const silenceMs = (policy: Policy): number => Math.min(Math.max(policy.recover_after_ms / 2, 2000), 10_000);
 
-export interface Shift extends Pick<StartShift, 'run' | 'shift' | 'queue'> {
+/** What a run or an issue gives each of its children. */
+export interface ChildInput {
   policy: Policy;
+  /** That of the parent's code. Format 1 gives none. */
+  format?: number;
 }
 
-export interface ChoreOrder extends Pick<StartChore, 'issue' | 'job' | 'chore' | 'worktree'> {
-  policy: Policy;
-}
+export interface Shift extends ChildInput, Pick<StartShift, 'run' | 'shift' | 'queue'> {}
+
+export interface ChoreOrder extends ChildInput, Pick<StartChore, 'issue' | 'job' | 'chore' | 'worktree'> {}
 
 /** Agents have a task queue of their own, so that long runs never take the slots that short activities need. */
 export const agentQueue = (taskQueue: string): string => `${taskQueue}-agents`;

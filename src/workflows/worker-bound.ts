@@ -12,7 +12,15 @@ import {
 import { SLUICE } from '../domain/actor';
 import { LIMITS } from '../domain/limits';
 import type { Policy } from '../domain/policy.schema';
-import { agentQueue, shiftSilenceMs, silenceMs, type AgentActivities, type ChoreOrder, type Shift } from './protocol';
+import {
+  agentQueue,
+  shiftSilenceMs,
+  silenceMs,
+  STATE_FORMAT,
+  type AgentActivities,
+  type ChoreOrder,
+  type Shift,
+} from './protocol';
 
 export const timeoutIn = (error: unknown): TimeoutFailure | undefined =>
   error instanceof ActivityFailure && error.cause instanceof TimeoutFailure ? error.cause : undefined;
@@ -58,7 +66,7 @@ export async function startOnce(type: 'shift' | 'chore', workflowId: string, inp
       workflowIdReusePolicy: 'REJECT_DUPLICATE',
       parentClosePolicy: 'ABANDON',
       workflowTaskTimeout: silenceMs(input.policy),
-      args: [input],
+      args: [{ ...input, format: STATE_FORMAT }],
     });
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;

@@ -11,6 +11,7 @@ import { stepByCommand, stepByItself, type Step } from '../../domain/step';
 import { clip } from '../../domain/text';
 import type { Instant } from '../../domain/time';
 import type { News } from '../../domain/webhooks/commands.schema';
+import { migrate, migrateMessage } from '../migrations';
 import {
   CONFIGURE_SIGNAL,
   fingerprintOf,
@@ -74,14 +75,9 @@ export class Entity<State, Command extends AnyCommand, Event> {
   constructor(
     readonly kind: EntityKind,
     readonly rules: Rules<State, Command, Event>,
-    carried: Carried,
+    input: Carried,
   ) {
-    // A plain error fails the task and not the workflow, which resumes once the newer release is back.
-    if (carried.format > STATE_FORMAT) {
-      throw new Error(
-        `this workflow's state has format ${carried.format}, and this release reads up to ${STATE_FORMAT}`,
-      );
-    }
+    const carried = migrate(kind, input);
     this.project = carried.project;
     this.id = carried.id;
     this.policy = carried.policy;
@@ -217,7 +213,8 @@ export class Entity<State, Command extends AnyCommand, Event> {
     return this.#counted(message.name, this.#decide(message, answer));
   }
 
-  #decide({ name, argument }: Message, answer?: Answer): Verdict {
+  #decide(message: Message, answer?: Answer): Verdict {
+    const { name, argument } = migrateMessage(this.kind, message);
     const { actor, command_id, policy = this.policy, ...body } = argument;
     const misshapen = name === CONFIGURE_SIGNAL ? undefined : checkShape(`${this.kind}.${name}`, body);
     if (misshapen) return misshapen;

@@ -10,7 +10,7 @@ import {
 } from '@temporalio/workflow';
 import type { AnyCommand, Listing } from '../../domain/rules';
 import { CARRIED_QUERY, type Arrival } from '../holding';
-import type { Message } from '../protocol';
+import { FORMAT_QUERY, STATE_FORMAT, type Message } from '../protocol';
 import { Alarm } from './alarm';
 import { answer, openDoors } from './doors';
 import { now, type Entity } from './entity';
@@ -59,13 +59,15 @@ class Execution<State, Command extends AnyCommand, Event> {
 
   constructor(
     private readonly entity: Entity<State, Command, Event>,
-    { is_held, is_restored }: Arrival,
+    { format, is_held, is_restored }: Arrival,
   ) {
-    this.#published = is_restored ? undefined : this.#listing();
+    // A migration may have changed the listing.
+    this.#published = is_restored || format < STATE_FORMAT ? undefined : this.#listing();
     this.#stateBytesAtStart = entity.stateBytes;
     // Before the doors, which would take its signals for commands.
     this.#latch = new Latch(is_held === true, this.#wake);
     answer(CARRIED_QUERY, () => this.#carry());
+    answer(FORMAT_QUERY, () => STATE_FORMAT);
     openDoors(entity, (door) => {
       if (door === 'signal') this.#rush.count();
       this.#wake();

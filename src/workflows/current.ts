@@ -1,0 +1,111 @@
+/** Today's code of each workflow type. `npm run freeze` keeps this file, and all that it imports, for a release. */
+import { CancellationScope, condition } from '@temporalio/workflow';
+import type { Actor } from '../domain/actor';
+import { isReserved, lookUp, mailFor, ownersMeant, rowPage, unstored, type RowFilter } from '../domain/board/queries';
+import type { Place } from '../domain/board/row';
+import { boardRules } from '../domain/board/rules';
+import { budgetRules } from '../domain/budget/rules';
+import { deliveryRules } from '../domain/delivery/rules';
+import { demandRules } from '../domain/demand/rules';
+import type { Stage } from '../domain/demand/stages';
+import { planRecord, traceabilityMap } from '../domain/demand/traceability';
+import { planOf } from '../domain/demand/views';
+import { deskRules } from '../domain/desk/rules';
+import { EMPTY_INBOX, inboxPage, inboxRules } from '../domain/inbox/rules';
+import { snapshotOf } from '../domain/issue/on-board';
+import { quotaRules } from '../domain/quota/rules';
+import { repositoryRules } from '../domain/repository/rules';
+import { runRules } from '../domain/run/rules';
+import { briefingOf, controlOf } from '../domain/run/views';
+import type { Arrival } from './holding';
+import { recheckingStale } from './migrations/stale-checks';
+import type { Envelope, Message } from './protocol';
+import { loseChildren, lostChore, lostShift } from './shell/children';
+import { answer, clockTime } from './shell/doors';
+import { Entity } from './shell/entity';
+import { live } from './shell/live';
+
+export function demand(carried: Arrival): Promise<void> {
+  const entity = new Entity('demand', demandRules, carried);
+  answer('revisions', (stage: Stage) => entity.state?.stages[stage].revisions);
+  answer('documents', () => entity.state && planOf(entity.state));
+  answer('plan', () => entity.state && planRecord(entity.state));
+  answer('traceability', () => entity.state && traceabilityMap(entity.state));
+  return live(entity, carried);
+}
+
+const issueRules = recheckingStale(deliveryRules);
+
+export function issue(carried: Arrival): Promise<void> {
+  const entity = new Entity('issue', issueRules, carried);
+  if (carried.is_restored) loseChildren(entity, lostChore);
+  answer('snapshot', () => entity.state && snapshotOf(entity.state));
+  return live(entity, carried);
+}
+
+const CANCEL: Message = {
+  name: 'stop',
+  argument: { actor: { name: 'temporal', role: 'admin' }, reason: 'its workflow was canceled' } as Envelope,
+};
+
+/** One agent's round on one subject. It completes, and leaves its record in the blob store. */
+export function run(carried: Arrival): Promise<void> {
+  const entity = new Entity('run', runRules, carried);
+  if (carried.is_restored) loseChildren(entity, lostShift);
+  answer('briefing', () => entity.state && briefingOf(entity.state));
+  answer('control', () => entity.state && controlOf(entity.state));
+  return live(entity, carried, CANCEL);
+}
+
+export { shift } from './shift';
+export { chore } from './chore';
+export { hold } from './hold';
+
+/** A project's merge queue, and its poll of the forge. */
+export function repository(carried: Arrival): Promise<void> {
+  return live(new Entity('repository', repositoryRules, carried), carried);
+}
+
+/** The mail and the path claims of one subject's runs. */
+export function desk(carried: Arrival): Promise<void> {
+  return live(new Entity('desk', deskRules, carried), carried);
+}
+
+/** What one project's runs have spent today. */
+export function budget(carried: Arrival): Promise<void> {
+  return live(new Entity('budget', budgetRules, carried), carried);
+}
+
+export function board(carried: Arrival): Promise<void> {
+  const entity = new Entity('board', boardRules, carried);
+  // A board is changed in place, so this stays the current one.
+  const { state } = entity;
+  if (state) {
+    answer('row', (name: string) => lookUp(state, name, clockTime()));
+    answer('rows', (filter: RowFilter, limit: number, after?: Place) =>
+      rowPage(state, filter, limit, after, clockTime()),
+    );
+    answer('unstored', (owner?: string) => ({ ...unstored(state), owners: owner && ownersMeant(state, owner) }));
+    answer('mail', (seat: Actor, after?: number) => mailFor(state, seat, after));
+    answer('is_reserved', (id: string) => isReserved(state, id));
+  }
+  return live(entity, carried);
+}
+
+/** All that waits on a person in one project. Demands and issues report to it, so reading it asks none of them. */
+export function inbox(carried: Arrival): Promise<void> {
+  const entity = new Entity('inbox', inboxRules, carried);
+  answer('page', (limit: number, cursor?: string) => inboxPage(entity.state ?? EMPTY_INBOX, limit, cursor));
+  return live(entity, carried);
+}
+
+/** One agent's rate limits, over all projects and API processes. */
+export function quota(carried: Arrival): Promise<void> {
+  return live(new Entity('quota', quotaRules, carried), carried);
+}
+
+/** Its memo says which secret, blob store and task queue belong to this namespace. Its query shows that a worker lives. */
+export function installation(): Promise<void> {
+  answer('ready', () => true);
+  return CancellationScope.nonCancellable(() => condition(() => false));
+}

@@ -1,0 +1,9 @@
+import type { WorkflowInterceptors } from '@temporalio/workflow';
+
+/** What a frozen file exports. */
+export interface Release {
+  /** By type. */
+  workflows: Record<string, ((...input: unknown[]) => Promise<void>) | undefined>;
+  /** They share variables with that release's shell, so a replay of its histories needs them. */
+  witnessInterceptors: () => WorkflowInterceptors;
+}
