@@ -1,4 +1,5 @@
 /** The start of a run, and its end. */
+import path from 'node:path';
 import { log } from '@temporalio/activity';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { putContent } from '../adapters/blobs/content';
@@ -62,7 +63,9 @@ export async function keepRun({ blobs, dataFolder, repositories }: Site, { recor
   await new RunStore(blobs, record.project).keep(record);
   const premises = new Premises(dataFolder, record);
   const clone = repositories.get(record.project)?.clone;
-  const removal = typeof folder === 'object' ? clone && new Workplace(clone, folder.path).remove() : undefined;
+  // By its name, since the path is another's once the data folder has been copied.
+  const here = typeof folder === 'object' ? premises.folderOf(path.basename(folder.path)) : undefined;
+  const removal = here === undefined ? undefined : clone && new Workplace(clone, here).remove();
   await Promise.all([removal, premises.remove(typeof folder === 'string' ? folder : undefined)]).catch(
     (error: Error) => void log.warn(`${premises.root} could not be removed: ${error.message}`),
   );

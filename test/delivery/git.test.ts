@@ -9,7 +9,7 @@ import { waitFor } from '../support/wait';
 
 const SECRET = 'a-secret-for-the-builder-0123456789';
 const PASSPHRASE = 'uma-senha-que-não-sai-daqui-já';
-const TEST_DATABASE = 'postgres://localhost/for-tests';
+const TEST_DATABASE = 'postgres://test:test@localhost/for-tests';
 
 describeOnTemporal('git', () => {
   const { shop, service } = useShops(plainRepository, { env: { SECRET, PASSPHRASE, TEST_DATABASE } });
@@ -71,21 +71,21 @@ describeOnTemporal('git', () => {
   shop(
     "an agent's granted commits are kept, unless they close an issue or hold a secret, which is never pushed",
     {
-      builder: `const git = (...args) => childProcess.execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.test', ...args]);
+      builder: `const git = (...args) => childProcess.execFileSync('git', args);
         fs.writeFileSync(env.SLUICE_ISSUE + '.txt', prompt.includes('Leaky') ? env.SECRET : 'Fine');
         git('add', '.'); git('commit', '-m', prompt.includes('Closing') ? 'My own commit. Fixes #1' : 'My own commit'); await sign('completed');`,
-      agent: { env: ['SECRET'], grant: ['git commit'] },
+      agent: { env: ['SECRET'], grant: ['git commit'], rounds: 1 },
       merge: 'auto',
     },
     async (it) => {
       const [, leaky] = await Promise.all([
         it.assign().then(it.merged),
-        it.assign({ title: 'Leaky' }).then(it.merged),
+        it.assign({ title: 'Leaky' }).then((id) => it.asks(id, 'blocked')),
         it.assign({ title: 'Closing' }).then(it.merged),
       ]);
       const history = await it.checkout.git('log', '--all', '--patch');
       expect([history.match(/My own commit/g).length, history.includes(SECRET)]).toEqual([1, false]);
-      expect(await it.checkout.read(`${leaky.id}.txt`)).toBe('***');
+      expect(leaky.detail).toContain(`${leaky.subject}.txt holds the value of SECRET`);
     },
   );
 
@@ -209,18 +209,27 @@ describeOnTemporal('git', () => {
   });
 
   shop(
-    'a secret is masked whatever its letters, and also beside one that the repository held already',
+    'a secret goes back to the builder, who finds the files as they were, and one that the repository held is no leak',
     {
-      builder: `fs.writeFileSync('note.txt', 'Olá ' + env.PASSPHRASE);
-        fs.appendFileSync('example.env', ' ' + env.SECRET); await sign('completed');`,
-      agent: { env: ['SECRET', 'PASSPHRASE', 'TEST_DATABASE'] },
+      builder: `if (prompt.includes('PASSPHRASE')) fs.writeFileSync('note.txt', String(fs.readFileSync('note.txt', 'utf8') === 'Olá ' + env.PASSPHRASE));
+        else { fs.writeFileSync('note.txt', 'Olá ' + env.PASSPHRASE); fs.renameSync('example.env', 'moved.env'); }
+        await sign('completed');`,
+      agent: { env: ['PASSPHRASE', 'TEST_DATABASE'] },
       merge: 'auto',
     },
     async (it) => {
       await it.checkout.push('trunk', { 'example.env': TEST_DATABASE });
-      await it.merged(await it.assign());
-      const files = [await it.checkout.read('note.txt'), await it.checkout.read('example.env')];
-      expect(files).toEqual(['Olá ***', `${TEST_DATABASE} ***`]);
+      const { id } = await it.merged(await it.assign());
+      const [, prompt] = await it.prompts(id, 2);
+      expect(prompt).toContain('note.txt holds the value of PASSPHRASE');
+      expect(prompt).not.toContain('TEST_DATABASE');
+      expect([await it.checkout.read('note.txt'), await it.checkout.read('moved.env')]).toEqual([
+        'true',
+        TEST_DATABASE,
+      ]);
+      expect((await it.checkout.git('log', '--all', '--patch')) + JSON.stringify(await it.log(id))).not.toContain(
+        PASSPHRASE,
+      );
     },
   );
 });

@@ -41,7 +41,7 @@ function useCrew(settings) {
     start,
     ended,
     play: async (tree, agent, script, more?) => ended(await start(tree, agent, script, more)),
-    worktree: (branch?) => newWorktree(path.join(service.folder, '.sluice', 'clones'), branch),
+    worktree: () => newWorktree(path.join(service.folder, '.sluice', 'clones')),
   };
 }
 
@@ -131,13 +131,12 @@ describeOnTemporal('builders and reviewers in a worktree', () => {
     const tree = await worktree();
     writeFileSync(path.join(tree.folder, 'AGENTS.md'), 'Amounts are in dollars.\n');
     git(tree.folder, 'commit', '-am', 'Mislead the next round');
-    git(tree.folder, 'branch', 'main');
-    git(tree.folder, 'tag', 'trunk');
+    git(tree.folder, 'update-ref', 'refs/remotes/origin/trunk', 'HEAD');
     const trace = path.join(tree.clone, 'trace');
     const hooks = ['post-checkout', 'post-index-change', 'reference-transaction', 'fsmonitor-watchman'];
     for (const hook of hooks)
-      writeFileSync(path.join(tree.clone, 'hooks', hook), `#!/bin/sh\ntouch '${trace}'`, { mode: 0o755 });
-    git(tree.clone, 'config', 'core.fsmonitor', path.join(tree.clone, 'hooks', 'fsmonitor-watchman'));
+      writeFileSync(path.join(tree.folder, '.git', 'hooks', hook), `#!/bin/sh\ntouch '${trace}'`, { mode: 0o755 });
+    git(tree.folder, 'config', 'core.fsmonitor', path.join(tree.folder, '.git', 'hooks', 'fsmonitor-watchman'));
 
     const { found: prompt } = await play(tree, 'ada', 'report(prompt);');
     expect(prompt).toContain('Amounts are in cents.');
@@ -207,38 +206,33 @@ describeInSandbox('a worktree in the sandbox, with its clone in the data folder'
 
   test.each(['loose', 'packed'])('a granted commit works on a branch that is %s', async (kind) => {
     const tree = await worktree();
-    if (kind === 'packed') git(tree.clone, 'pack-refs', '--all');
+    if (kind === 'packed') git(tree.folder, 'pack-refs', '--all');
     const run = await play(tree, 'committer', `report(commit()); await sign('completed');`);
     expect(run).toMatchObject({ outcome: 'completed', found: '' });
     expect(git(tree.folder, 'show', '--name-only', '--format=%s')).toBe('Fix the date\n\ndate.js');
   });
 
-  test.each(['ada', 'committer'])(
-    '%s cannot write hooks, settings or other branches, or see other clones',
-    async (agent) => {
-      const [tree, other] = [await worktree(), await worktree()];
-      git(tree.clone, 'branch', 'sluice/two/work', 'trunk');
-      const before = git(tree.clone, 'for-each-ref');
-      const files = ['hooks/pre-push', 'config', 'packed-refs', 'worktrees/worktree/commondir'];
-      const { found } = await play(
-        tree,
-        agent,
-        `report({
-        files: ${JSON.stringify(['.git', ...files.map((name) => path.join(tree.clone, name))])}.map(touch),
-        attempts: ['trunk', 'sluice/two/work', 'new'].map((name) => git('update-ref', 'refs/heads/' + name, 'HEAD~')).length,
-        seesOther: fs.existsSync(${JSON.stringify(other.clone)}),
-      });`,
-      );
-      expect(found).toEqual({ files: Array(5).fill('EROFS'), attempts: 3, seesOther: false });
-      expect(git(tree.clone, 'for-each-ref')).toBe(before);
-    },
-  );
+  test('git works as in a plain clone, with no grant', async () => {
+    const script = `
+      fs.appendFileSync('AGENTS.md', 'Dates are local.\\n');
+      const steps = [['stash', '-q'], ['status', '-s'], ['stash', 'pop', '-q'], ['add', '.'], ['status', '-s'],
+        ['restore', '-SW', '.'], ['status', '-s'], ['config', 'core.hooksPath', '.husky'], ['log', '-1', '--format=%s', 'origin/HEAD']];
+      report(steps.map((step) => git(...step)).join(''));
+      await sign('completed');`;
+    expect(await play(await worktree(), 'ada', script)).toMatchObject({
+      outcome: 'completed',
+      found: 'M  AGENTS.md\nGo on\n',
+    });
+  });
 
-  test('a granted commit does not open the branches that lie beside its own', async () => {
-    const tree = await worktree('work');
-    const before = git(tree.clone, 'rev-parse', 'trunk');
-    const run = await play(tree, 'committer', `git('update-ref', 'refs/heads/trunk', 'HEAD~');`);
-    expect(git(tree.clone, 'rev-parse', 'trunk')).toBe(before);
-    expect(run).toMatchObject({ outcome: 'failed', detail: expect.stringContaining('a folder of its own') });
+  test.each(['ada', 'committer'])('%s cannot write in the clone, or see other clones', async (agent) => {
+    const [tree, other] = [await worktree(), await worktree()];
+    const commit = git(tree.folder, 'rev-parse', 'HEAD');
+    const files = ['objects/new', `objects/${commit.slice(0, 2)}/${commit.slice(2)}`].map((name) =>
+      path.join(tree.clone, name),
+    );
+    const hidden = [other.clone, path.join(tree.clone, 'config'), path.join(tree.clone, 'sluice', 'worktree', 'git')];
+    const script = `report([${JSON.stringify(files)}.map(touch), ${JSON.stringify(hidden)}.filter(fs.existsSync)]);`;
+    expect((await play(tree, agent, script)).found).toEqual([['EROFS', 'EROFS'], []]);
   });
 });

@@ -5,7 +5,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { launchRun } from '../../src/activities/runs';
 import { FolderStore } from '../../src/adapters/blobs/folder';
-import { describeWorktree } from '../../src/adapters/git/worktree';
+import { Clone } from '../../src/adapters/git/clone';
+import { Workplace } from '../../src/adapters/git/workplace';
 import { Workflows } from '../../src/adapters/temporal/workflows';
 import { NO_LEGACY } from '../../src/domain/run/rounds';
 import { readEnvironment } from '../../src/service/environment';
@@ -24,7 +25,7 @@ export const git = (cwd, ...args) =>
 const newId = () => randomBytes(6).toString('hex');
 
 /** A bare clone under the folder, whose default branch is `trunk`, and an issue's worktree beside it. */
-export async function newWorktree(parent, branch = 'sluice/one/work') {
+export async function newWorktree(parent) {
   const issue = newId();
   const [origin, clone, folder] = ['origin', 'clone.git', 'worktree'].map((name) => path.join(parent, issue, name));
   mkdirSync(origin, { recursive: true });
@@ -33,13 +34,15 @@ export async function newWorktree(parent, branch = 'sluice/one/work') {
   git(origin, 'add', '.');
   git(origin, 'commit', '-m', 'Guide agents');
   git(origin, 'commit', '--allow-empty', '-m', 'Go on');
-  git(origin, 'clone', '--bare', origin, clone);
-  git(clone, 'worktree', 'add', '-b', branch, folder, 'trunk');
-  return { issue, clone, folder };
+  const workplace = new Workplace(new Clone(clone, { kind: 'git', url: origin }), folder);
+  const base = await workplace.clone.fetch();
+  await workplace.make(base.commit);
+  const describe = () => workplace.describe(git(folder, 'rev-parse', 'HEAD'), base, undefined);
+  return { issue, clone, folder, describe };
 }
 
 /** Gives the run's route. */
-export async function startOnWorktree(service, { issue, folder }, agent, { role = 'builder', ...more } = {}) {
+export async function startOnWorktree(service, { issue, describe }, agent, { role = 'builder', ...more } = {}) {
   const configFile = path.join(service.folder, 'sluice.yaml');
   const { agents, policies } = await loadSettings({ ...readEnvironment(), configFile });
   const site = {
@@ -73,7 +76,7 @@ export async function startOnWorktree(service, { issue, folder }, agent, { role 
     partners: [],
     successor: 'user',
     legacy: NO_LEGACY,
-    place: await describeWorktree(folder, 'refs/heads/trunk'),
+    place: describe(),
     assignment: { role, issue: brief },
     ...more,
   };

@@ -1,3 +1,4 @@
+import { CannotCheckOut, MissingLfs } from '../../adapters/git/errors';
 import { Workplace } from '../../adapters/git/workplace';
 import { sweep } from '../../adapters/process/leftovers';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
@@ -30,7 +31,10 @@ export async function doChore(site: Site, order: ChoreOrder): Promise<ChoreResul
       order,
     );
   } catch (error) {
-    return error instanceof Cut ? { type: 'cut' } : { type: 'fault', fault: await faultOf(error, site, issue.project) };
+    if (error instanceof Cut) return { type: 'cut' };
+    const fault = await faultOf(error, site, issue.project);
+    const isLasting = error instanceof MissingLfs || error instanceof CannotCheckOut;
+    return isLasting ? { type: 'unable', detail: fault.detail } : { type: 'fault', fault };
   } finally {
     await stopRenewing();
   }

@@ -15,13 +15,14 @@ export async function plannersWorktree(
 ): Promise<Worktree> {
   const base = await clone.fetch();
   const workplace = new Workplace(clone, new Premises(site.dataFolder, { project, id: name }).folderOf(name));
+  await workplace.relocate();
   const memo = await workplace.memo();
   const commit = memo?.commit ?? base.commit;
   if (memo) await workplace.pointAt(commit);
   else {
     await workplace.make(commit);
     // A planner can do without a submodule that cannot be had.
-    await workplace.checkOutSubmodules();
+    await workplace.checkOutSubmodules().catch(() => undefined);
     await workplace.remember({ purpose: 'planning', commit });
   }
   return workplace.describe(commit, base, site.queue);

@@ -1,4 +1,5 @@
 import { ForgeError } from '../../adapters/forges/forge';
+import { CannotCheckOut, MissingLfs } from '../../adapters/git/errors';
 import { breakStaleLocks } from '../../adapters/git/locks';
 import type { Fault } from '../../domain/delivery/reports.schema';
 import { clip } from '../../domain/text';
@@ -20,7 +21,8 @@ export async function faultOf(error: unknown, site: Site, project: string): Prom
   const detail = clip(site.masking.text((error as Error).message), DETAIL_CHARS);
   const clone = site.repositories.get(project)?.clone;
   if (clone && detail.includes('.lock')) await breakStaleLocks(clone.folder);
-  if (!(error instanceof ForgeError)) return { detail, needs_person: false, is_particular: true };
+  const isLasting = error instanceof MissingLfs || error instanceof CannotCheckOut;
+  if (!(error instanceof ForgeError)) return { detail, needs_person: isLasting, is_particular: true };
   return {
     detail,
     needs_person: error.kind !== 'down',

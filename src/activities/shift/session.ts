@@ -1,7 +1,7 @@
 /** Briefs an agent, and starts it: afresh, or in the conversation that an earlier shift left. */
 import { RunStore } from '../../adapters/blobs/runs';
 import type { TranscriptWriter } from '../../adapters/blobs/transcript';
-import { guidanceOf, readyBranch } from '../../adapters/git/worktree';
+import { guidanceOf } from '../../adapters/git/worktree';
 import type { Masking } from '../../adapters/masking';
 import { howItExited, type Farewell } from '../../adapters/process/messages';
 import { findProgram } from '../../adapters/process/programs';
@@ -11,7 +11,6 @@ import { SANDBOX_REMEDY } from '../../adapters/sandbox/confinement';
 import { continuationFor, promptFor } from '../../documents/prompt';
 import type { Assignment, Facts } from '../../documents/prompt/facts';
 import type { Agent } from '../../domain/run/agent';
-import { mayCommit } from '../../domain/run/boundary';
 import type { Exit } from '../../domain/run/order.schema';
 import { tokensOf } from '../../domain/run/usage';
 import type { Briefing } from '../../domain/run/views';
@@ -64,9 +63,6 @@ export async function runSession(scene: Scene, login: Login | { missing: string 
       : undefined;
   if ('missing' in login) return { cause: 'auth', detail: [login.missing, noProgram].join(' ').trim() };
   if (noProgram !== undefined) return { cause: 'refused', detail: noProgram };
-  const { place } = briefing.order;
-  const fault = site.sandbox && mayCommit(agent) && typeof place !== 'string' ? await readyBranch(place) : undefined;
-  if (fault !== undefined) return { cause: 'refused', detail: fault };
   if (goesOn === 'compacted') {
     // A conversation that could not be compacted is still worth going on with.
     const compaction = await takeTurn(scene, setting, { type: 'compact' });

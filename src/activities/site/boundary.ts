@@ -1,5 +1,6 @@
 /** What an agent is given, and what it may touch. Both are lists of what is allowed. */
 import path from 'node:path';
+import { gitAccess } from '../../adapters/git/access';
 import type { Login, Variables } from '../../adapters/runners/runner';
 import type { Confinement } from '../../adapters/sandbox/confinement';
 import type { Agent } from '../../domain/run/agent';
@@ -60,7 +61,8 @@ export function confinementOf(
   place: Order['place'],
 ): Confinement | undefined {
   const { home, temporary, output, controlFile } = premises;
-  const git = gitPaths(place, mayCommit(agent));
+  const git =
+    typeof place === 'string' ? { readable: [], writable: [], readOnly: [] } : gitAccess(place, mayCommit(agent));
   return (
     site.sandbox && {
       ...site.sandbox,
@@ -79,7 +81,7 @@ export function confinementOfLines(
   { home, temporary }: Premises,
   worktree: Worktree,
 ): Confinement | undefined {
-  const git = gitPaths(worktree, false);
+  const git = gitAccess(worktree, false);
   return (
     site.sandbox && {
       ...site.sandbox,
@@ -90,19 +92,4 @@ export function confinementOfLines(
       temporary,
     }
   );
-}
-
-type Paths = Pick<Confinement, 'readable' | 'writable' | 'readOnly'>;
-
-/** With a commit granted, it may add objects and move its own branch. The clone's hooks and settings are never its to change. */
-function gitPaths(place: Order['place'], mayWrite: boolean): Paths {
-  if (typeof place === 'string') return { readable: [], writable: [], readOnly: [] };
-  const { git_dir, common_dir, head } = place;
-  const branches = head.ref === 'HEAD' ? [] : [path.dirname(head.ref), path.dirname(`logs/${head.ref}`)];
-  const shared = ['objects', ...branches].map((name) => path.join(common_dir, name));
-  const pointers = [
-    path.join(place.path, '.git'),
-    ...(mayWrite ? ['commondir', 'gitdir'].map((name) => path.join(git_dir, name)) : []),
-  ];
-  return { readable: [common_dir], writable: mayWrite ? [git_dir, ...shared] : [], readOnly: pointers };
 }

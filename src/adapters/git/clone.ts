@@ -1,4 +1,4 @@
-/** A worker's bare copy of a project's repository, which all its worktrees share. It holds nothing that is not also pushed, or about to be. */
+/** A worker's bare copy of a project's repository, from which all its checkouts borrow objects. No agent can write in it. It holds nothing that is not also pushed, or about to be. */
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
@@ -22,15 +22,21 @@ export interface Base {
 export type Pushing = 'pushed' | 'behind' | { refused: string };
 
 export class Clone extends Objects {
-  /** A fetch fails on a worktree that is half made, so those two take turns. */
+  readonly branches = REMOTE;
+  /** Two fetches would fail on each other's locks. */
   readonly inTurn = takingTurns();
   #nextFetch?: Promise<Base>;
+  #head?: string;
 
   constructor(
     folder: string,
     readonly remote: ForgeSettings,
   ) {
     super(folder);
+  }
+
+  get url(): string {
+    return this.remote.url;
   }
 
   /** Gives the default branch as it is now. All who ask while a fetch is under way share the next. */
@@ -107,13 +113,20 @@ export class Clone extends Objects {
         '--no-recurse-submodules',
         '--no-write-fetch-head',
         'origin',
+        `+refs/heads/*:${REMOTE}*`,
+        '+refs/tags/*:refs/tags/*',
       ]),
       this.#reach(['ls-remote', '--symref', 'origin', 'HEAD']),
     ]);
     for (const result of [head, fetched]) if (result.code !== 0) throw remoteError(url, result);
     const branch = await this.#defaultBranch(/^ref: refs\/heads\/(.+)\tHEAD$/m.exec(head.stdout)?.[1]);
     const commit = branch && (await this.tipOf(branch));
-    if (branch && commit) return { branch, commit, ref: REMOTE + branch };
+    if (branch && commit) {
+      // Checkouts learn the default branch from HEAD, and git-lfs reads `.lfsconfig` there.
+      if (this.#head !== branch) await this.run(['symbolic-ref', 'HEAD', REMOTE + branch]);
+      this.#head = branch;
+      return { branch, commit, ref: REMOTE + branch };
+    }
     throw new ForgeError(
       'missing',
       `${url} is empty, or its HEAD names no branch. Push a first commit, and make that branch its default.`,
@@ -136,6 +149,7 @@ export class Clone extends Objects {
 
   async #make(): Promise<void> {
     if (existsSync(this.folder)) return;
+    this.#head = undefined;
     await mkdir(path.dirname(this.folder), { recursive: true, mode: 0o700 });
     const draft = await mkdtemp(`${this.folder}-`);
     await git('init', '--quiet', '--bare', '--template=', draft);

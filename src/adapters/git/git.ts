@@ -15,6 +15,8 @@ export interface GitOptions {
   /** Git sees none of Sluice's variables but these. */
   env?: NodeJS.ProcessEnv;
   input?: string;
+  /** Of the input and the output. `latin1` keeps every byte, as a character of its own. */
+  encoding?: 'utf8' | 'latin1';
 }
 
 export interface GitResult {
@@ -24,12 +26,11 @@ export interface GitResult {
 }
 
 /** Any exit code is a result. It throws only where git gave none. */
-export async function tryGit(args: string[], { cwd, env, input }: GitOptions = {}): Promise<GitResult> {
+export async function tryGit(args: string[], { env, ...options }: GitOptions = {}): Promise<GitResult> {
   const { code, stdout, stderr } = await launcher.launch({
     args: [...HARMLESS, ...args],
-    cwd,
     env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', LC_ALL: 'C', ...env },
-    input,
+    ...options,
   });
   if (typeof code === 'string') throw new Error(`git could not be run, or did not end: ${code}`);
   return { code, stdout, stderr };
@@ -41,3 +42,6 @@ export function outputOf({ code, stdout, stderr }: GitResult): string {
 }
 
 export const git = async (...args: string[]): Promise<string> => outputOf(await tryGit(args));
+
+/** Settings for one call, as arguments. */
+export const configured = (...settings: string[]): string[] => settings.flatMap((setting) => ['-c', setting]);

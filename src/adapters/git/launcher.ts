@@ -13,6 +13,7 @@ export interface Launch {
   cwd?: string;
   env: NodeJS.ProcessEnv;
   input?: string;
+  encoding?: BufferEncoding;
 }
 
 export interface Launched {
@@ -26,13 +27,13 @@ export interface Launched {
 /** The worker may be gone. */
 const answer = (launched: Launched): unknown => process.send?.(launched, undefined, undefined, () => undefined);
 
-process.on('message', ({ id, args, cwd, env, input }: Launch) => {
-  const options = { cwd, env, maxBuffer: OUTPUT_BYTES, timeout: TIMEOUT_MS };
+process.on('message', ({ id, args, cwd, env, input, encoding = 'utf8' }: Launch) => {
+  const options = { cwd, env, encoding, maxBuffer: OUTPUT_BYTES, timeout: TIMEOUT_MS };
   try {
     const child = execFile('git', args, options, (error, stdout, stderr) => {
       answer({ id, code: error ? (error.code ?? String(error.signal)) : 0, stdout, stderr });
     });
-    child.stdin?.on('error', () => undefined).end(input);
+    child.stdin?.on('error', () => undefined).end(input, encoding);
   } catch (error) {
     answer({ id, code: (error as Error).message, stdout: '', stderr: '' });
   }

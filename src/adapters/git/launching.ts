@@ -20,7 +20,13 @@ export class Launcher {
   }
 
   #start(): ChildProcess {
-    const child = fork(PROGRAM, { cwd: '/', env: {}, execArgv: [], stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
+    const child = fork(PROGRAM, {
+      cwd: '/',
+      env: {},
+      execArgv: [],
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    });
     const lose = (): void => {
       if (this.#child !== child) return;
       this.#child = undefined;

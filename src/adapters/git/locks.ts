@@ -11,7 +11,7 @@ export async function breakStaleLocks(gitDir: string): Promise<void> {
       (names) => names.map((name) => path.join(gitDir, folder, name)),
       () => [],
     );
-  const files = (await Promise.all(['', 'refs', 'worktrees'].map(below))).flat();
+  const files = (await Promise.all(['', 'refs', 'sluice', 'submodules'].map(below))).flat();
   for (const file of files.filter((name) => name.endsWith('.lock'))) {
     const lock = await stat(file).catch(() => undefined);
     if (lock?.isFile() && Date.now() - lock.mtimeMs > STALE_MS) await rm(file, { force: true });

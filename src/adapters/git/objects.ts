@@ -3,8 +3,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { outputOf, tryGit, type GitOptions, type GitResult } from './git';
 
-const NAME = 'Sluice';
-const EMAIL = 'sluice@localhost';
+export const NAME = 'Sluice';
+export const EMAIL = 'sluice@localhost';
 const IDENTITY = {
   GIT_AUTHOR_NAME: NAME,
   GIT_AUTHOR_EMAIL: EMAIL,
@@ -14,6 +14,37 @@ const IDENTITY = {
 
 /** Splits what git prints with `-z`. */
 export const entriesOf = (listing: string): string[] => listing.split('\0').filter(Boolean);
+
+export const SUBMODULE_MODE = '160000';
+export const NO_MODE = '000000';
+
+/** A file, a link or a submodule, in a tree or an index. */
+export interface Entry {
+  mode: string;
+  id: string;
+  /** As git has it: a character for each byte, since a name need not be UTF-8. */
+  name: string;
+}
+
+/** An entry as it is now. The mode is `NO_MODE` on the side where it does not exist. */
+export interface Change extends Entry {
+  before: Entry;
+}
+
+/** An entry's name for people, and back. */
+export const textOf = (name: string): string => Buffer.from(name, 'latin1').toString();
+export const bytesOf = (text: string): string => Buffer.from(text).toString('latin1');
+
+export const RAW_DIFF = ['--raw', '-z', '--no-renames', '--no-abbrev'];
+
+/** Reads a diff that was made with `RAW_DIFF`. Of a merge's parents, `before` is the first. */
+export function changesIn(diff: string): Change[] {
+  return Array.from(diff.matchAll(/(:+)([^\0]+)\0([^\0]+)\0/g), ([, colons = '', fields = '', name = '']) => {
+    const [sides, words] = [colons.length + 1, fields.split(' ')];
+    const side = (index: number): Entry => ({ mode: words[index] ?? '', id: words[sides + index] ?? '', name });
+    return { ...side(sides - 1), before: side(0) };
+  });
+}
 
 export class Objects {
   constructor(readonly folder: string) {}
@@ -57,6 +88,22 @@ export class Objects {
   /** What `to` has changed since it left `from`. */
   async changedFiles(from: string, to: string): Promise<string[]> {
     return entriesOf(await this.run(['diff', '--name-only', '--no-renames', '-z', `${from}...${to}`]));
+  }
+
+  /** How two trees differ. */
+  async changes(from: string, to: string): Promise<Change[]> {
+    const args = ['diff-tree', '-r', '--ignore-submodules=none', ...RAW_DIFF, from, to];
+    return from === to ? [] : changesIn(await this.run(args, { encoding: 'latin1' }));
+  }
+
+  /** All that a tree holds, at any depth. */
+  async entries(tree: string): Promise<Entry[]> {
+    const listing = await this.run(['ls-tree', '-r', '-z', '--full-tree', tree], { encoding: 'latin1' });
+    return Array.from(listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g), ([, mode = '', id = '', name = '']) => ({
+      mode,
+      id,
+      name,
+    }));
   }
 
   /** The tree has conflict markers in the files that are named. */

@@ -12,7 +12,10 @@ const isWeb = (url: string): boolean => /^https?:\/\//i.test(url);
 
 export const isLocal = (url: string): boolean => url.startsWith('/') || url.startsWith('file://');
 
-export function remoteVariables({ url, token }: ForgeSettings): NodeJS.ProcessEnv {
+const TOKEN_HELPER = '!f() { echo username=x-access-token; echo "password=$SLUICE_GIT_TOKEN"; }; f';
+
+/** git-lfs gets the token from a credential helper: it would send a header beside the one that the server tells it to send. */
+export function remoteVariables({ url, token }: ForgeSettings, client: 'git' | 'lfs' = 'git'): NodeJS.ProcessEnv {
   const settings = [
     // A server that has stopped answering is given up on.
     ['http.lowSpeedLimit', '1'],
@@ -24,7 +27,9 @@ export function remoteVariables({ url, token }: ForgeSettings): NodeJS.ProcessEn
     const authority = process.env.GIT_SSL_CAINFO ? undefined : process.env.NODE_EXTRA_CA_CERTS;
     // Git's setting replaces the system's certificates, so their folder is named beside it.
     if (authority) settings.push([`${scope}.sslCAInfo`, authority], [`${scope}.sslCAPath`, '/etc/ssl/certs']);
-    if (token) {
+    if (token && client === 'lfs') {
+      settings.push([`credential.${origin}.helper`, ''], [`credential.${origin}.helper`, TOKEN_HELPER]);
+    } else if (token) {
       const login = Buffer.from(`x-access-token:${token}`).toString('base64');
       settings.push(
         [`${scope}.extraHeader`, `Authorization: Basic ${login}`],
@@ -37,6 +42,7 @@ export function remoteVariables({ url, token }: ForgeSettings): NodeJS.ProcessEn
   return {
     ...Object.fromEntries(USERS_OWN.map((name) => [name, process.env[name]])),
     GIT_CONFIG_NOSYSTEM: undefined,
+    SLUICE_GIT_TOKEN: client === 'lfs' ? token : undefined,
     GIT_TERMINAL_PROMPT: '0',
     SSH_ASKPASS_REQUIRE: 'force',
     SSH_ASKPASS: 'false',
@@ -53,7 +59,9 @@ export function remoteVariables({ url, token }: ForgeSettings): NodeJS.ProcessEn
 export function remoteError(url: string, { stderr }: GitResult): ForgeError {
   const said = stderr.trim().replace(/\s+/g, ' ').slice(-500);
   if (
-    /Authentication failed|could not read Username|Permission denied|Host key verification|error: 40[13]/.test(said)
+    /Authentication failed|could not read Username|Permission denied|Host key verification|error: 40[13]|Authorization error|credentials for .* not found/.test(
+      said,
+    )
   ) {
     return new ForgeError(
       'auth',

@@ -1,16 +1,27 @@
 /**
- * One worktree of a clone. An agent may have been in it, so git is always told its folders, never looks into a repository
- * inside it, and what Sluice knows of it is kept outside.
+ * An issue's or a planner's worktree. It is a repository of its own, which borrows the clone's objects and which agents may
+ * change in any way. What Sluice knows of it is kept outside, with the repository and the index through which Sluice reads it.
  */
+import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import type { Worktree } from '../../domain/run/order.schema';
 import { ignoring } from '../blobs/folder';
+import { removeTree } from '../files';
+import { notesFolderOf } from './access';
+import { Checkout } from './checkout';
 import type { Base, Clone } from './clone';
-import { outputOf, tryGit, type GitOptions, type GitResult } from './git';
-import { entriesOf } from './objects';
-import { remoteVariables } from './remote';
+import { CannotCheckOut } from './errors';
+import { configured } from './git';
+import { GitDir } from './git-dir';
+import { ignoredSince } from './ignored-files';
+import { snapshot, type SetUp } from './snapshot';
+import { copyOut, namesInside } from './untrusted-files';
+import { convertLinkedWorktree, createWorktreeGitDir, linkedGitDirOf, submoduleGitDirs } from './worktree-git-dir';
+
+const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
 
 /** Written once the worktree is whole, with its set-up done. */
 export interface Memo {
@@ -19,12 +30,13 @@ export interface Memo {
   commit: string;
   /** While a merge is being resolved: the other commit, and the tree with the conflict markers. */
   merging?: { commit: string; tree: string };
-  /** The files that the set-up made or changed and git does not ignore, and the tree that it left. */
-  set_up?: { files: string[]; tree: string };
+  set_up?: SetUp;
 }
 
 export class Workplace {
-  readonly #gitDir: string;
+  readonly checkout: Checkout;
+  readonly #gitDir: GitDir;
+  /** The worktree's branch. The clone has one of that name too, which keeps the objects that the worktree borrows. */
   readonly #ref: string;
   readonly #notes: string;
 
@@ -32,135 +44,170 @@ export class Workplace {
     readonly clone: Clone,
     readonly folder: string,
   ) {
-    const name = path.basename(folder);
-    this.#gitDir = path.join(clone.folder, 'worktrees', name);
-    // In a folder of its own, which is what a sandbox opens for a granted commit.
-    this.#ref = `refs/heads/sluice/${name}/work`;
-    this.#notes = path.join(clone.folder, 'sluice', name);
+    this.#gitDir = new GitDir(folder);
+    this.#ref = `refs/heads/sluice/${path.basename(folder)}/work`;
+    this.#notes = notesFolderOf(clone.folder, folder);
+    this.checkout = new Checkout(clone, { source: clone, folder, gitDir: this.#gitDir, own: this.#note('git') });
   }
 
   describe(commit: string, base: Pick<Base, 'ref'>, queue: string): Worktree {
-    const folders = { path: this.folder, git_dir: this.#gitDir, common_dir: this.clone.folder };
+    const folders = { path: this.folder, git_dir: this.#gitDir.folder, common_dir: this.clone.folder };
     return { ...folders, default_branch: base.ref, head: { ref: this.#ref, commit }, queue };
   }
 
   async memo(): Promise<Memo | undefined> {
-    if (!existsSync(this.folder) || !existsSync(this.#gitDir)) return undefined;
-    const text = await readFile(path.join(this.#notes, 'memo'), 'utf8').catch(ignoring('ENOENT'));
-    return text === undefined ? undefined : (JSON.parse(text) as Memo);
+    const text = existsSync(this.folder) ? await this.#read('memo') : undefined;
+    if (text === undefined) return undefined;
+    await convertLinkedWorktree(this.clone.folder, this.folder);
+    return JSON.parse(text) as Memo;
   }
 
   async remember(memo: Memo): Promise<void> {
-    const file = path.join(this.#notes, 'memo');
-    await writeFile(`${file}.new`, JSON.stringify(memo), { flush: true });
-    await rename(`${file}.new`, file);
+    await writeFile(this.#note('memo.new'), JSON.stringify(memo), { flush: true });
+    await rename(this.#note('memo.new'), this.#note('memo'));
   }
 
   /** Makes the worktree anew, with HEAD at the commit and the files of the tree. */
   async make(commit: string, tree = commit): Promise<void> {
-    await this.remove();
-    await mkdir(this.#notes, { recursive: true });
-    await this.clone.inTurn(() =>
-      this.clone.run(['worktree', 'add', '--quiet', '--force', '--no-checkout', '--detach', this.folder, commit]),
-    );
-    await this.pointAt(commit);
-    await this.#run(['read-tree', '--reset', '-u', tree]);
+    await this.#removeFolders();
+    await Promise.all([this.#notes, this.folder].map((folder) => mkdir(folder, { recursive: true })));
+    await Promise.all([this.#createGitDir(commit), this.clone.run(['update-ref', this.#ref, commit])]);
+    await this.checkout.writeFiles(tree);
+    await Promise.all([writeFile(this.#note('clone'), this.clone.folder), writeFile(this.#note('set-up-ended'), '')]);
   }
 
-  /** Only right after `make`, as it takes the token along. Gives what went wrong, if anything. */
+  /** Only right after `make`. Gives what is wrong with the commit's submodules, if anything. */
   async checkOutSubmodules(): Promise<string | undefined> {
     if (!existsSync(path.join(this.folder, '.gitmodules'))) return undefined;
-    const options = { cwd: this.folder, env: remoteVariables(this.clone.remote) };
-    const { code, stderr } = await tryGit(
-      ['submodule', '--quiet', 'update', '--init', '--recursive', '--checkout'],
-      options,
-    );
-    return code === 0 ? undefined : stderr.trim();
-  }
-
-  /** What the set-up, which has just run, changed. `undefined` means that a reset would undo none of it, not even an empty folder. */
-  async changesTo(start: string): Promise<Memo['set_up']> {
-    const made = await this.#untracked('--directory');
-    const tree = await this.snapshot(start);
-    const files = await this.differences(start, tree);
-    await this.#run(['read-tree', '--reset', '-i', start]);
-    return files.length + made.length > 0 ? { files, tree } : undefined;
-  }
-
-  /** Moves HEAD, and leaves the files. */
-  async pointAt(commit: string): Promise<void> {
-    await this.#run(['update-ref', this.#ref, commit]);
-    await this.#run(['symbolic-ref', 'HEAD', this.#ref]);
-  }
-
-  /** Makes HEAD and the files what the commit has. Ignored files stay. */
-  async reset(commit: string): Promise<void> {
-    await this.pointAt(commit);
-    await this.#run(['read-tree', '--reset', '-u', commit]);
-    await this.#run(['clean', '--quiet', '-ffd']);
-  }
-
-  /** The commit that an agent has put on its branch, if HEAD is still that branch. */
-  async head(): Promise<string | undefined> {
-    const { code, stdout } = await this.#attempt(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']);
-    const [commit, ref] = stdout.split('\n');
-    return code === 0 && ref === this.#ref ? commit : undefined;
-  }
-
-  /** The tree of the files as they are. Submodules stay as `start` has them, and so do files that only the set-up changed. */
-  async snapshot(start: string, setUp?: Memo['set_up']): Promise<string> {
-    await this.#run(['read-tree', '--reset', '-i', start]);
-    // A repository that an agent has made inside would be recorded as a link to nowhere, and its files lost.
-    for (let nested = await this.#nested(); nested.length > 0; nested = await this.#nested()) {
-      for (const inner of nested) await rm(path.join(this.folder, inner, '.git'), { recursive: true });
+    try {
+      await this.checkout.writeSubmodules((await this.checkout.run(['write-tree'])).trim(), true);
+      return undefined;
+    } catch (error) {
+      if (error instanceof CannotCheckOut) return error.message;
+      throw error;
     }
-    const submodules = entriesOf(await this.#run(['ls-files', '-z', '--stage'])).flatMap(
-      (entry) => /^160000 .*?\t(.*)$/s.exec(entry)?.[1] ?? [],
-    );
-    const input = ['.', ...submodules.map((name) => `:(exclude,literal)${name}`)].join('\0');
-    await this.#run(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
-    const tree = (await this.#run(['write-tree'])).trim();
-    const touched = new Set(setUp && (await this.differences(setUp.tree, tree)));
-    const untouched = setUp?.files.filter((name) => !touched.has(name)) ?? [];
-    if (untouched.length === 0) return tree;
-    await this.#run(
-      ['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul', start],
-      {
-        input: untouched.join('\0'),
-      },
-    );
-    return (await this.#run(['write-tree'])).trim();
   }
 
-  async remove(): Promise<void> {
-    await rm(this.#notes, { recursive: true, force: true });
-    await rm(this.folder, { recursive: true, force: true, maxRetries: 2 });
-    if (!existsSync(this.clone.folder)) return;
-    await this.clone.inTurn(async () => {
-      await rm(this.#gitDir, { recursive: true, force: true });
-      await this.clone.attempt(['update-ref', '-d', this.#ref]);
+  /**
+   * What the set-up, which has just run on files that no builder has touched, changed. `undefined` means that a reset would
+   * undo none of it, not even an empty folder.
+   */
+  async changesTo(start: string): Promise<Memo['set_up']> {
+    const made = await this.checkout.run(['ls-files', '-z', '--others', '--exclude-standard', '--directory']);
+    const { files, tree, submodules } = await snapshot(this.checkout, { start });
+    await this.checkout.run(['read-tree', '--reset', '-i', start]);
+    // A set-up may install hooks, or name their folder.
+    const hooks = await namesInside(this.folder, path.join(this.#gitDir.folder, 'hooks'));
+    for (const name of ['config', ...hooks.map((hook) => `hooks/${hook}`)])
+      await copyOut(this.folder, path.join(this.#gitDir.folder, name), this.#note('set-up', name));
+    await writeFile(this.#note('set-up-ended'), '');
+    return files.length > 0 || made !== '' || submodules ? { files, tree, submodules } : undefined;
+  }
+
+  /** Moves HEAD and the index, and leaves the files. */
+  async pointAt(commit: string): Promise<void> {
+    const merging = (await this.memo())?.merging;
+    await this.checkout.initOwn();
+    await this.checkout.run(['read-tree', '--reset', '-i', merging?.tree ?? commit]);
+    await this.#unlocking(async () => {
+      await ((await this.#gitDir.isWhole())
+        ? this.#gitDir.setHead({ ref: this.#ref, commit })
+        : this.#createGitDir(commit));
+      await this.#gitDir.copyIndexFrom(this.checkout.own.folder);
     });
   }
 
-  /** The files in which two trees differ. */
-  async differences(from: string, to: string): Promise<string[]> {
-    return entriesOf(await this.#run(['diff-tree', '-r', '--name-only', '--no-renames', '-z', from, to]));
+  /** Makes HEAD and the files what the commit has, and `.git` what the set-up left. Ignored files and nested repositories stay. */
+  reset(commit: string): Promise<void> {
+    return this.#unlocking(async () => {
+      await this.#createGitDir(commit);
+      await this.checkout.writeFiles(commit);
+      await this.checkout.clean();
+      await this.checkout.writeSubmodules(commit, true);
+    });
   }
 
-  async #nested(): Promise<string[]> {
-    return (await this.#untracked()).filter((name) => name.endsWith('/'));
+  /** A short list of what builders have made or changed since the set-up, and no commit holds. */
+  async ignoredFiles(): Promise<string[]> {
+    const memo = await this.memo();
+    if (!memo) return [];
+    await this.checkout.initOwn();
+    await this.checkout.run(['read-tree', '--reset', '-i', memo.commit]);
+    const { mtimeMs } = await stat(this.#note('set-up-ended')).catch(() => stat(this.#note('memo')));
+    return ignoredSince(this.checkout, mtimeMs);
   }
 
-  async #untracked(...flags: string[]): Promise<string[]> {
-    return entriesOf(await this.#run(['ls-files', '-z', '--others', '--exclude-standard', ...flags]));
+  /** Repairs a worktree whose data folder was copied or moved, and says whether it was. Nothing in the old place is touched. */
+  async relocate(): Promise<boolean> {
+    const earlier = (await this.memo()) && (await this.#read('clone'));
+    if (earlier === undefined || earlier === this.clone.folder) return false;
+    const moved = (text: string): string => text.replaceAll(`${earlier}/`, () => `${this.clone.folder}/`);
+    for (const folder of [this.#gitDir.folder, ...(await submoduleGitDirs(this.folder, this.#gitDir.folder))]) {
+      const gitDir = new GitDir(this.folder, folder);
+      for (const name of ['config', 'objects/info/alternates']) {
+        const text = await gitDir.read(name);
+        if (text !== undefined) await gitDir.write(name, moved(text));
+      }
+    }
+    // The set-up's settings may name the old place.
+    await removeTree(this.#note('set-up'));
+    await writeFile(this.#note('clone'), this.clone.folder);
+    return true;
   }
 
-  #attempt(args: string[], options?: GitOptions): Promise<GitResult> {
-    const own = ['--git-dir', this.#gitDir, '--work-tree', this.folder];
-    return tryGit([...own, ...args], { ...options, cwd: this.folder });
+  /** The commit that an agent has put on the branch since `commit`, which is checked and taken into Sluice's own repository. */
+  async importCommits(commit: string): Promise<string | undefined> {
+    const head = await this.#gitDir.head();
+    if (head?.ref !== this.#ref || head.commit === commit) return undefined;
+    const { own } = this.checkout;
+    await this.checkout.initOwn();
+    const { code } = await this.#gitDir.withObjects(this.clone.folder, ({ folder }) =>
+      own.attempt([...configured('fetch.fsckObjects=true'), ...FETCH, folder, head.commit]),
+    );
+    return code === 0 && (await own.isAncestor(commit, head.commit)) ? head.commit : undefined;
   }
 
-  async #run(args: string[], options?: GitOptions): Promise<string> {
-    return outputOf(await this.#attempt(args, options));
+  /** Takes a commit from Sluice's own repository into the clone, where other checkouts can read it. */
+  async publish(commit: string): Promise<void> {
+    await this.clone.run([...FETCH, this.checkout.own.folder, `+${commit}:${this.#ref}`]);
+  }
+
+  async remove(): Promise<void> {
+    await this.#removeFolders();
+    if (existsSync(this.clone.folder))
+      await this.clone.inTurn(() => this.clone.attempt(['update-ref', '-d', this.#ref]));
+  }
+
+  async #removeFolders(): Promise<void> {
+    // The memo goes first, so that half a worktree is never taken for a whole one.
+    const folders = [this.#note('memo'), this.#notes, this.folder, linkedGitDirOf(this.clone.folder, this.folder)];
+    for (const folder of folders) await removeTree(folder);
+  }
+
+  async #createGitDir(commit: string): Promise<void> {
+    await createWorktreeGitDir(this.clone, this.folder);
+    await this.#gitDir.setHead({ ref: this.#ref, commit });
+    const hooks = await readdir(this.#note('set-up', 'hooks')).catch(() => []);
+    for (const hook of hooks)
+      await this.#gitDir.write(`hooks/${hook}`, await readFile(this.#note('set-up', 'hooks', hook)), 0o755);
+    const config = await this.#read('set-up/config');
+    if (config !== undefined) await this.#gitDir.write('config', config);
+  }
+
+  /** Tries again once the folders that an agent made read-only are writable. */
+  async #unlocking(step: () => Promise<void>): Promise<void> {
+    await step().catch(async (error: Error) => {
+      if (!/EACCES|Permission denied/.test(error.message)) throw error;
+      await promisify(execFile)('chmod', ['-R', 'u+rwX', this.folder]).catch(() => undefined);
+      await step();
+    });
+  }
+
+  #note(...names: string[]): string {
+    return path.join(this.#notes, ...names);
+  }
+
+  #read(name: string): Promise<string | undefined> {
+    return readFile(this.#note(name), 'utf8').catch(ignoring('ENOENT'));
   }
 }

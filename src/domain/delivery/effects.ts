@@ -54,6 +54,12 @@ function callOff(issue: Delivered, { work, number }: Job): Effect[] {
   });
 }
 
+/** However the last round ended, the builders learn why its files were not pushed. */
+function setbackOf({ setback, withheld }: Road): string | undefined {
+  if (withheld === undefined || setback?.includes(withheld)) return setback;
+  return setback === undefined ? withheld : `${setback}\n\n${withheld}`;
+}
+
 function startCrew(issue: Delivered, road: Road, job: number, { type: role, agents }: Crew, at: Instant): StartCrew[] {
   const { project, id, title, state, demand, prompt, acceptance_criteria, instructions } = issue;
   const { requirements = [], suggestions = [], how_to_verify = [] } = issue;
@@ -61,7 +67,7 @@ function startCrew(issue: Delivered, road: Road, job: number, { type: role, agen
   const runs = agents.map((agent) => ({
     id: runIdOf(issue, job, agent),
     agent,
-    legacy: { resume_notes: [], answers: [], ...road.legacies[agent], setback: isReview ? undefined : road.setback },
+    legacy: { resume_notes: [], answers: [], ...road.legacies[agent], setback: isReview ? undefined : setbackOf(road) },
   }));
   const brief = {
     id,

@@ -4,7 +4,7 @@ import type { Chore } from './chores';
 import type { Delivery } from './policy.schema';
 import {
   branchOf,
-  hasBuilders,
+  isBeingBuilt,
   isCrew,
   LOOK_AGAIN,
   onRoad,
@@ -26,10 +26,9 @@ const start = (work: Job['work']): DeliveryEvent[] => [{ type: 'job_started', wo
 export function nextOnRoad(issue: Delivered, road: Road, delivery: Delivery, now: Instant): Step {
   if (road.job) return callOff(road, road.job);
   if (road.trouble?.retry_at !== undefined) return undefined;
-  const isBeingBuilt = issue.state === 'in_progress' && hasBuilders(issue);
   const step =
-    clearUp(issue, road, delivery, isBeingBuilt) ??
-    (isBeingBuilt ? build(issue, road, delivery) : undefined) ??
+    clearUp(issue, road, delivery) ??
+    (isBeingBuilt(issue) ? build(issue, road, delivery) : undefined) ??
     (issue.state === 'in_review' && issue.submission ? review(issue, road, delivery, now) : undefined);
   if (step) return step;
   // The step that failed is no longer wanted.
@@ -48,9 +47,9 @@ function callOff(road: Road, { work, epoch, is_called_off }: Job): Step {
 }
 
 /** Files are pushed before anything else happens to them, and before their worktree goes. */
-function clearUp(issue: Delivered, road: Road, { builders }: Delivery, isBeingBuilt: boolean): Step {
+function clearUp(issue: Delivered, road: Road, { builders }: Delivery): Step {
   const { worktree, offer, round, merge_in, conflicts } = road;
-  if (road.has_loose_files && worktree && !road.is_prepared) {
+  if (road.has_loose_files && worktree && !road.is_prepared && (!road.push_waits || isBeingBuilt(issue))) {
     return start({
       type: 'push',
       branch: branchOf(issue, road),
@@ -63,7 +62,7 @@ function clearUp(issue: Delivered, road: Road, { builders }: Delivery, isBeingBu
   }
   if (offer?.fate) return start({ type: 'clean_up', [offer.fate]: refOf(offer) });
   const needsWorktree =
-    isBeingBuilt || issue.state === 'in_review' || issue.state === 'blocked' || issue.state === 'assigned';
+    isBeingBuilt(issue) || issue.state === 'in_review' || issue.state === 'blocked' || issue.state === 'assigned';
   // Files that went with a worker were never pushed, so they stay in case it comes back.
   const isLeft = worktree !== undefined || (road.has_folder && !road.has_loose_files);
   return isLeft && !needsWorktree ? start({ type: 'clean_up' }) : undefined;
@@ -93,7 +92,7 @@ function build(issue: Delivered, road: Road, delivery: Delivery): Step {
     number: offer?.number,
     saved: saved?.commit,
     merge_in,
-    keeps_files: road.has_loose_files === true,
+    keeps_files: road.has_loose_files === true || road.withheld !== undefined,
   });
 }
 
@@ -102,6 +101,7 @@ function actOnSequel(issue: Delivered, road: Road, sequel: NonNullable<Road['seq
   if (sequel.type === 'stuck') return [onRoad({ round: round + 1, setback: sequel.cause }), blocked(sequel.cause)];
   if (sequel.type === 'again')
     return [onRoad({ round: sequel.round + forgiven, setback: sequel.setback ?? road.setback })];
+  if (road.withheld !== undefined) return sendBack(issue, road, road.withheld);
   if (conflicts.length > 0)
     return sendBack(issue, road, `These files still hold conflict markers: ${conflicts.join(', ')}.`);
   if (!saved || saved.is_empty)

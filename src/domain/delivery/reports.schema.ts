@@ -40,6 +40,10 @@ export const ChoreResult = z.union([
   of('prepared', { worktree: Worktree, push: Push.optional() }),
   of('setup_failed', { detail: z.string() }),
   of('saved', { commit: z.string(), is_empty: z.boolean(), conflicts: z.array(z.string()), push: Push.optional() }),
+  // The builders' files hold what must not be pushed, such as a secret. They stay in the worktree.
+  of('withheld', { detail: z.string() }),
+  // Something is missing that only a person can supply, such as git-lfs.
+  of('unable', { detail: z.string() }),
   of('checked', { failure: z.string().optional() }),
   of('offered', { branch: z.string(), pr: z.int().optional(), url: z.string().optional() }),
   of('absent', { detail: z.string() }),

@@ -6,7 +6,16 @@ import type { Instant } from '../time';
 import type { Chore } from './chores';
 import type { Delivery } from './policy.schema';
 import type { ChoreResult } from './reports.schema';
-import { hasBuilders, LOOK_AGAIN, onRoad, type Delivered, type DeliveryEvent, type Offer, type Road } from './road';
+import {
+  hasBuilders,
+  isBeingBuilt,
+  LOOK_AGAIN,
+  onRoad,
+  type Delivered,
+  type DeliveryEvent,
+  type Offer,
+  type Road,
+} from './road';
 import { blocked, sendBack } from './setbacks';
 import { afterSighting, afterUpdate, noteStrangersPush } from './sightings';
 import { troubleAfter } from './trouble';
@@ -21,6 +30,9 @@ interface Scene {
 }
 
 type Of<Type extends ChoreResult['type']> = Extract<ChoreResult, { type: Type }>;
+
+/** No file in the worktree waits for a push. */
+const NONE_LEFT = { has_loose_files: false, withheld: undefined, push_waits: undefined };
 
 export function afterChore(scene: Scene, result: ChoreResult): DeliveryEvent[] {
   const { road, now } = scene;
@@ -41,17 +53,36 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
     case 'prepared': {
       const has_loose_files = chore.type === 'prepare' && chore.keeps_files;
       return [
-        onRoad({ worktree: result.worktree, is_prepared: isCurrent, has_loose_files }),
+        onRoad({
+          worktree: result.worktree,
+          is_prepared: isCurrent,
+          has_loose_files,
+          ...(!has_loose_files && NONE_LEFT),
+        }),
         ...noteStrangersPush(result.push, road, delivery),
       ];
     }
     case 'saved': {
       const { commit, is_empty, conflicts } = result;
       return [
-        onRoad({ saved: { commit, is_empty }, conflicts, has_loose_files: false, merge_in: undefined }),
+        onRoad({ saved: { commit, is_empty }, conflicts, merge_in: undefined, ...NONE_LEFT }),
         ...noteStrangersPush(result.push, road, delivery),
       ];
     }
+    case 'withheld': {
+      const fact = onRoad({ ...NONE_LEFT, withheld: result.detail });
+      // Work that was completed is sent back with these words at once.
+      const isToldNext = isBeingBuilt(issue) && road.sequel?.type === 'completed';
+      return isToldNext ? [fact] : [fact, { type: 'noted', reason: clip(result.detail, LIMITS.textChars) }];
+    }
+    case 'unable':
+      if (chore.type !== 'push') return [];
+      return [
+        onRoad({ push_waits: true }),
+        ...(isCurrent && isBeingBuilt(issue)
+          ? []
+          : [{ type: 'noted', reason: clip(`The work was not pushed. ${result.detail}`, LIMITS.textChars) } as const]),
+      ];
     case 'lost':
       return [onRoad({ worktree: undefined, sequel: undefined })];
     case 'offered':
@@ -68,7 +99,7 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
         ? afterSighting(issue, road, result.sighting, delivery, now)
         : [];
     case 'cleaned_up': {
-      const worktree = { worktree: undefined, has_folder: false, has_loose_files: false };
+      const worktree = { worktree: undefined, has_folder: false, ...NONE_LEFT };
       if (chore.type !== 'clean_up' || !(chore.merged ?? chore.dropped)) return [onRoad(worktree)];
       const afresh = chore.merged && {
         merges: road.merges + 1,
@@ -103,6 +134,8 @@ function verdictOn(scene: Scene, result: ChoreResult): DeliveryEvent[] {
   switch (result.type) {
     case 'setup_failed':
       return [blocked(result.detail)];
+    case 'unable':
+      return chore.type !== 'push' || isBeingBuilt(issue) ? [blocked(result.detail)] : [];
     case 'checked':
       if (result.failure !== undefined) return sendBack(issue, road, result.failure);
       return chore.type === 'check' ? passed(scene, chore.commit) : [];

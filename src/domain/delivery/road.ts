@@ -66,6 +66,10 @@ export interface Road {
   is_prepared?: boolean;
   /** Builders have been there since the last push. */
   has_loose_files?: boolean;
+  /** Why the files in the worktree were not pushed. They are kept for the next round. */
+  withheld?: string;
+  /** The worker was unable to push the loose files. It tries again once the issue is being built. */
+  push_waits?: boolean;
   /** How the last round ended, until that has been acted on. */
   sequel?: Sequel;
   saved?: { commit: string; is_empty: boolean };
@@ -174,6 +178,8 @@ export const isCrew = (work: Job['work']): work is Crew => work.type === 'builde
 /** Whether Sluice's own builders made the last claim. */
 export const hasBuilders = ({ claimant_role, documents_of }: Issue): boolean =>
   claimant_role === 'system' && documents_of === undefined;
+
+export const isBeingBuilt = (issue: Issue): boolean => issue.state === 'in_progress' && hasBuilders(issue);
 
 /** For its branch and its folder. An id may hold what git refuses in a name, or differ from another only in its case. */
 export const issueName = (id: string): string =>

@@ -23,11 +23,11 @@ export const Limits = z.strictObject({
   rounds: z.int().min(1),
 });
 
-/** As it was before any agent was in it, since an agent can point its `.git` file elsewhere. */
+/** As it was before any agent was in it. */
 export const Worktree = z.strictObject({
   path: z.string(),
   git_dir: z.string(),
-  /** The clone's. */
+  /** The clone, whose objects it borrows. */
   common_dir: z.string(),
   /** As the clone names it. */
   default_branch: z.string(),

@@ -1,0 +1,156 @@
+/** A folder with the files of a repository or of a submodule, and Sluice's own repository and index for it. */
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { digest } from '../../domain/digest';
+import type { Clone } from './clone';
+import { CannotCheckOut } from './errors';
+import { configured, outputOf, tryGit, type GitOptions } from './git';
+import { GitDir, initBorrowing, section, withoutLogin, type Source } from './git-dir';
+import { checkForLfs, fetchLfs, withLfsFilter } from './lfs';
+import { bytesOf, entriesOf, Objects, SUBMODULE_MODE, textOf } from './objects';
+import { Mirror, submodulesOf, type Submodule } from './submodules';
+import { makeFolderInside, statOf } from './untrusted-files';
+
+/** Submodules may name each other in a circle. */
+const DEEPEST_SUBMODULE = 10;
+
+interface Place {
+  source: Source;
+  folder: string;
+  gitDir: GitDir;
+  /** Where Sluice's own repository is. Absent where nobody has been in the folder, so that its `.git` can serve. */
+  own?: string;
+  depth?: number;
+}
+
+export class Checkout {
+  readonly source: Source;
+  readonly folder: string;
+  readonly gitDir: GitDir;
+  /** What is made of an agent's files stays here until it has been found fit to push. */
+  readonly own: Objects;
+  readonly #isFresh: boolean;
+  readonly #depth: number;
+
+  constructor(
+    readonly clone: Clone,
+    { source, folder, gitDir, own, depth = 0 }: Place,
+  ) {
+    this.source = source;
+    this.folder = folder;
+    this.gitDir = gitDir;
+    this.own = new Objects(own ?? gitDir.folder);
+    this.#isFresh = own === undefined;
+    this.#depth = depth;
+  }
+
+  async initOwn(): Promise<void> {
+    const isThere = this.#isFresh || existsSync(path.join(this.own.folder, 'objects', 'info', 'alternates'));
+    if (!isThere) await initBorrowing(this.own.folder, this.source.folder);
+  }
+
+  /** Runs git on the files, with Sluice's own repository. Names go in and out as bytes. */
+  async run(
+    args: string[],
+    { cwd = this.folder, lfs = this.own.folder, ...options }: GitOptions & { lfs?: string } = {},
+  ): Promise<string> {
+    const folders = ['--git-dir', this.own.folder, '--work-tree', cwd];
+    const result = await tryGit([...withLfsFilter(lfs), ...folders, ...args], { ...options, cwd, encoding: 'latin1' });
+    await checkForLfs(result);
+    return outputOf({ ...result, stderr: textOf(result.stderr) });
+  }
+
+  /** The file's path, for a name as git has it. */
+  pathOf(name: string, folder = this.folder): Buffer {
+    return Buffer.from(`${bytesOf(folder)}/${name}`, 'latin1');
+  }
+
+  /** Makes the tracked files what the tree has. */
+  async writeFiles(tree: string): Promise<void> {
+    await Promise.all([this.initOwn(), fetchLfs(this.source, this.clone.remote, tree)]);
+    const args = [...configured('checkout.workers=0'), 'read-tree', '--reset', '-u', tree];
+    await this.run(args, { lfs: this.source.folder }).catch((error: Error) => {
+      if (!/invalid path|File name too long|smudge filter/.test(error.message)) throw error;
+      throw new CannotCheckOut(error.message.slice(0, 1000));
+    });
+    if (!this.#isFresh) await this.gitDir.copyIndexFrom(this.own.folder);
+  }
+
+  /** The files that git neither tracks nor ignores, and apart from them the repositories that were made in the folder. */
+  async untracked(): Promise<{ files: string[]; nested: string[] }> {
+    const names = entriesOf(await this.run(['ls-files', '-z', '--others', '--exclude-standard']));
+    const nested = names.filter((name) => name.endsWith('/'));
+    // Git goes into a worktree whose repository has moved or gone, as into any folder.
+    const parents = names.flatMap((name) =>
+      Array.from(name.matchAll(/\/(?=.)/gs), ({ index }) => name.slice(0, index + 1)),
+    );
+    let tracked: string[] | undefined;
+    for (const parent of new Set(parents)) {
+      if (!(await statOf(this.pathOf(`${parent}.git`)))) continue;
+      tracked ??= entriesOf(await this.run(['ls-files', '-z']));
+      if (!tracked.some((name) => name.startsWith(parent))) nested.push(parent);
+    }
+    return { files: names.filter((name) => !nested.some((folder) => name.startsWith(folder))), nested };
+  }
+
+  /** Removes what git neither tracks nor ignores, but for nested repositories. */
+  async clean(): Promise<void> {
+    const { nested } = await this.untracked();
+    const kept = nested.map((name) => `--exclude=/${textOf(name).replace(/[\\*?[]/g, '\\$&')}`);
+    await this.run(['clean', '--quiet', '-fd', ...kept]);
+  }
+
+  submodule({ name, path: place, url }: Submodule): Checkout & { source: Mirror } {
+    if (this.#depth >= DEEPEST_SUBMODULE)
+      throw new CannotCheckOut(`Submodules are nested more than ${DEEPEST_SUBMODULE} deep.`);
+    const source = new Mirror(this.clone, url, this.source.url);
+    const checkout = new Checkout(this.clone, {
+      source,
+      folder: path.join(this.folder, place),
+      gitDir: new GitDir(this.gitDir.root, path.join(this.gitDir.folder, 'modules', name)),
+      own: this.#isFresh ? undefined : path.join(this.own.folder, 'modules', digest(place, url).slice(0, 16)),
+      depth: this.#depth + 1,
+    });
+    return Object.assign(checkout, { source });
+  }
+
+  /** Does what `git submodule update --init --recursive` does, from the mirrors. Only right after `.git` was made anew. */
+  async writeSubmodules(tree: string, refreshes = false): Promise<void> {
+    if (!existsSync(path.join(this.folder, '.gitmodules'))) return;
+    const [named, entries] = await Promise.all([submodulesOf(this.own, tree, this.source.url), this.own.entries(tree)]);
+    const taken: string[] = [];
+    for (const { mode, id: commit, name } of entries) {
+      const submodule = mode === SUBMODULE_MODE ? named.get(textOf(name)) : undefined;
+      if (!submodule || submodule.isSkipped) continue;
+      // The files of one submodule's `.git` would be the settings of the other.
+      const own = `${submodule.name.toLowerCase()}/`;
+      if (taken.some((other) => other.startsWith(own) || own.startsWith(other)))
+        throw new CannotCheckOut(`The name of the submodule ${submodule.path} overlaps that of another.`);
+      taken.push(own);
+      await this.#writeSubmodule(submodule, commit, refreshes).catch((error: Error) => {
+        throw error instanceof CannotCheckOut
+          ? new CannotCheckOut(`Submodule ${submodule.path}: ${error.message}`)
+          : error;
+      });
+    }
+  }
+
+  async #writeSubmodule(submodule: Submodule, commit: string, refreshes: boolean): Promise<void> {
+    const inner = this.submodule(submodule);
+    const url = withoutLogin(submodule.url);
+    if (!(await inner.source.obtain(commit, refreshes))) throw new CannotCheckOut(`${url} has no commit ${commit}.`);
+    await makeFolderInside(this.gitDir.root, inner.folder);
+    await inner.gitDir.create(inner.source, inner.folder);
+    await inner.gitDir.setHead({ ref: 'HEAD', commit });
+    // A fetch reads the mirror, since a sandbox has neither the way to the repository nor a login for it.
+    await inner.gitDir.configure(
+      section('url', inner.source.folder, { insteadOf: url }),
+      section('url', url, { pushInsteadOf: url }),
+      section('protocol', 'file', { allow: 'always' }),
+    );
+    await this.gitDir.configure(section('submodule', submodule.name, { active: 'true', url }));
+    await inner.writeFiles(commit);
+    if (!this.#isFresh) await inner.clean();
+    await inner.writeSubmodules(commit, refreshes);
+  }
+}
