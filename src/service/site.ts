@@ -1,46 +1,15 @@
-/** What a worker gives its agents, and what it keeps from them. */
+/** What a worker gives its agents. */
 import { createSecretKey, randomBytes } from 'node:crypto';
-import { existsSync, realpathSync } from 'node:fs';
-import os from 'node:os';
+import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { Site } from '../activities/site/site';
 import { FolderStore } from '../adapters/blobs/folder';
 import { signRunToken } from '../adapters/run-token';
 import { onLoopback } from '../adapters/sandbox/relay';
 import { ownQueue } from '../workflows/protocol';
-import { UI_PORT_OFFSET } from './embedded/server';
-import type { Environment } from './environment';
+import { hostOf } from './host';
 import type { Parts } from './parts';
 import { openRepository } from './repositories';
-
-/** In the worker's home: where people keep what would let an agent push, publish or reach Temporal. */
-// prettier-ignore
-const CREDENTIALS = ['.ssh', '.gnupg', '.git-credentials', '.netrc', '.npmrc', '.aws', '.kube', '.docker/config.json',
-  '.config/gh', '.config/glab-cli', '.config/tea', '.config/git/credentials', '.config/temporalio',
-  '.claude/.credentials.json', '.codex/auth.json'];
-
-/** The variables that name more such files. */
-// prettier-ignore
-const NAMED_FILES = ['TEMPORAL_CONFIG_FILE', 'TEMPORAL_TLS_CLIENT_KEY_PATH', 'AWS_CONFIG_FILE', 'AWS_SHARED_CREDENTIALS_FILE',
-  'AWS_WEB_IDENTITY_TOKEN_FILE', 'AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE'];
-const WEB_PORTS = ['80', '443'];
-
-function hiddenPaths({ dataFolder, blobs }: Environment): string[] {
-  const others = [
-    blobs,
-    '.env',
-    ...CREDENTIALS.map((name) => path.join(os.homedir(), name)),
-    ...NAMED_FILES.flatMap((name) => process.env[name] ?? []),
-  ];
-  return [dataFolder, ...others.filter((file) => existsSync(file)).map((file) => realpathSync(file))];
-}
-
-/** On any host, since one server has many names. Only a port that models are served on too is closed by name. */
-function closedAddresses({ temporalAddress, temporalPort }: Environment): string[] {
-  if (temporalAddress === undefined) return [temporalPort, temporalPort + UI_PORT_OFFSET].map((port) => `*:${port}`);
-  const port = /:(\d+)$/.exec(temporalAddress)?.[1] ?? '7233';
-  return [WEB_PORTS.includes(port) ? temporalAddress : `*:${port}`];
-}
 
 export async function siteOf(
   { environment, settings, secrets, masking, blobs, reader, workflows }: Parts,
@@ -63,15 +32,12 @@ export async function siteOf(
     workflows,
     masking,
     agents: settings.agents,
-    variables: process.env,
+    ...hostOf(environment, settings),
     repositories: new Map(repositories),
     dataFolder,
     queue: ownQueue(workflows.taskQueue, worker.toString()),
     apiUrl: isSandboxed ? await onLoopback(apiUrl) : apiUrl,
     sluice: [process.execPath, path.join(__dirname, '..', 'cli', 'main.js')],
-    sandbox: isSandboxed
-      ? { hidden: hiddenPaths({ ...environment, dataFolder }), closed: closedAddresses(environment) }
-      : undefined,
     tokenFor: (claims) => signRunToken(claims, key),
   };
 }

@@ -112,7 +112,7 @@ export class Desk {
     for (const made of [folder, path.join(home, 'tmp'), notes, out]) mkdirSync(made, { recursive: true });
     const agent = { runner: name, command: [cliProgram(name)], env: [], withheld: ['git push'], login: 'env', ...more };
     this.runner = runners[name];
-    this.setting = { agent, folder, home, notes, writable: [out], mcpUrl: surroundings.url, isSandboxed: false };
+    this.setting = { agent, folder, home, notes, writable: [out], mcpUrl: surroundings.url };
   }
 
   path = (...names) => path.join(this.root, ...names);

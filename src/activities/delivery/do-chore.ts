@@ -4,13 +4,14 @@ import { sweep } from '../../adapters/process/leftovers';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
 import { issueName } from '../../domain/delivery/road';
 import { shiftSilenceMs, type ChoreOrder } from '../../workflows/protocol';
+import { Cut } from '../environment/shell-lines';
 import { Lease } from '../site/lease';
 import { Premises } from '../site/premises';
 import { repeat } from '../site/repeat';
 import type { Site } from '../site/site';
-import { Cut } from './shell-lines';
+import { check } from './check';
 import { cleanUp, merge, openPr } from './offer';
-import { check, prepare } from './prepare';
+import { prepare } from './prepare';
 import { pushWork } from './push-work';
 import { faultOf, repositoryOf } from './repository';
 import type { Scene } from './scene';
@@ -50,7 +51,7 @@ async function perform(scene: Scene, { chore, worktree, job }: ChoreOrder): Prom
     case 'push':
       return isHere ? pushWork(scene, chore, worktree.default_branch) : { type: 'lost' };
     case 'check':
-      return check(scene, chore, isHere ? { ref: worktree.default_branch } : undefined);
+      return check(scene, chore);
     case 'open_pr':
       return openPr(scene, chore);
     case 'merge':

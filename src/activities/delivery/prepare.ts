@@ -1,67 +1,124 @@
-/** The chores that need an issue's worktree ready: for a crew, or for the checks. */
+/** Makes an issue's worktree and its home ready for the builders, or for the reviewer. */
+import { removeTree } from '../../adapters/files';
+import { gitAccess } from '../../adapters/git/access';
 import type { Base } from '../../adapters/git/clone';
 import type { Memo } from '../../adapters/git/workplace';
-import type { Check, Prepare } from '../../domain/delivery/chores';
+import { copyTree } from '../../adapters/toolchains/download-cache';
+import type { Prepare } from '../../domain/delivery/chores';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
 import { digest } from '../../domain/digest';
-import { runLines } from './shell-lines';
+import type { Worktree } from '../../domain/run/order.schema';
+import { missingProgramOf, toolRemedy } from '../environment/missing-tools';
+import { runLines, type LineFailure, type LinesContext } from '../environment/shell-lines';
+import { judge, setupFailed } from './check';
+import { linesContextOf } from './lines-context';
 import { othersPush } from './pusher';
 import type { Scene } from './scene';
 
-type Prepared = Extract<ChoreResult, { type: 'prepared' | 'setup_failed' }>;
+/** A reviewer meets nothing that a builder has left, and a builder nothing of the reviewer's. */
+const FOR_REVIEW = 'review';
 
-/** `known` is the default branch, where this worker has the worktree. If that is at the wanted commit, no fetch is needed. */
-export async function prepare(scene: Scene, chore: Prepare, known?: Pick<Base, 'ref'>): Promise<Prepared> {
-  const { site, workplace, delivery } = scene;
+export async function prepare(scene: Scene, chore: Prepare): Promise<ChoreResult> {
+  const { site, repository, workplace, delivery } = scene;
   const { clone } = workplace;
-  const purpose = digest(chore.branch, delivery.setup);
-  const memo = await workplace.memo().then((found) => (found?.purpose === purpose ? found : undefined));
-  const isAtHand = known && chore.commit !== undefined && memo?.commit === chore.commit;
-  const base = isAtHand ? { ...known, commit: '' } : await clone.fetch();
-  const pushed = chore.commit ?? (await clone.tipOf(chore.branch));
-  const isNews = pushed !== undefined && chore.commit === undefined && pushed !== chore.saved;
-  const push = isNews ? await othersPush(scene.repository, chore, pushed) : undefined;
-  const ready = (commit: string): Prepared => ({
-    type: 'prepared',
-    worktree: workplace.describe(commit, base, site.queue),
-    push,
-  });
+  const base = await clone.fetch();
+  if (chore.commit !== undefined) return prepareReview(scene, chore.commit, base);
+
+  const hasMoved = await workplace.relocate();
+  const memo = await workplace.memo().then((found) => (found?.purpose === FOR_REVIEW ? undefined : found));
+  const purpose = digest(chore.branch, delivery.setup, delivery.builders, repository.environment);
+  const isSetUp = memo?.purpose === purpose && !hasMoved;
+  const pushed = await clone.tipOf(chore.branch);
+  const push = pushed !== undefined && pushed !== chore.saved ? await othersPush(repository, chore, pushed) : undefined;
+  const describe = (commit: string): Worktree => workplace.describe(commit, base, site.queue);
+  const ready = (commit: string): ChoreResult => ({ type: 'prepared', worktree: describe(commit), push });
 
   if (memo && chore.keeps_files && (pushed === undefined || (await clone.isAncestor(pushed, memo.commit)))) {
     await workplace.pointAt(memo.commit);
+    if (!isSetUp) {
+      // What a set-up makes is full of its own paths. If it fails on unfinished work, that is the builders' to mend.
+      await workplace.remember({ ...memo, purpose: '' });
+      const failure = await setUp(scene, linesContextOf(scene), describe(memo.commit));
+      if (!failure) await workplace.remember({ ...memo, purpose });
+    }
     return ready(memo.commit);
   }
   const saved = chore.saved !== undefined && (await clone.has(chore.saved)) ? chore.saved : undefined;
   const commit = pushed ?? saved ?? base.commit;
-  if (memo?.commit === commit && chore.merge_in === undefined && !memo.merging && !memo.set_up) {
+  if (isSetUp && memo.commit === commit && chore.merge_in === undefined && !memo.merging && !memo.set_up) {
     await workplace.reset(commit);
     return ready(commit);
   }
-
-  // Any other commit may need other dependencies and submodules, so all is made anew.
-  const { merge_in } = chore;
-  const merging: Memo['merging'] =
-    merge_in === undefined ? undefined : { commit: merge_in, tree: (await clone.mergeTrees(commit, merge_in)).tree };
-  await workplace.make(commit, merging?.tree);
-  const noSubmodules = await workplace.checkOutSubmodules();
-  if (noSubmodules !== undefined)
-    return {
-      type: 'setup_failed',
-      detail: site.masking.text(`The submodules could not be checked out: ${noSubmodules}`),
-    };
-  const failure = await runLines(scene, workplace.describe(commit, base, site.queue), delivery.setup);
-  // A set-up that trips over a conflict marker is the builders' to mend.
-  if (failure !== undefined && !merging) return { type: 'setup_failed', detail: `The set-up failed: ${failure}` };
-  const set_up = delivery.setup.length > 0 ? await workplace.changesTo(merging?.tree ?? commit) : undefined;
-  // After a failed set-up the purpose matches no chore's, so the next one makes the worktree anew.
-  await workplace.remember({ purpose: failure === undefined ? purpose : '', commit, merging, set_up });
-  return ready(commit);
+  return (await makeAnew(scene, { purpose, commit }, chore.merge_in, base)) ?? ready(commit);
 }
 
-export async function check(scene: Scene, { branch, commit }: Check, known?: Pick<Base, 'ref'>): Promise<ChoreResult> {
-  const prepared = await prepare(scene, { type: 'prepare', branch, commit, keeps_files: false }, known);
-  if (prepared.type === 'setup_failed') return prepared;
-  const { worktree } = prepared;
-  const failure = await runLines(scene, worktree, scene.delivery.checks);
-  return { type: 'checked', failure: failure && `A check failed on ${commit}: ${failure}` };
+/** Any other commit may need other dependencies and submodules. Gives a result only where the builders cannot start. */
+async function makeAnew(
+  scene: Scene,
+  { purpose, commit }: Memo,
+  mergeIn: string | undefined,
+  base: Base,
+): Promise<ChoreResult | undefined> {
+  const { site, repository, workplace, premises, delivery } = scene;
+  const { clone } = workplace;
+  const context = linesContextOf(scene);
+  const merging =
+    mergeIn === undefined ? undefined : { commit: mergeIn, tree: (await clone.mergeTrees(commit, mergeIn)).tree };
+  const failure = await checkOutAndSetUp(scene, context, workplace.describe(commit, base, site.queue), merging?.tree);
+  if (!merging && commit === base.commit) {
+    if (failure) return setupFailed(base.branch, failure);
+    const { PATH } = context.environment.variables(premises.home, workplace.folder, []);
+    const missing = missingProgramOf(delivery.checks[0] ?? '', PATH);
+    if (missing !== undefined)
+      return { type: 'setup_failed', detail: `The check \`${delivery.checks[0]}\` cannot run. ${toolRemedy(missing)}` };
+    if (delivery.setup.length > 0) await repository.cache.storeFrom(premises.home);
+  } else if (failure) {
+    // A set-up that the branch has broken, or that trips over a conflict marker, is the builders' to mend.
+    const result = await judge(scene, context, commit, { ...failure, stage: 'setup' });
+    if (result.type === 'setup_failed') return result;
+  }
+  const hasRun = delivery.setup.length + repository.environment.services.length > 0;
+  const set_up = hasRun ? await workplace.changesTo(merging?.tree ?? commit) : undefined;
+  // After a failed set-up the purpose matches no chore's, so the next one makes the worktree anew.
+  await workplace.remember({ purpose: failure ? '' : purpose, commit, merging, set_up });
+  return undefined;
+}
+
+async function prepareReview(scene: Scene, commit: string, base: Base): Promise<ChoreResult> {
+  const context = linesContextOf(scene);
+  const worktree = scene.workplace.describe(commit, base, scene.site.queue);
+  const failure = await checkOutAndSetUp(scene, context, worktree);
+  if (failure) return judge(scene, context, commit, { ...failure, stage: 'setup' });
+  await scene.workplace.remember({ purpose: FOR_REVIEW, commit });
+  return { type: 'prepared', worktree };
+}
+
+async function checkOutAndSetUp(
+  scene: Scene,
+  context: LinesContext,
+  worktree: Worktree,
+  tree?: string,
+): Promise<LineFailure | undefined> {
+  await scene.workplace.make(worktree.head.commit, tree);
+  const fault = await scene.workplace.checkOutSubmodules();
+  const failure = await setUp(scene, context, worktree, fault === undefined ? undefined : []);
+  return fault === undefined ? failure : { detail: context.masking.text(fault) };
+}
+
+/** In a fresh home, which the agents then get. */
+async function setUp(
+  { repository, premises, delivery }: Scene,
+  context: LinesContext,
+  worktree: Worktree,
+  lines = delivery.setup,
+): Promise<LineFailure | undefined> {
+  const { home } = premises;
+  await removeTree(premises.root);
+  await context.environment.makeHome(home);
+  await repository.cache.copyInto(home);
+  const failure = await runLines(context, { folder: worktree.path, home, git: gitAccess(worktree, false) }, lines);
+  // Each partner starts services of its own, and two databases must not share their files.
+  const partners = repository.environment.services.length > 0 ? delivery.builders.slice(1) : [];
+  for (const agent of partners) await copyTree(home, premises.homeCopyOf(agent));
+  return failure;
 }

@@ -7,6 +7,7 @@ import { LIMITS } from '../../domain/limits';
 
 /** Room for an event that holds the longest document, escaped. The rest of a longer line is no event's. */
 const LINE_CHARS = 4 * LIMITS.bodyBytes;
+const ERRORS_CHARS = 8000;
 const LAST_WORDS_CHARS = 600;
 
 export interface Listener {
@@ -18,7 +19,7 @@ export class Output {
   /** Not masked. It stops growing once it is longer than a document may be. */
   answer = '';
   /** The end of the standard error, masked. */
-  lastWords = '';
+  errors = '';
 
   constructor(
     private readonly launch: Launch,
@@ -26,6 +27,10 @@ export class Output {
     private readonly masking: Masking,
     private readonly listener: Listener,
   ) {}
+
+  get lastWords(): string {
+    return this.errors.slice(-LAST_WORDS_CHARS);
+  }
 
   async readOut(stdout: Readable): Promise<void> {
     const mask = this.masking.stream();
@@ -44,7 +49,7 @@ export class Output {
   async readErrors(stderr: Readable): Promise<void> {
     const mask = this.masking.stream();
     const keep = (text: string): Promise<void> => {
-      this.lastWords = (this.lastWords + text).slice(-LAST_WORDS_CHARS);
+      this.errors = (this.errors + text).slice(-ERRORS_CHARS);
       return this.transcript.write(text);
     };
     for await (const piece of stderr as AsyncIterable<string>) {

@@ -98,6 +98,14 @@ export class Overseer implements Listener {
     return farewell;
   }
 
+  /** For a wait before the process starts, in which the clock stands still. */
+  async endsUnstarted(): Promise<boolean> {
+    await this.readControl().catch(() => undefined);
+    this.#tickedAt = performance.now();
+    await this.#tick();
+    return this.watch.isOver;
+  }
+
   async readControl(): Promise<void> {
     const control = await this.run.control();
     if (control?.shift === this.shift) this.watch.control = control;

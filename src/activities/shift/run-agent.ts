@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { getText } from '../../adapters/blobs/content';
 import { TranscriptWriter } from '../../adapters/blobs/transcript';
+import { isWithin } from '../../adapters/files';
 import { headMove } from '../../adapters/git/worktree';
 import { sweep } from '../../adapters/process/leftovers';
 import { runners } from '../../adapters/runners';
@@ -10,11 +11,12 @@ import { isUnanswered } from '../../adapters/temporal/workflows';
 import type { Assignment } from '../../documents/prompt/facts';
 import { STAGE_FILES } from '../../domain/demand/stages';
 import { mayCommit } from '../../domain/run/boundary';
-import type { Exit, Progress } from '../../domain/run/order.schema';
+import type { Exit, Progress, Worktree } from '../../domain/run/order.schema';
 import { NO_USAGE } from '../../domain/run/usage';
 import type { Briefing } from '../../domain/run/views';
 import { clip } from '../../domain/text';
 import { shiftSilenceMs, type Shift } from '../../workflows/protocol';
+import { AgentEnvironment } from './agent-environment';
 import { Draft } from './draft';
 import { Lease } from '../site/lease';
 import { Overseer } from './overseer';
@@ -67,15 +69,14 @@ async function work(
       detail: `The worker's settings have no agent ${order.agent}. Give every worker the same.`,
     };
   const { place } = order;
-  const isElsewhere =
-    typeof place !== 'string' && ((place.queue ?? site.queue) !== site.queue || !existsSync(place.path));
-  if (isElsewhere) return { cause: 'abandoned' };
-  await premises.make(place);
+  if (typeof place !== 'string' && !isHere(site, place)) return { cause: 'abandoned' };
+  const environment = new AgentEnvironment(site, agent, order, premises, run.project);
+  await environment.makeFolders();
   const { stage } = order.subject;
   const draft = stage && new Draft(site, stage, path.join(premises.output, STAGE_FILES[stage]));
   await draft?.inherit(legacy.draft);
 
-  const login = runners[agent.runner].login(agent, site.variables);
+  const login = runners[agent.runner].login(agent, site.machine.variables);
   const token = site.tokenFor({ project: run.project, run: run.id, shift, agent: agent.name });
   const masking = site.masking.with(token, ...('secrets' in login ? login.secrets : []));
   const assignment = JSON.parse(await getText(site.blobs, order.assignment)) as Assignment;
@@ -88,6 +89,7 @@ async function work(
     briefing,
     assignment,
     premises,
+    environment,
     draft,
     overseer,
     transcript,
@@ -103,6 +105,11 @@ async function work(
   await transcript.flush();
   return exitOf(scene, conduct);
 }
+
+/** A data folder that was copied or moved keeps its worker's name. Its worktrees are then made ready again, with their files. */
+const isHere = ({ queue, dataFolder }: Site, place: Worktree): boolean =>
+  existsSync(place.path) &&
+  (place.queue === undefined || (place.queue === queue && isWithin(place.path, path.join(dataFolder, 'work'))));
 
 function checkHead({ briefing: { order }, agent, site }: Scene): Promise<string | undefined> | undefined {
   // Partners share one HEAD, so what one may do cannot be held against another.

@@ -4,10 +4,10 @@ import type { TranscriptWriter } from '../../adapters/blobs/transcript';
 import { guidanceOf } from '../../adapters/git/worktree';
 import type { Masking } from '../../adapters/masking';
 import { howItExited, type Farewell } from '../../adapters/process/messages';
-import { findProgram } from '../../adapters/process/programs';
 import { runners } from '../../adapters/runners';
-import type { Login, Setting, Turn, Variables } from '../../adapters/runners/runner';
+import type { Login, Setting, Turn } from '../../adapters/runners/runner';
 import { SANDBOX_REMEDY } from '../../adapters/sandbox/confinement';
+import type { Variables } from '../../adapters/toolchains/machine';
 import { continuationFor, promptFor } from '../../documents/prompt';
 import type { Assignment, Facts } from '../../documents/prompt/facts';
 import type { Agent } from '../../domain/run/agent';
@@ -15,7 +15,9 @@ import type { Exit } from '../../domain/run/order.schema';
 import { tokensOf } from '../../domain/run/usage';
 import type { Briefing } from '../../domain/run/views';
 import type { Shift } from '../../workflows/protocol';
-import { agentVariables, confinementOf, hostsOf, keeperVariables } from '../site/boundary';
+import { withServiceLock } from '../environment/service-lock';
+import { shortened } from '../environment/shell-lines';
+import type { AgentEnvironment } from './agent-environment';
 import type { Draft } from './draft';
 import { Output } from './output';
 import type { Overseer } from './overseer';
@@ -28,6 +30,7 @@ export interface Scene extends Pick<Shift, 'run' | 'shift'> {
   briefing: Briefing;
   assignment: Assignment;
   premises: Premises;
+  environment: AgentEnvironment;
   draft?: Draft;
   overseer: Overseer;
   transcript: TranscriptWriter;
@@ -40,6 +43,9 @@ export interface Conduct extends Pick<Exit, 'cause' | 'detail' | 'was_killed'> {
   /** Absent where no process was started. */
   answer?: string;
 }
+
+/** The transcript has all of a service's output. */
+const SERVICE_CHARS = 1200;
 
 const NO_LOGIN: Login = { variables: {}, secrets: [], hosts: [], paths: [] };
 
@@ -56,10 +62,9 @@ export async function runSession(scene: Scene, login: Login | { missing: string 
       `[sluice] The agent goes on in its conversation, and is told:\n${scene.masking.text(prompt)}\n`,
     );
 
-  const [program = ''] = agent.command;
   const noProgram =
-    findProgram(program, site.variables.PATH) === undefined
-      ? `There is no program ${program} that the worker can run. Install it, or set agents.${agent.name}.command.`
+    scene.environment.command === undefined
+      ? `There is no program ${agent.command[0]} that the worker can run. Install it, or set agents.${agent.name}.command.`
       : undefined;
   if ('missing' in login) return { cause: 'auth', detail: [login.missing, noProgram].join(' ').trim() };
   if (noProgram !== undefined) return { cause: 'refused', detail: noProgram };
@@ -71,21 +76,20 @@ export async function runSession(scene: Scene, login: Login | { missing: string 
   return takeTurn(scene, setting, { type: goesOn ? 'continue' : 'begin', prompt });
 }
 
-function settingOf({ site, agent, run, briefing, premises }: Scene, login: Login): Setting {
+function settingOf({ site, agent, run, briefing, premises, environment }: Scene, login: Login): Setting {
   return {
-    agent,
+    agent: { ...agent, command: environment.command ?? agent.command },
     login,
     folder: premises.folderOf(briefing.order.place),
     home: premises.home,
-    writable: [premises.output, premises.temporary],
+    writable: [premises.output],
     notes: premises.notes,
     mcpUrl: `${site.apiUrl}/v1/projects/${run.project}/mcp`,
-    isSandboxed: site.sandbox !== undefined,
   };
 }
 
 async function factsOf(
-  { site, agent, briefing, assignment, premises, draft }: Scene,
+  { site, agent, briefing, assignment, premises, environment, draft }: Scene,
   { folder, login }: Setting,
 ): Promise<Facts> {
   const { round, partners, successor, place } = briefing.order;
@@ -108,7 +112,8 @@ async function factsOf(
     output: draft && { file: draft.file, has_draft: draft.isInherited },
     control_file: premises.controlFile,
     sluice: site.sluice,
-    sandbox: site.sandbox && { hosts: hostsOf(agent, login) },
+    services: environment.environment.settings.services.map(({ name }) => name),
+    sandbox: site.sandbox && { hosts: environment.hosts(login), settings: environment.settings },
   };
 }
 
@@ -128,26 +133,27 @@ function runVariables({ site, run, briefing, premises, draft, token }: Scene): V
 }
 
 async function takeTurn(scene: Scene, setting: Setting, turn: Turn): Promise<Conduct> {
-  const { site, agent, premises, overseer, briefing } = scene;
-  const { login, folder } = setting;
-  const { place } = briefing.order;
+  const { overseer } = scene;
+  const run = (): Promise<Conduct> => runProcess(scene, setting, turn);
+  if (!scene.environment.environment.sharesServicePorts) return run();
+  return (await withServiceLock(() => overseer.endsUnstarted(), run)) ?? { cause: 'exited', was_killed: true };
+}
+
+async function runProcess(scene: Scene, setting: Setting, turn: Turn): Promise<Conduct> {
+  const { agent, premises, overseer, masking } = scene;
+  const { environment, settings } = scene.environment;
   const launch = await runners[agent.runner].launch(setting, turn);
-  const job = {
-    command: launch.command,
-    folder,
-    variables: {
-      ...agentVariables(site, agent, premises, place),
-      ...login.variables,
-      ...launch.variables,
-      ...runVariables(scene),
-    },
-    mark: premises.markOf(scene.shift),
-    sandbox: confinementOf(site, agent, login, premises, place),
-  };
-  const output = new Output(launch, scene.transcript, scene.masking, overseer);
-  const start = { job, input: launch.input, scratch: premises.notes, variables: keeperVariables(site, premises) };
-  const farewell = await overseer.oversee(start, output);
-  return { ...conductOf(farewell, overseer.said.detail, output.lastWords.trim()), answer: output.answer };
+  const job = await scene.environment.jobFor(launch, setting.login, runVariables(scene), premises.markOf(scene.shift));
+  const output = new Output(launch, scene.transcript, masking, overseer);
+  const variables = environment.keeperVariables(premises.notes);
+  const farewell = await overseer.oversee({ job, input: launch.input, scratch: premises.notes, variables }, output);
+  const conduct = conductOf(farewell, overseer.said.detail, output.lastWords.trim());
+  if (farewell.type === 'service_failed') {
+    await scene.transcript.write(`[sluice] ${masking.text(farewell.detail)}\n`);
+    return { ...conduct, detail: shortened(masking.text(farewell.detail), SERVICE_CHARS) };
+  }
+  const hints = conduct.cause === 'crashed' ? environment.explain(output.errors, job.sandbox, settings.read) : '';
+  return { ...conduct, detail: conduct.detail && conduct.detail + hints, answer: output.answer };
 }
 
 function conductOf(farewell: Farewell, error: string | undefined, lastWords: string): Conduct {
@@ -157,6 +163,8 @@ function conductOf(farewell: Farewell, error: string | undefined, lastWords: str
       return { cause: 'exited', detail: error, was_killed: true };
     case 'not_started':
       return { cause: 'refused', detail: `The program could not be started: ${farewell.detail}.` };
+    case 'service_failed':
+      return { cause: 'refused', detail: farewell.detail };
     case 'no_sandbox':
       return {
         cause: 'refused',

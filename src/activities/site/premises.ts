@@ -1,15 +1,15 @@
-/** The folders on a worker of one run, or of one issue's set-up and checks. */
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+/** The folders on a worker of one run, or of one issue: its home is the one that the set-up prepares. */
+import { mkdir, rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { removeTree } from '../../adapters/files';
 import { markOf } from '../../adapters/process/descendants';
 import type { Address } from '../../domain/address';
 import type { Order } from '../../domain/run/order.schema';
 
 export class Premises {
   readonly root: string;
-  /** The agent can write in these three, and only read the control file. */
+  /** The agent can write in these two, and only read the control file. */
   readonly home: string;
-  readonly temporary: string;
   readonly output: string;
   readonly controlFile: string;
   /** Out of the agent's reach. */
@@ -21,7 +21,6 @@ export class Premises {
   ) {
     this.root = path.join(dataFolder, 'runs', run.project, run.id);
     this.home = path.join(this.root, 'home');
-    this.temporary = path.join(this.root, 'tmp');
     this.output = path.join(this.root, 'output');
     this.controlFile = path.join(this.root, 'control', 'control.txt');
     this.notes = path.join(this.root, 'notes');
@@ -31,13 +30,18 @@ export class Premises {
     return typeof place === 'string' ? path.join(this.dataFolder, 'work', this.run.project, place) : place.path;
   }
 
+  /** For a partner that needs a home of its own. */
+  homeCopyOf(agent: string): string {
+    return `${this.home}-${agent}`;
+  }
+
   /** The mark by which the processes of one shift, or of one chore, are found. */
   markOf(shift: number): number {
     return markOf(`${this.root} ${shift}`);
   }
 
   async make(place: Order['place']): Promise<void> {
-    const own = [this.home, this.temporary, this.output, this.notes, path.dirname(this.controlFile)];
+    const own = [this.home, this.output, this.notes, path.dirname(this.controlFile)];
     const folders = typeof place === 'string' ? [...own, this.folderOf(place)] : own;
     for (const folder of folders) await mkdir(folder, { recursive: true, mode: 0o700 });
   }
@@ -51,6 +55,6 @@ export class Premises {
 
   async remove(place?: string): Promise<void> {
     const folders = place === undefined ? [this.root] : [this.root, this.folderOf(place)];
-    for (const folder of folders) await rm(folder, { recursive: true, force: true, maxRetries: 2 });
+    for (const folder of folders) await removeTree(folder);
   }
 }

@@ -65,9 +65,9 @@ function find(marks: number[], root?: number): number[] {
   return [...found];
 }
 
-export function kill(pid: number): void {
+export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
-    process.kill(pid, 'SIGKILL');
+    process.kill(pid, signal);
   } catch {
     // It has just ended
   }
@@ -77,7 +77,15 @@ export function kill(pid: number): void {
 export async function killAll(marks: number[], root?: number): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
   for (let pids = find(marks, root); pids.length > 0 && Date.now() < deadline; pids = find(marks, root)) {
-    pids.forEach(kill);
+    for (const pid of pids) kill(pid);
     await sleep(10);
   }
+}
+
+/** Asks all that this process has started to end, and gives them a few seconds. Its parent has the same mark, and stays. */
+export async function terminateAll(mark: number): Promise<void> {
+  const started = (): number[] => find([mark], process.pid).filter((pid) => pid !== process.ppid);
+  const deadline = Date.now() + PATIENCE_MS;
+  for (const pid of started()) kill(pid, 'SIGTERM');
+  while (started().length > 0 && Date.now() < deadline) await sleep(20);
 }

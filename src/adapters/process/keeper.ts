@@ -3,15 +3,19 @@
  * group too, sees its channel close, and kills all that the agent started. It does the same for a worker that hangs.
  */
 import { spawn, type ChildProcess } from 'node:child_process';
+import { Server } from 'node:net';
+import path from 'node:path';
+import type { Confined } from '../sandbox/confine';
 import { kill, killAll } from './descendants';
-import { newSocketFolder, removeFolder } from './leftovers';
-import type { Farewell, Job, ToKeeper } from './messages';
+import { newTemporaryFolder, removeFolder } from './leftovers';
+import type { Farewell, FromInit, Job, ToInit, ToKeeper } from './messages';
+
+const INIT = [process.execPath, path.join(__dirname, 'init.js')];
 
 let mark: number | undefined;
 let child: ChildProcess | undefined;
 let lease: NodeJS.Timeout | undefined;
-let tidy: (() => Promise<void>) | undefined;
-let sockets: string | undefined;
+let temporary: string | undefined;
 let isEnding = false;
 
 async function end(farewell: Farewell): Promise<void> {
@@ -19,34 +23,54 @@ async function end(farewell: Farewell): Promise<void> {
   isEnding = true;
   await killAll(mark === undefined ? [] : [mark], process.pid);
   if (child?.pid !== undefined) kill(-child.pid);
-  await tidy?.().catch(() => undefined);
-  if (sockets !== undefined) await removeFolder(sockets);
+  if (temporary !== undefined) await removeFolder(temporary);
   process.send?.(farewell, () => process.exit());
 }
 
 async function start(job: Job): Promise<void> {
-  const { folder: cwd, sandbox } = job;
+  const { sandbox, services } = job;
   if (isEnding) return undefined;
   mark = job.mark;
-  if (sandbox) process.env.TMPDIR = sockets = newSocketFolder(mark);
-  const confined = sandbox && (await (await import('../sandbox/confine.js')).confine(job.command, sandbox));
+  const scratch = (temporary = newTemporaryFolder(mark));
+  const confined =
+    sandbox && (await (await import('../sandbox/confine.js')).confine(INIT, sandbox, job.variables, scratch));
   if (confined && 'missing' in confined) return end({ type: 'no_sandbox', detail: confined.missing });
   if (isEnding) return undefined;
-  tidy = confined?.tidy;
-  const [program = '', ...args] = confined?.command ?? job.command;
-  const env = { ...job.variables, ...confined?.variables };
-  child = spawn(program, args, { cwd, env, detached: true, stdio: [0, 1, 2, ...(confined ? ['pipe' as const] : [])] });
-  // The sandbox's first process writes there once it is inside.
-  const entry = child.stdio[3];
-  const entered = new Promise<boolean>((resolve) =>
-    entry ? entry.once('data', () => resolve(true)).once('close', () => resolve(false)) : resolve(true),
-  );
-  child.once('error', ({ message }) => void end({ type: 'not_started', detail: message }));
-  child.once('exit', (code, signal) => {
-    const detail = 'it could not be entered';
-    void entered.then((isIn) => end(isIn ? { type: 'exited', code, signal } : { type: 'no_sandbox', detail }));
-  });
+  const added = { TMPDIR: scratch, ...confined?.variables };
+  const variables = { ...job.variables, ...added };
+  if (confined || services) {
+    const withAdded = services && { ...services, variables: { ...services.variables, ...added } };
+    const { command, folder } = job;
+    startInit(
+      { command, folder, mark, variables, services: withAdded, listeners: confined?.listeners ?? [] },
+      confined,
+    );
+  } else {
+    const [program = '', ...args] = job.command;
+    child = spawn(program, args, { cwd: job.folder, env: variables, detached: true, stdio: 'inherit' });
+    child.once('exit', (code, signal) => void end({ type: 'exited', code, signal }));
+  }
+  child?.once('error', ({ message }) => void end({ type: 'not_started', detail: message }));
   return undefined;
+}
+
+/** The job's variables go by message, so that none of them acts on what runs outside the sandbox. */
+function startInit(job: ToInit, confined?: Confined): void {
+  const [program = '', ...args] = confined?.command ?? INIT;
+  const env = { PATH: process.env.PATH };
+  child = spawn(program, args, { cwd: '/', env, detached: true, stdio: [0, 1, 2, 'ipc'] });
+  let isInside = confined === undefined;
+  let failure: Farewell | undefined;
+  child.on('message', (message: FromInit | null, handle) => {
+    if (message?.type === 'entered') isInside = true;
+    else if (message?.type === 'service_failed') failure = { type: message.type, detail: String(message.detail) };
+    else if (message?.type === 'listening' && handle instanceof Server) confined?.serve(message.index, handle);
+  });
+  child.once('close', (code, signal) => {
+    const outside: Farewell = { type: 'no_sandbox', detail: 'it could not be entered' };
+    void end(failure ?? (isInside ? { type: 'exited', code, signal } : outside));
+  });
+  child.send(job, () => undefined);
 }
 
 process.on('message', (message: ToKeeper) => {

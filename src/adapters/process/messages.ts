@@ -1,11 +1,30 @@
-/** What passes between a worker and a keeper. */
+/** What passes between a worker, a keeper, and the first process of a sandbox. */
+import type { Destination } from '../sandbox/addresses';
 import type { Confinement } from '../sandbox/confinement';
+import type { Variables } from '../toolchains/machine';
+
+/** A server that a project needs, such as its database. `run` and `ready` are shell lines. */
+export interface Service {
+  name: string;
+  run: string;
+  ready: string;
+  timeout_ms: number;
+}
+
+export interface Services {
+  list: Service[];
+  variables: Variables;
+  /** The command starts even where one of them does not. */
+  areOptional?: boolean;
+}
 
 export interface Job {
   command: string[];
   folder: string;
-  variables: Record<string, string | undefined>;
+  /** The keeper adds `TMPDIR`, and what the sandbox needs. */
+  variables: Variables;
   mark: number;
+  services?: Services;
   sandbox?: Confinement;
 }
 
@@ -21,7 +40,16 @@ export type Farewell =
   | { type: 'killed' }
   /** The lease ran out, or the worker or the keeper went away. */
   | { type: 'lapsed' }
-  | { type: 'not_started' | 'no_sandbox'; detail: string };
+  | { type: 'not_started' | 'no_sandbox'; detail: string }
+  | { type: 'service_failed'; detail: string };
 
-export const howItExited = ({ code, signal }: Extract<Farewell, { type: 'exited' }>): string =>
+export interface ToInit extends Omit<Job, 'sandbox'> {
+  listeners: Destination[];
+}
+
+export type FromInit =
+  /** It comes with the server for the listener of that index. */
+  { type: 'listening'; index: number } | { type: 'entered' } | { type: 'service_failed'; detail: string };
+
+export const howItExited = ({ code, signal }: { code: number | null; signal: string | null }): string =>
   signal ? `was ended by ${signal}` : `exited with code ${code}`;

@@ -1,8 +1,7 @@
 /** A runner knows one kind of agent program: how to start it, and how to read what it prints. It starts nothing itself. */
 import type { Agent, Traits } from '../../domain/run/agent';
 import type { Usage } from '../../domain/run/usage';
-
-export type Variables = Record<string, string | undefined>;
+import type { Variables } from '../toolchains/machine';
 
 /** What a program needs in order to reach its model. */
 export interface Login {
@@ -21,7 +20,7 @@ export interface Setting {
   login: Login;
   /** The working folder. */
   folder: string;
-  /** Its `HOME`. The agent can write there, so nothing in it is to be trusted, and any name may be a link. */
+  /** For the program's own settings and conversations. The agent can write there, so nothing in it is to be trusted, and any name may be a link. */
   home: string;
   /** Other folders that it may write in. */
   writable: string[];
@@ -29,8 +28,6 @@ export interface Setting {
   notes: string;
   /** Sluice's MCP server. The token for it is in the variable `SLUICE_TOKEN`. */
   mcpUrl: string;
-  /** Whether Sluice's sandbox is around the program. Inside it, no Unix socket can be made. */
-  isSandboxed: boolean;
 }
 
 /** `continue` and `compact` are asked for only where the runner remembers a conversation. */

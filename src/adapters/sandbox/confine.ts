@@ -1,55 +1,79 @@
-/** The library holds one set of rules and one proxy for its whole process, so this is called in a keeper. */
-import { existsSync, readdirSync } from 'node:fs';
-import path from 'node:path';
-import { nodeCommand } from '../process/programs';
-import { ENTRY_VARIABLE, isLoopback, type Confinement, type Entry } from './confinement';
+/** Puts a sandbox around a command, and serves its network from outside. It is called in a keeper. */
+import { once } from 'node:events';
+import { writeSync } from 'node:fs';
+import net from 'node:net';
+import type { Job } from '../process/messages';
+import { isLoopback, parseHost, type Destination } from './addresses';
+import type { Confinement } from './confinement';
+import { sandboxUser, wrapForLinux } from './linux';
+import { proxyVariables, SandboxProxy } from './proxy';
 
-/** The library lets every sandbox write there, where one agent could leave files for another. */
-const SHARED_TEMPORARY = '/tmp/claude';
+/** Above the ports that Linux hands out, and none that a service is known to use. */
+const PROXY_PORT = 61_128;
+const STANDARD_ERROR = 2;
 
 export interface Confined {
   command: string[];
   variables: Record<string, string>;
-  tidy: () => Promise<void>;
+  /** The addresses inside that the first process is to listen on. It hands each server to `serve`, with its index. */
+  listeners: Destination[];
+  serve: (index: number, server: net.Server) => void;
 }
 
-/** On Linux the library mounts the readable over the writable, so a folder that holds something writable is given in parts. */
-function around(writable: string[], folder: string): string[] {
-  if (!writable.some((inner) => inner.startsWith(`${folder}/`))) return [folder];
-  return readdirSync(folder).flatMap((name) => around(writable, path.join(folder, name)));
+/** `localhost` is both of its addresses. */
+const listenersFor = ({ host, port }: Destination): Destination[] =>
+  (host === 'localhost' ? ['127.0.0.1', '::1'] : [host]).map((address) => ({ host: address, port }));
+
+function report(refusal: string): void {
+  try {
+    writeSync(STANDARD_ERROR, `[sluice] ${refusal}\n`);
+  } catch {
+    // Nobody reads it any more
+  }
 }
 
-export async function confine(command: string[], confinement: Confinement): Promise<Confined | { missing: string }> {
-  const { hidden, readable, writable, readOnly, hosts, closed, temporary } = confinement;
-  // The library would take it for a pattern, and hide nothing.
-  const pattern = [...hidden, ...readable, ...writable, ...readOnly].find((file) => /[*?[\]]/.test(file));
-  if (pattern !== undefined) return { missing: `it cannot hold a path with * ? [ or ], so rename ${pattern}` };
-  const parts = process.platform === 'linux' ? readable.flatMap((folder) => around(writable, folder)) : readable;
-  const { SandboxManager } = await import('@anthropic-ai/sandbox-runtime');
-  if (!SandboxManager.isSupportedPlatform()) return { missing: `there is none for ${process.platform}` };
-  const { errors } = SandboxManager.checkDependencies();
-  if (errors.length > 0) return { missing: errors.join('; ') };
-  await SandboxManager.initialize(
-    {
-      network: { allowedDomains: hosts, deniedDomains: closed },
-      filesystem: {
-        denyRead: hidden,
-        allowRead: [...parts, ...writable],
-        allowWrite: writable,
-        denyWrite: [...readOnly, ...(existsSync(SHARED_TEMPORARY) ? [SHARED_TEMPORARY] : [])],
-      },
-    },
-    // It is asked about the hosts that neither list has. A cloud's metadata service is link-local, and never one of them.
-    confinement.isOpen && (({ host }) => Promise.resolve(!/^(169\.254\.|\[?(fe80|fd00:ec2|::ffff):)/i.test(host))),
-  );
-  // Only on Linux has the sandbox a network of its own, in which those ports are free.
-  const forwarded =
-    process.platform === 'linux' ? hosts.filter((host) => isLoopback(/^(.*):\d+$/.exec(host)?.[1] ?? '')) : [];
-  const entry: Entry = { command, forwarded, temporary };
-  const inside = `exec ${nodeCommand(path.join(__dirname, 'inside.js'))}`;
+export async function confine(
+  command: string[],
+  confinement: Confinement,
+  { HOME: home = '/', USER: user, JAVA_TOOL_OPTIONS: java }: Job['variables'],
+  scratch: string,
+): Promise<Confined | { missing: string }> {
+  const proxy = new SandboxProxy(confinement.network, report);
+  if (process.platform === 'darwin') {
+    const server = net.createServer({ allowHalfOpen: true }, (client) => proxy.accept(client));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const { port } = server.address() as net.AddressInfo;
+    const wrapped = (await import('./macos.js')).wrapForMacos(command, confinement, { scratch, proxyPort: port });
+    if ('missing' in wrapped) return wrapped;
+    const variables = {
+      ...proxyVariables(port, `${java ?? ''} -Djava.net.preferIPv4Stack=true`),
+      TMPDIR: wrapped.temporary,
+    };
+    return { command: wrapped.command, variables, listeners: [], serve: () => undefined };
+  }
+  if (process.platform !== 'linux') return { missing: `there is none for ${process.platform}` };
+
+  const wrapped = wrapForLinux(command, confinement, { scratch, home, user });
+  if ('missing' in wrapped) return wrapped;
+  const forwards = confinement.network.named.flatMap((entry) => {
+    const { host = '', port } = parseHost(entry) ?? {};
+    if (port === undefined || !isLoopback(host)) return [];
+    return listenersFor({ host, port }).map((listener) => ({ listener, to: { host, port } }));
+  });
+  const name = sandboxUser(user);
   return {
-    command: ['/bin/sh', '-c', `exec ${await SandboxManager.wrapWithSandbox(inside)}`],
-    variables: { [ENTRY_VARIABLE]: JSON.stringify(entry) },
-    tidy: () => SandboxManager.reset(),
+    command: wrapped.command,
+    variables: { ...proxyVariables(PROXY_PORT, java), TMPDIR: wrapped.temporary, USER: name, LOGNAME: name },
+    listeners: [...forwards.map(({ listener }) => listener), { host: '127.0.0.1', port: PROXY_PORT }],
+    serve(index, server) {
+      const to = forwards[index]?.to;
+      server.on('error', () => undefined);
+      server.on('connection', (client) => {
+        client.allowHalfOpen = true;
+        client.setNoDelay();
+        if (to) void proxy.forward(client, to);
+        else proxy.accept(client);
+      });
+    },
   };
 }

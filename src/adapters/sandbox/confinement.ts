@@ -1,33 +1,33 @@
-/** What a sandboxed program may touch. It can read all that is not hidden, and write and reach only what is named. */
+/** What a sandboxed program may touch, besides the system's files and a temporary folder of its own. */
 export interface Confinement {
-  hidden: string[];
-  /** Within the hidden. */
   readable: string[];
   writable: string[];
   /** Within the writable. */
   readOnly: string[];
-  /** `host`, `*.host` or `host:port`. */
-  hosts: string[];
-  /** It may reach any other host too. */
-  isOpen?: true;
-  /** Hosts that it may not reach, whatever `hosts` and `isOpen` say. */
-  closed: string[];
-  /** Its `TMPDIR`. */
-  temporary: string;
+  /** These stay out of sight even where a readable folder, or the system's, holds them. */
+  hidden: string[];
+  network: NetworkRules;
 }
 
-/** What the first process inside is told. */
-export interface Entry {
-  command: string[];
-  /** Addresses of this machine, as `host:port`, that are to answer inside too. */
-  forwarded: string[];
-  temporary: string;
+/** A host is written `host`, `*.host` or `host:port`. */
+export interface NetworkRules {
+  /** The hosts that the operator has named. Only these may be on this machine or a private network. */
+  named: string[];
+  /** Further hosts, at public addresses only. `*` is any. */
+  public: string[];
+  temporal: TemporalAddress;
+  /** The setting that a refusal points to. */
+  setting: string;
 }
 
-export const ENTRY_VARIABLE = 'SLUICE_SANDBOX_ENTRY';
+export interface TemporalAddress {
+  host: string;
+  ports: number[];
+}
 
-export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|\[::1])$/.test(host);
+/** A command that starts a program inside a sandbox. */
+export type Wrapped = { command: string[]; temporary: string } | { missing: string };
 
 export const SANDBOX_REMEDY =
-  'On Linux install bubblewrap, socat and ripgrep, and allow user namespaces; sluice doctor checks this. ' +
+  'On Linux install bubblewrap, and allow user namespaces; sluice doctor checks this. ' +
   'Or set sandbox: off, which lets agents read all that Sluice can.';

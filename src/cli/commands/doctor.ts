@@ -4,19 +4,21 @@ import type { Diagnosis } from '../../service/doctor/diagnosis';
 import { Client } from '../client/client';
 import { chosenUrl, serviceUrl } from '../client/destination';
 import { exchange } from '../client/http';
-import { Silence } from '../errors';
+import { Failure, Silence } from '../errors';
 import { newCommand, withExamples } from '../help';
 import { jsonOption, type Options } from '../options';
-import { onTerminal, printJson, printView } from '../output';
+import { onTerminal, printJson, printView, remark } from '../output';
 import { columns, toned } from '../views/layout';
 
 export function doctorCommand(): Command {
   const command = newCommand(
     'doctor',
     'Check the set-up, and name the remedy for each fault',
-    'It changes and installs nothing, starts no agent, and exits with 1 on a failure.',
-  ).addOption(jsonOption());
-  return withExamples(command, 'doctor').action(doctor);
+    "It runs each project's set-up and checks on the default branch, in a checkout that it throws away. It starts no agent, and exits with 1 on a failure.",
+  )
+    .option('--quick', 'Leave out the set-up and the checks')
+    .addOption(jsonOption());
+  return withExamples(command, 'doctor', 'doctor --quick').action(doctor);
 }
 
 /** The service is reached just as every other command reaches it. */
@@ -34,9 +36,13 @@ const PROBE: ServiceProbe = {
   caller: () => new Client().call('me', {}, { patienceMs: 0 }),
 };
 
-async function doctor({ json }: Options): Promise<void> {
+async function doctor({ json, quick }: Options & { quick?: boolean }): Promise<void> {
   const { diagnose } = await import('../../service/doctor/diagnose.js');
-  const checks = await diagnose(PROBE);
+  const interruption = new AbortController();
+  if (!quick) process.once('SIGINT', () => interruption.abort());
+  const checks = await diagnose(PROBE, quick ? undefined : { progress: remark, signal: interruption.signal });
+  if (interruption.signal.aborted)
+    throw new Failure('it was interrupted; --quick leaves out the set-up and the checks');
   const ok = checks.every(({ status }) => status !== 'failure');
   if (!ok) process.exitCode = 1;
   if (json) printJson({ ok, checks });

@@ -22,13 +22,15 @@ function commands({ agent: { withheld, granted }, traits, assignment }: Facts): 
   );
 }
 
-function sandbox({ sandbox: walls, output }: Facts): string {
+function sandbox({ sandbox: walls, output, assignment }: Facts): string {
   if (!walls) return '';
+  const reached = ['Sluice', ...(assignment.role === 'planner' ? [] : ['the usual package registries'])];
+  const hosts = new Intl.ListFormat('en-GB').format([...reached, ...walls.hosts.map(code)]);
   return sentences(
-    `You are in a sandbox. You can write only in your folder and your home${output ? ', and to the output file' : ''}.`,
-    walls.hosts.length > 0
-      ? `The network reaches only Sluice and ${listed(walls.hosts)}.`
-      : 'The network reaches only Sluice.',
+    `You are in a sandbox. You can write only in your folder, your home and the temporary folder${output ? ', and to the output file' : ''}.`,
+    'Of the rest of the machine you see only the system and its toolchains.',
+    `The network reaches only ${hosts}.`,
+    `If the work needs more, sign \`blocked\`, and name the host for ${walls.settings.network}, or the path for ${walls.settings.read}.`,
   );
 }
 

@@ -53,6 +53,8 @@ export interface Facts {
   control_file: string;
   /** The `sluice` command: a program and its arguments, each a full path. */
   sluice: string[];
-  /** Absent with `sandbox: off`. The hosts are those that it may reach, besides Sluice. */
-  sandbox?: { hosts: string[] };
+  /** The names of the project's services, which run beside it. */
+  services?: string[];
+  /** Absent with `sandbox: off`. It may reach the hosts, besides Sluice, and the settings would open more to it. */
+  sandbox?: { hosts: string[]; settings: { network: string; read: string } };
 }

@@ -21,19 +21,21 @@ export function guidance({ assignment, repository }: Facts): string {
 const BINDING =
   'These are binding. If you cannot meet one, do not work around it: sign `blocked`, and say which and why.';
 
-export function requirements({ assignment, output }: Facts): string {
+export function requirements({ assignment, output, services = [] }: Facts): string {
   if (assignment.role === 'planner') return part('Requirements', BINDING, documentRules(assignment.brief, output));
   const { requirements: stated, checks } = assignment.issue;
   const isBuilder = assignment.role === 'builder';
   const aboutChecks = isBuilder
     ? sentences(
-        "The project's checks must pass. Sluice runs each with `sh -c` in your folder once you sign `completed`, and a",
-        'failure costs a round, so run them yourself first:',
+        "The project's checks must pass. Once you sign `completed`, Sluice commits your files, and runs the set-up and each",
+        'check with `sh -c` in a fresh checkout of that commit, with a fresh home. Files that git ignores are not there, so',
+        "a new dependency must be in the project's manifest and lock file. A failure costs a round, so run them yourself first:",
       )
     : "The change must pass the project's checks, which Sluice runs itself:";
   return part(
     'Requirements',
     introduced(isBuilder ? BINDING : 'These are binding. A change that breaks one is rejected:', numbered(stated)),
+    services.length > 0 && `The project's services are started for you: ${services.map(code).join(', ')}.`,
     checks.length > 0 && aboutChecks,
     ...checks.map(material),
   );

@@ -30,6 +30,8 @@ export interface Agent {
   withheld: string[];
   granted: string[];
   network: string[];
+  /** Further files and folders that it may read, by their full paths. */
+  read: string[];
   login: 'env' | 'host';
 }
 

@@ -10,7 +10,9 @@ import { heldFor } from '../backup/hold';
 import { openBlobs } from '../blobs';
 import { findTemporal, TEMPORAL_VERSION } from '../embedded/program';
 import { isOnS3, readEnvironment, type Environment } from '../environment';
+import { hostOf } from '../host';
 import { checkInstallation, INSTALLATION } from '../installation';
+import { maskingOf } from '../masking';
 import { withInstallation } from '../operator';
 import { checkPort } from '../ports';
 import { ADMIN_TOKEN_FILE, readSecrets, SECRET_FILE } from '../secrets';
@@ -19,6 +21,7 @@ import { SetupError } from '../setup-error';
 import { checkNamespace, connect, usersCluster } from '../temporal';
 import { examineAgents } from './agents';
 import { examine, failure, ok, warning, type Diagnosis, type Observation } from './diagnosis';
+import type { Trial } from './project';
 import { examineRepositories } from './repositories';
 import { examineWebhooks } from './webhooks';
 
@@ -32,7 +35,8 @@ export interface ServiceProbe {
   caller: () => Promise<Actor>;
 }
 
-export async function diagnose(service: ServiceProbe): Promise<Diagnosis[]> {
+/** With no `run`, no project's set-up or checks are run. */
+export async function diagnose(service: ServiceProbe, run?: Pick<Trial, 'progress' | 'signal'>): Promise<Diagnosis[]> {
   let environment: Environment;
   try {
     environment = readEnvironment();
@@ -44,11 +48,17 @@ export async function diagnose(service: ServiceProbe): Promise<Diagnosis[]> {
   }
   const checkTemporal = environment.temporalAddress === undefined ? checkProgram : checkCluster;
   const settings = loadSettings(environment);
+  async function examineWork(loaded: LoadedSettings): Promise<Diagnosis[]> {
+    const host = hostOf(environment, loaded);
+    const ofAgents = await examineAgents(loaded, host);
+    const canRun = !ofAgents.some(({ subject, status }) => subject === 'sandbox' && status === 'failure');
+    const trial = run && canRun ? { ...run, host, masking: maskingOf({ secret: '' }, loaded) } : undefined;
+    return [...ofAgents, ...(await examineRepositories(loaded, trial))];
+  }
   return [
     { subject: 'variables', ...ok('all that are set can be used') },
     ...(await examine('settings', () => settings.then(checkSettings))),
-    ...(await settings.then(examineAgents, () => [])),
-    ...(await settings.then(examineRepositories, () => [])),
+    ...(await settings.then(examineWork, () => [])),
     ...(await settings.then(examineWebhooks, () => [])),
     ...(await examine('data', () => checkDataFolder(environment))),
     ...(await examine('blobs', () => checkBucket(environment))),

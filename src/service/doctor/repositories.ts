@@ -1,19 +1,26 @@
 /** Reaches each repository as a worker does, through a clone that is thrown away. Nothing is written to any. */
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, realpath } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import type { Repository } from '../../activities/site/site';
+import { removeTree } from '../../adapters/files';
 import { ForgeError } from '../../adapters/forges/forge';
 import type { Base } from '../../adapters/git/clone';
 import { remoteError, remoteVariables } from '../../adapters/git/remote';
+import type { Delivery } from '../../domain/delivery/policy.schema';
 import { variable } from '../environment';
 import { openRepository } from '../repositories';
 import type { RepositoryPlace } from '../settings/delivery';
 import type { LoadedSettings } from '../settings/load';
 import { examine, failure, ok, warning, type Diagnosis, type Observation } from './diagnosis';
 import { faultOfGit, gitVersion } from './git';
+import { checkPaths, tryProject, type Trial } from './project';
 
-export async function examineRepositories({ repositories }: LoadedSettings): Promise<Diagnosis[]> {
+/** With no `trial`, no set-up or check is run. */
+export async function examineRepositories(
+  { repositories, policies }: LoadedSettings,
+  trial?: Trial,
+): Promise<Diagnosis[]> {
   const version = await gitVersion();
   const fault = faultOfGit(version);
   if (fault !== undefined) {
@@ -24,25 +31,51 @@ export async function examineRepositories({ repositories }: LoadedSettings): Pro
       },
     ];
   }
-  const diagnoses = await Promise.all(
-    Array.from(repositories, async ([project, place]) => [
-      ...(await examine(`repository ${project}`, () => checkRepository(project, place))),
-      ...checkVariables(project, place).map((observation) => ({ subject: `repository ${project}`, ...observation })),
-    ]),
-  );
-  return [{ subject: 'git', ...ok(`version ${version}`) }, ...diagnoses.flat()];
+  const diagnoses: Diagnosis[] = [{ subject: 'git', ...ok(`version ${version}`) }];
+  for (const [project, place] of repositories) {
+    const scratch = await realpath(await mkdtemp(path.join(os.tmpdir(), 'sluice-doctor-')));
+    try {
+      diagnoses.push(...(await examineProject(project, place, policies.get(project)?.delivery, scratch, trial)));
+    } finally {
+      await removeTree(scratch);
+    }
+  }
+  return diagnoses;
 }
 
-async function checkRepository(project: string, place: RepositoryPlace): Promise<Observation[]> {
+async function examineProject(
+  project: string,
+  place: RepositoryPlace,
+  delivery: Delivery | undefined,
+  scratch: string,
+  trial: Trial | undefined,
+): Promise<Diagnosis[]> {
+  const repository = openRepository(project, place, scratch);
+  const reached = await examine(`repository ${project}`, async () => [
+    ...(await checkRepository(project, place, repository)),
+    ...checkVariables(project, place),
+    ...checkPaths(`projects.${project}.execution.read`, place.environment.read),
+  ]);
+  if (!trial || !delivery || trial.signal.aborted || reached.some(({ status }) => status === 'failure')) return reached;
+  const tried = await examine(`checks ${project}`, async () =>
+    tryProject(trial, project, repository, delivery, { base: await repository.clone.fetch(), scratch }),
+  );
+  return [...reached, ...tried];
+}
+
+async function checkRepository(
+  project: string,
+  place: RepositoryPlace,
+  repository: Repository,
+): Promise<Observation[]> {
   const { url, token_env } = place;
   const token = token_env && (variable(token_env) ?? '');
   if (token === '') return [failure(`${token_env} is not set; give it the token of Sluice's account for ${url}`)];
   if (token !== undefined && !/^[!-~]+$/.test(token)) {
     return [failure(`${token_env} has a space, a line break or another character that no token has; set it again`)];
   }
-  const scratch = await mkdtemp(path.join(os.tmpdir(), 'sluice-doctor-'));
   try {
-    return await reach(openRepository(project, place, scratch), place);
+    return await reach(repository, place);
   } catch (error) {
     const { message } = error as Error;
     const remedy =
@@ -51,8 +84,6 @@ async function checkRepository(project: string, place: RepositoryPlace): Promise
         : '';
     // A server may repeat what it was sent.
     return [failure((token === undefined ? message : message.replaceAll(token, `[${token_env}]`)) + remedy)];
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
   }
 }
 
@@ -75,8 +106,8 @@ async function checkPush({ clone }: Repository, { commit }: Base): Promise<Obser
   );
 }
 
-function checkVariables(project: string, { webhook_secret_env: secret, env }: RepositoryPlace): Observation[] {
-  const unset = env
+function checkVariables(project: string, { webhook_secret_env: secret, environment }: RepositoryPlace): Observation[] {
+  const unset = environment.env
     .filter((name) => !variable(name))
     .map((name) =>
       warning(`${name} is not set; set it for the worker, or take it out of projects.${project}.execution.env`),

@@ -2,16 +2,10 @@ import { z } from 'zod';
 import { Duration } from '../../domain/duration.schema';
 import { RUNNERS } from '../../domain/run/agent';
 import { commandOf } from '../../domain/run/boundary';
+import { Hosts, Paths } from './environment.schema';
 import { Count, Timespan, Variable } from './fields';
 
 const Commands = z.array(z.string().regex(/\S/, 'must not be blank').transform(commandOf)).default([]);
-
-const Host = z
-  .string()
-  .regex(
-    /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-fA-F:]+\])(:\d{1,5})?$/,
-    'must be a host, such as example.com, *.example.com or 127.0.0.1:8080',
-  );
 
 export const AgentSettings = z.strictObject({
   runner: z.enum(RUNNERS),
@@ -35,7 +29,8 @@ export const AgentSettings = z.strictObject({
   rounds: Count.min(1).default(3).describe('How many runs may fail or leave work unfinished before a person is asked'),
   deny: Commands.describe('Further commands to withhold'),
   grant: Commands.describe('Withheld commands to lift; never a push or a merge'),
-  network: z.array(Host).default([]).describe('Further hosts that it may reach'),
+  network: Hosts.describe('Further hosts that it may reach'),
+  read: Paths.describe('Further files and folders that it may read'),
   login: z
     .enum(['env', 'host'])
     .optional()

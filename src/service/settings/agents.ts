@@ -7,6 +7,7 @@ import { EVERYONE, USER, type Agent } from '../../domain/run/agent';
 import { faultOfGrant, withheldOf } from '../../domain/run/boundary';
 import { SetupError } from '../setup-error';
 import type { AgentSettings } from './agents.schema';
+import { faultsUnder, pathIn, type Fault } from './fields';
 import type { Settings } from './settings.schema';
 
 export const BUILT_IN_PLANNERS = ['template', 'manual'];
@@ -24,12 +25,6 @@ export function faultOfVariable(variable: string, settings: Settings): string | 
   const isSluices = /^(SLUICE|TEMPORAL)_/.test(variable) || secretVariables(settings).includes(variable);
   return isSluices ? `is ${variable}, which is Sluice's own and never an agent's` : undefined;
 }
-
-/** With no message, the key has no such fault. */
-export type Fault = [key: string, message: string | false | undefined];
-
-export const faultsUnder = (prefix: string, faults: Fault[]): FieldError[] =>
-  faults.flatMap(([key, message]) => (message ? [{ path: prefix + key, message }] : []));
 
 /** The faults that no single key shows. */
 export function faultsOfAgent(name: string, agent: AgentSettings, settings: Settings): FieldError[] {
@@ -65,6 +60,7 @@ export function agentOf(name: string, settings: AgentSettings, folder: string): 
     withheld: withheldOf(deny, grant),
     granted: grant,
     network,
+    read: settings.read.map((entry) => pathIn(folder, entry)),
     login,
   };
 }

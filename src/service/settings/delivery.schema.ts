@@ -3,16 +3,10 @@ import { ROLES } from '../../domain/actor';
 import { ForgeKind, MergeMethod } from '../../domain/delivery/forge.schema';
 import { Duration } from '../../domain/duration.schema';
 import { Id, Name } from '../../domain/fields.schema';
+import { Hosts, Line, Paths, Services, Variables } from './environment.schema';
 import { Count, orEmpty, section, Timespan, Variable } from './fields';
 
-const Lines = z
-  .array(
-    z.union(
-      [z.string().regex(/\S/, 'must not be blank'), z.boolean().transform(String)],
-      'must be a line for the shell',
-    ),
-  )
-  .default([]);
+const Lines = z.array(Line).default([]);
 
 const Url = z
   .string()
@@ -43,7 +37,12 @@ export const ExecutionSettings = section({
   setup: Lines.describe('Shell lines that make a fresh worktree ready'),
   checks: Lines.describe('Shell lines that must pass on a commit before it is merged'),
   env: z.array(Variable).default([]).describe('Variables for those lines. Their values count as secrets'),
-  timeout: Timespan.prefault('15m').describe('For each of those lines'),
+  variables: Variables.describe('Plain values for the set-up, the builders, the reviewer and the checks'),
+  network: Hosts.describe('Further hosts that those four may reach'),
+  services: Services.describe('Servers that are started for each of those four, such as a database'),
+  read: Paths.describe('Further files and folders that those four may read'),
+  cache_mb: Count.default(5000).describe('The most megabytes of downloads that a worker keeps for the project'),
+  timeout: Timespan.prefault('15m').describe('For each line of the set-up and the checks'),
   statuses: z.array(z.string().min(1)).default([]).describe("The forge's statuses that an automatic merge waits for"),
   status_wait: Duration.prefault('60s').describe('How long it waits for a first status, where none is named'),
   merge: z.enum(['manual', 'auto']).default('manual').describe('With auto, Sluice merges what has passed'),

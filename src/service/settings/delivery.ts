@@ -1,12 +1,13 @@
 /** From a project's `repository` and `execution` to what its workflows and its workers need. */
-import os from 'node:os';
-import path from 'node:path';
+import type { EnvironmentSettings } from '../../activities/environment/environment';
 import type { FieldError } from '../../domain/decision';
 import type { ForgeKind } from '../../domain/delivery/forge.schema';
 import type { Delivery } from '../../domain/delivery/policy.schema';
 import { either } from '../../domain/text';
-import { faultOfVariable, faultsUnder, type Fault } from './agents';
+import { faultOfVariable } from './agents';
 import type { RepositorySettings } from './delivery.schema';
+import { environmentOf } from './environment';
+import { faultsUnder, pathIn, type Fault } from './fields';
 import type { ProjectSettings, Settings } from './settings.schema';
 
 /** `url` is an address or a full path. */
@@ -15,8 +16,8 @@ export interface RepositoryPlace extends Pick<
   'url' | 'token_env' | 'webhook_secret_env' | 'merge_method'
 > {
   kind: ForgeKind;
-  /** The variables for the set-up and the checks. */
-  env: string[];
+  environment: EnvironmentSettings;
+  cache_mb: number;
 }
 
 const kindOf = ({ kind, url, token_env }: RepositorySettings): ForgeKind =>
@@ -90,10 +91,13 @@ export function deliveryOf({ repository, execution }: ProjectSettings): Delivery
 }
 
 /** As git reads it, an address is a path unless a colon comes before its first slash. */
-export function placeOf(repository: RepositorySettings, env: string[], folder: string): RepositoryPlace {
+export function placeOf(
+  repository: RepositorySettings,
+  execution: ProjectSettings['execution'],
+  folder: string,
+): RepositoryPlace {
   const { url, token_env, webhook_secret_env, merge_method } = repository;
-  const address = /^[^/]+:/.test(url)
-    ? url.replace(/\/$/, '')
-    : path.resolve(folder, url.replace(/^~(?=\/)/, os.homedir()));
-  return { kind: kindOf(repository), url: address, token_env, webhook_secret_env, merge_method, env };
+  const address = /^[^/]+:/.test(url) ? url.replace(/\/$/, '') : pathIn(folder, url);
+  const ofExecution = { environment: environmentOf(execution, folder), cache_mb: execution.cache_mb };
+  return { kind: kindOf(repository), url: address, token_env, webhook_secret_env, merge_method, ...ofExecution };
 }

@@ -1,4 +1,7 @@
+import os from 'node:os';
+import path from 'node:path';
 import { z } from 'zod';
+import type { FieldError } from '../../domain/decision';
 import { Duration } from '../../domain/duration.schema';
 
 /** A key with nothing under it reads as `null` in YAML, and means that all under it is left at its default. */
@@ -20,3 +23,16 @@ type Optional<Shape extends z.ZodRawShape> = { [Key in keyof Shape]: z.ZodOption
 
 export const optional = <Shape extends z.ZodRawShape>(shape: Shape): Optional<Shape> =>
   z.object(shape).partial().shape as Optional<Shape>;
+
+/** With no message, the key has no such fault. */
+export type Fault = [key: string, message: string | false | undefined];
+
+export const faultsUnder = (prefix: string, faults: Fault[]): FieldError[] =>
+  faults.flatMap(([key, message]) => (message ? [{ path: prefix + key, message }] : []));
+
+/** A path as the settings write it: from their file's folder, or from `~`. */
+export const pathIn = (folder: string, written: string): string =>
+  path.resolve(
+    folder,
+    written.replace(/^~(?=\/|$)/, () => os.homedir()),
+  );

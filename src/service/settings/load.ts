@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { parse } from 'yaml';
+import { isMap, isScalar, parseDocument, visit } from 'yaml';
 import type { FieldError } from '../../domain/decision';
 import { parseFields } from '../../domain/field-errors';
 import type { Policy } from '../../domain/policy.schema';
@@ -10,7 +10,8 @@ import { AWS_SECRETS, isOnS3, type Environment } from '../environment';
 import { SetupError } from '../setup-error';
 import { agentOf, BUILT_IN_PLANNERS, faultsOfAgent, secretVariables } from './agents';
 import { deliveryOf, faultsOfDelivery, placeOf, type RepositoryPlace } from './delivery';
-import { Settings, type ProjectSettings } from './settings.schema';
+import { faultsOfEnvironments } from './environment';
+import { isSandboxed, Settings, type ProjectSettings } from './settings.schema';
 import { faultsOfWebhooks, webhooksOf, type WebhookPlace } from './webhooks';
 
 export const SETTINGS_FILE = 'sluice.yaml';
@@ -37,15 +38,15 @@ export async function loadSettings(environment: Environment): Promise<LoadedSett
     if (error.code === 'ENOENT' && environment.configFile === undefined) return undefined;
     throw new SetupError(`the settings file ${file} cannot be read: ${error.message}`);
   });
-  const settings = parseSettings(file, bytes);
+  const settings = parseSettings(file, bytes, environment);
   const policies = Object.entries(settings.projects).map(
     ([name, project]) => [name, policyOf(name, project, settings, environment)] as const,
   );
   const agents = Object.entries(settings.agents).map(([name, agent]) => agentOf(name, agent, path.dirname(file)));
   const repositories = Object.entries(settings.projects).flatMap(([name, { repository, execution }]) =>
-    repository ? [[name, placeOf(repository, execution.env, path.dirname(file))] as const] : [],
+    repository ? [[name, placeOf(repository, execution, path.dirname(file))] as const] : [],
   );
-  const passedOn = [...agents, ...repositories.map(([, place]) => place)].flatMap(({ env }) => env);
+  const passedOn = [...agents, ...repositories.map(([, place]) => place.environment)].flatMap(({ env }) => env);
   const storeKey = isOnS3(environment) && passedOn.find((name) => AWS_SECRETS.includes(name));
   if (storeKey) {
     throw new SetupError(
@@ -59,21 +60,37 @@ export async function loadSettings(environment: Environment): Promise<LoadedSett
     repositories: new Map(repositories),
     webhooks: Object.entries(settings.projects).flatMap(([name, { webhooks }]) => webhooksOf(name, webhooks)),
     rateLimit: settings.rate_limit,
-    sandbox: settings.sandbox === 'on' || settings.sandbox === true,
+    sandbox: isSandboxed(settings),
     secretVariables: [...secretVariables(settings), ...passedOn],
     warnings: warningsOf(settings),
   };
 }
 
-function parseSettings(file: string, bytes: Buffer | undefined): Settings {
+/** A variable's value is the text as it was typed, where YAML would read 1.10 as 1.1, and 0022 as 22. */
+function parseYaml(text: string): unknown {
+  const document = parseDocument(text, { merge: true, logLevel: 'error' });
+  if (document.errors[0]) throw document.errors[0];
+  visit(document, {
+    Pair(_key, { key, value: variables }) {
+      if (!isScalar(key) || key.value !== 'variables' || !isMap(variables)) return;
+      for (const { value } of variables.items) if (isScalar(value)) value.value = value.source ?? value.value;
+    },
+  });
+  return document.toJS();
+}
+
+function parseSettings(file: string, bytes: Buffer | undefined, environment: Environment): Settings {
   let written: unknown;
   try {
-    written = parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes), { merge: true, logLevel: 'error' });
+    written = parseYaml(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch (error) {
     throw new SetupError(`${file} is not YAML or JSON in UTF-8: ${(error as Error).message}`);
   }
   const parsed = parseFields(Settings, written);
-  const errors = 'errors' in parsed ? parsed.errors : crossCheck(parsed.value);
+  const errors =
+    'errors' in parsed
+      ? parsed.errors
+      : [...crossCheck(parsed.value), ...faultsOfEnvironments(parsed.value, environment, path.dirname(file))];
   if ('errors' in parsed || errors.length > 0) {
     const lines = errors.map(({ path, message }) => `\n  ${path || 'the file'} ${message}`);
     throw new SetupError(`${file} has settings that Sluice cannot use:${lines.join('')}`);

@@ -66,3 +66,5 @@ export const Settings = section({
   projects: orEmpty(z.record(Id, Project)),
 });
 export type Settings = z.infer<typeof Settings>;
+
+export const isSandboxed = ({ sandbox }: Settings): boolean => sandbox === 'on' || sandbox === true;

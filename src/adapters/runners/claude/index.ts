@@ -69,7 +69,7 @@ async function launch(setting: Setting, turn: Turn): Promise<Launch> {
   const reader = new ClaudeReader(new Meter(setting.home, id), () => remember(setting, { id }));
   return {
     command: [...setting.agent.command, ...argumentsOf(setting), earlier ? '--resume' : '--session-id', id],
-    variables: VARIABLES,
+    variables: { ...VARIABLES, CLAUDE_CONFIG_DIR: path.join(setting.home, '.claude') },
     input: turn.type === 'compact' ? '/compact' : turn.prompt,
     isVerbatim: false,
     read: (line) => reader.read(line),

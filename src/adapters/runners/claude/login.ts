@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { z } from 'zod';
 import type { Agent } from '../../../domain/run/agent';
+import type { Variables } from '../../toolchains/machine';
 import { maybe } from '../common/json';
 import { badAddress, hostOf, picked, present, stored, storeOf } from '../common/login';
-import type { Login, Variables } from '../runner';
+import type { Login } from '../runner';
 
 const KEYS = ['ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_AUTH_TOKEN'];
 /** A gateway's own key is often among the headers. */

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { z } from 'zod';
 import type { Agent } from '../../../domain/run/agent';
+import type { Variables } from '../../toolchains/machine';
 import { maybe } from '../common/json';
 import { badAddress, hostOf, picked, present, stored, storeOf } from '../common/login';
-import type { Login, Variables } from '../runner';
+import type { Login } from '../runner';
 
 /** Whichever variable the worker has the key in, Codex gets it in this one. */
 export const KEY_VARIABLE = 'CODEX_API_KEY';

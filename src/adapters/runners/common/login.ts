@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { z } from 'zod';
-import type { Variables } from '../runner';
+import type { Variables } from '../../toolchains/machine';
 import { parsed } from './json';
 
 /** An empty variable counts as unset. */

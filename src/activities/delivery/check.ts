@@ -1,0 +1,63 @@
+/** The checks of one commit, and whose fault a failure is. Only the change's own costs a round. */
+import type { Check } from '../../domain/delivery/chores';
+import type { ChoreResult } from '../../domain/delivery/reports.schema';
+import { checkCommit, type CommitFailure } from '../environment/check-commit';
+import { toolRemedy } from '../environment/missing-tools';
+import type { LineFailure, LinesContext } from '../environment/shell-lines';
+import { linesContextOf } from './lines-context';
+import type { Scene } from './scene';
+
+const REFILL_AFTER_MS = 24 * 60 * 60_000;
+
+export async function check(scene: Scene, { commit }: Check): Promise<ChoreResult> {
+  const context = linesContextOf(scene);
+  await fillCache(scene, context);
+  const failure = await checkCommit(context, scene.repository, commit, scene.delivery);
+  return failure ? judge(scene, context, commit, failure) : { type: 'checked' };
+}
+
+/** A builder's set-up fills it. A project with no builders runs one on the default branch for that alone. */
+async function fillCache({ repository, delivery }: Scene, context: LinesContext): Promise<void> {
+  const { builders, setup } = delivery;
+  if (builders.length > 0 || setup.length === 0 || (await repository.cache.ageMs()) < REFILL_AFTER_MS) return;
+  const base = await repository.clone.fetch();
+  await checkCommit(context, repository, base.commit, { setup, checks: [], fillsCache: true });
+}
+
+export const setupFailed = (branch: string, { detail, missing }: LineFailure): ChoreResult => ({
+  type: 'setup_failed',
+  detail: `The set-up failed on ${branch}: ${detail}${missing === undefined ? '' : `\n\n${toolRemedy(missing)}`}`,
+});
+
+/** The default branch shows whether a failed set-up, or a missing program, is the change's doing. */
+export async function judge(
+  scene: Scene,
+  context: LinesContext,
+  commit: string,
+  failure: CommitFailure,
+): Promise<ChoreResult> {
+  const { repository, delivery } = scene;
+  const { stage, index = 0, missing, detail } = failure;
+  if (stage === 'setup' || missing !== undefined) {
+    const base = await repository.clone.fetch();
+    const checks = stage === 'check' ? delivery.checks.slice(index, index + 1) : [];
+    const onBase = await checkCommit(context, repository, base.commit, { setup: delivery.setup, checks });
+    if (onBase?.stage === 'setup') return setupFailed(base.branch, onBase);
+    if (missing !== undefined && onBase?.missing === missing)
+      return {
+        type: 'setup_failed',
+        detail: `A check cannot run, on ${base.branch} either. ${toolRemedy(missing)}\n\n${detail}`,
+      };
+  }
+  const what =
+    stage === 'setup'
+      ? `The set-up works on the default branch, and failed on ${commit}`
+      : `A check failed on ${commit}`;
+  return { type: 'checked', failure: `${what}: ${detail}${await ignoredFilesNote(scene, commit)}` };
+}
+
+async function ignoredFilesNote({ workplace }: Scene, commit: string): Promise<string> {
+  const files = (await workplace.memo())?.commit === commit ? await workplace.ignoredFiles() : [];
+  if (files.length === 0) return '';
+  return `\n\nThat was a fresh checkout. Git ignores these files of the builder's, so the commit does not have them: ${files.join(', ')}`;
+}

@@ -1,0 +1,93 @@
+/** Runs the set-up and the checks on one commit and nothing else: a fresh checkout, with a fresh home, in a neutral place. */
+import { accessSync, constants, existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { ForgeError } from '../../adapters/forges/forge';
+import { checkoutAccess } from '../../adapters/git/access';
+import { freshCheckout } from '../../adapters/git/fresh-checkout';
+import { newTemporaryFolder, removeFolder, temporaryParents } from '../../adapters/process/leftovers';
+import { realPathOf } from '../../adapters/sandbox/mounts';
+import { ancestorsOf } from '../../adapters/toolchains/installations';
+import { childrenOf } from '../../adapters/toolchains/machine';
+import type { Repository } from '../site/site';
+import { runLines, type LineFailure, type LinesContext } from './shell-lines';
+
+/** What tools look for in every folder above the one that they run in. */
+const INHERITED = new RegExp(
+  `^(${[
+    String.raw`node_modules|package\.json|pnpm-workspace\.yaml|\.pnp\.c?js|(ts|js)config\.json|\.(npm|yarn|nvm)rc(\.yml)?`,
+    String.raw`\.(babel|eslint|prettier|mocha|swc|postcss|browserslist)rc.*|\w+\.config\.[cm]?[jt]s|\.editorconfig`,
+    String.raw`pyproject\.toml|setup\.cfg|(tox|pytest|mypy)\.ini|conftest\.py|\.?ruff\.toml|uv\.toml|\.venv|\.env`,
+    String.raw`Cargo\.toml|\.cargo|rust-toolchain(\.toml)?|\.?(rustfmt|clippy)\.toml|go\.(work|mod)`,
+    String.raw`\.mvn|settings\.gradle(\.kts)?|Gemfile|\.(python|node|ruby)-version|\.tool-versions|\.?mise\.toml|\.git`,
+  ].join('|')})$`,
+);
+
+export interface CommitFailure extends LineFailure {
+  /** The checkout and the services count as the set-up. */
+  stage: 'setup' | 'check';
+}
+
+export interface CommitLines {
+  setup: string[];
+  checks: string[];
+  /** Only for a commit of the default branch. */
+  fillsCache?: boolean;
+}
+
+const inheritedAt = (folder: string): string | undefined =>
+  ancestorsOf(folder)
+    .flatMap(childrenOf)
+    .find((file) => INHERITED.test(path.basename(file)) && existsSync(file));
+
+function isWritable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function neutralParent({ environment }: LinesContext): string {
+  const parents = temporaryParents()
+    .flatMap((folder) => realPathOf(folder) ?? [])
+    .filter(isWritable);
+  // The Linux sandbox has an empty /tmp of its own, under an empty root.
+  const parent =
+    parents.find((each) => inheritedAt(each) === undefined) ?? (environment.isIsolated ? '/tmp' : undefined);
+  if (parent !== undefined) return parent;
+  const found = [...new Set(parents.map(inheritedAt))].join(', ');
+  throw new ForgeError(
+    'refused',
+    `The checks have no temporary folder in which tools would pick up nothing from above (${found || 'none can be written'}). ` +
+      "Remove those files, or set the worker's TMPDIR to a folder with none above it.",
+  );
+}
+
+export async function checkCommit(
+  context: LinesContext,
+  { clone, cache }: Pick<Repository, 'clone' | 'cache'>,
+  commit: string,
+  { setup, checks, fillsCache }: CommitLines,
+): Promise<CommitFailure | undefined> {
+  const root = newTemporaryFolder(context.mark, neutralParent(context));
+  try {
+    const [folder, home] = [path.join(root, 'checkout'), path.join(root, 'home')];
+    await mkdir(folder);
+    await context.environment.makeHome(home);
+    // Both end before the folder is removed.
+    const [checkout, copy] = await Promise.allSettled([freshCheckout(clone, commit, folder), cache.copyInto(home)]);
+    if (checkout.status === 'rejected') throw checkout.reason;
+    if (copy.status === 'rejected') throw copy.reason;
+    if (checkout.value !== undefined) return { stage: 'setup', detail: context.masking.text(checkout.value) };
+    const git = { readable: checkoutAccess(clone), writable: [], readOnly: [] };
+    const failure = await runLines(context, { folder, home, git }, [...setup, ...checks]);
+    if (!failure && fillsCache) await cache.storeFrom(home);
+    if (!failure) return undefined;
+    const index = (failure.index ?? -1) - setup.length;
+    return index < 0 ? { ...failure, stage: 'setup' } : { ...failure, stage: 'check', index };
+  } finally {
+    await removeFolder(root);
+  }
+}

@@ -1,0 +1,182 @@
+/** The one environment of a project's set-up, its agents and its checks: a home, variables, services, and the sandbox's rules. */
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { ignoring } from '../../adapters/blobs/folder';
+import { isWithin } from '../../adapters/files';
+import type { Service, Services } from '../../adapters/process/messages';
+import { findProgram } from '../../adapters/process/programs';
+import type { Confinement, NetworkRules, TemporalAddress } from '../../adapters/sandbox/confinement';
+import { explainFailure } from '../../adapters/sandbox/hints';
+import { realPathOf } from '../../adapters/sandbox/mounts';
+import { PNPM_STORE } from '../../adapters/toolchains/download-cache';
+import { ancestorsOf, filesOnPath, isPersonal, searchPathOf } from '../../adapters/toolchains/installations';
+import type { Machine, Variables } from '../../adapters/toolchains/machine';
+import { managedToolchains, type Managed } from '../../adapters/toolchains/managers';
+import { configuredRegistries, type Registries } from '../../adapters/toolchains/registries';
+
+/** What a project's `execution` says of it. */
+export interface EnvironmentSettings {
+  /** The names of the worker's variables for the set-up, the services and the checks. */
+  env: string[];
+  variables: Record<string, string>;
+  network: string[];
+  services: Service[];
+  /** Full paths. */
+  read: string[];
+}
+
+/** Where programs run. */
+export interface Host {
+  machine: Machine;
+  /** Absent with `sandbox: off`. */
+  sandbox?: {
+    /** Sluice's own files, which no setting opens. */
+    closed: string[];
+    /** Homes and the service's folders, of which only what is allowed shows. */
+    hidden: string[];
+    temporal: () => TemporalAddress;
+  };
+}
+
+/** What one program needs besides the environment's own. */
+export interface Access
+  extends Pick<Confinement, 'readable' | 'writable' | 'readOnly'>, Omit<NetworkRules, 'temporal'> {
+  /** Files of the machine, as against those in the data folder. */
+  read: string[];
+}
+
+const HARMLESS = ['LANG', 'LC_ALL', 'LC_CTYPE', 'TZ', 'USER', 'LOGNAME', 'SHELL'];
+// prettier-ignore
+const CERTIFICATES = ['SSL_CERT_FILE', 'SSL_CERT_DIR', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO'];
+const PROXIES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY', 'http_proxy', 'https_proxy', 'no_proxy'];
+/** Where a set-up installs programs for its user. */
+const PROGRAMS_IN_HOME = ['.local/bin', 'go/bin', '.cargo/bin'];
+
+const DIST = path.join(__dirname, '..', '..');
+/** The first process of a sandbox, the runners' helpers and the `sluice` command all run inside. */
+const SLUICE_FILES = [
+  DIST,
+  path.join(DIST, '..', 'package.json'),
+  ...ancestorsOf(path.dirname(DIST)).map((folder) => path.join(folder, 'node_modules')),
+];
+
+const NO_REGISTRIES: Registries = { variables: {}, homeFiles: {}, hosts: [], readable: [] };
+const NO_SETTINGS: EnvironmentSettings = { env: [], variables: {}, network: [], services: [], read: [] };
+
+export const pick = (variables: Variables, names: string[]): Variables =>
+  Object.fromEntries(names.flatMap((name) => (variables[name] === undefined ? [] : [[name, variables[name]]])));
+
+/** It looks at the machine when it is made, so one is made for each step, and sees a toolchain that has just been installed. */
+export class Environment {
+  readonly settings: EnvironmentSettings;
+  readonly #managed: Managed;
+  readonly #registries: Registries;
+  readonly #searchPath: string[];
+
+  /** With no settings it is a planner's, which has the toolchains and no more. */
+  constructor(
+    private readonly host: Host,
+    settings?: EnvironmentSettings,
+  ) {
+    this.settings = settings ?? NO_SETTINGS;
+    this.#managed = managedToolchains(host.machine);
+    this.#registries = settings ? configuredRegistries(host.machine, settings.env) : NO_REGISTRIES;
+    this.#searchPath = searchPathOf(host.machine, this.#managed.programFolders);
+  }
+
+  /** The hosts that the settings, or the worker's own for registries, name. */
+  get namedHosts(): string[] {
+    return [...this.settings.network, ...this.#registries.hosts];
+  }
+
+  /** Only on Linux has a sandbox a file system and ports of its own. */
+  get isIsolated(): boolean {
+    return this.host.sandbox !== undefined && process.platform === 'linux';
+  }
+
+  get sharesServicePorts(): boolean {
+    return this.settings.services.length > 0 && !this.isIsolated;
+  }
+
+  /** As the worker's own shell would, or else among the toolchains. */
+  findProgram(name: string): string | undefined {
+    return findProgram(name, [this.host.machine.variables.PATH ?? '', ...this.#searchPath].join(path.delimiter));
+  }
+
+  /** A home that is there already stays as it is: an agent may have been in it, and any name may be a link. */
+  async makeHome(home: string): Promise<void> {
+    await mkdir(path.dirname(home), { recursive: true, mode: 0o700 });
+    if (!(await mkdir(home, { mode: 0o700 }).then(() => true, ignoring('EEXIST')))) return;
+    const files = { ...this.#managed.homeFiles, ...this.#registries.homeFiles };
+    files['.npmrc'] = `update-notifier=false\n${files['.npmrc'] ?? ''}`;
+    for (const config of ['.config', ...(process.platform === 'darwin' ? ['Library/Preferences'] : [])])
+      files[`${config}/pnpm/rc`] = `store-dir=~/${PNPM_STORE}\n`;
+    for (const [name, text] of Object.entries(files).filter(([, each]) => each !== '')) {
+      await mkdir(path.dirname(path.join(home, name)), { recursive: true });
+      await writeFile(path.join(home, name), text);
+    }
+  }
+
+  /** `secrets` names the worker's variables to pass on. */
+  variables(home: string, folder: string, secrets: string[]): Variables {
+    const { machine, sandbox } = this.host;
+    const proxies = sandbox ? {} : pick(machine.variables, PROXIES);
+    const direct = [proxies.NO_PROXY ?? proxies.no_proxy ?? [], 'localhost,127.0.0.1,::1'].flat().join(',');
+    const own: Variables = {
+      ...pick(machine.variables, [...HARMLESS, ...CERTIFICATES]),
+      ...this.#managed.variables,
+      ...this.#registries.variables,
+      ...(Object.keys(proxies).length > 0 && { ...proxies, NO_PROXY: direct, no_proxy: direct }),
+      PATH: [...PROGRAMS_IN_HOME.map((name) => path.join(home, name)), ...this.#searchPath].join(path.delimiter),
+      pnpm_config_store_dir: path.join(home, PNPM_STORE),
+      MISE_TRUSTED_CONFIG_PATHS: folder,
+      // The data folder is often inside the user's own checkout, which git would otherwise find.
+      GIT_CEILING_DIRECTORIES: path.dirname(folder),
+      ...this.settings.variables,
+      ...pick(machine.variables, secrets),
+      HOME: home,
+    };
+    // Java takes the home from the user database, which only the Linux sandbox replaces.
+    if (this.isIsolated) return own;
+    return { ...own, JAVA_TOOL_OPTIONS: `"-Duser.home=${home}" ${own.JAVA_TOOL_OPTIONS ?? ''}`.trim() };
+  }
+
+  services(home: string, folder: string, more: Variables = {}): Services | undefined {
+    const { services: list, env } = this.settings;
+    return list.length > 0 ? { list, variables: { ...this.variables(home, folder, env), ...more } } : undefined;
+  }
+
+  /** A sandbox's proxy runs in the keeper, and goes on through the worker's own. */
+  keeperVariables(scratch: string): Variables {
+    return { ...pick(this.host.machine.variables, ['PATH', 'TMPDIR', ...PROXIES]), HOME: scratch };
+  }
+
+  confinement({ readable, writable, readOnly, read, ...network }: Access): Confinement | undefined {
+    const { machine, sandbox } = this.host;
+    if (!sandbox) return undefined;
+    const certificates = CERTIFICATES.flatMap((name) => machine.variables[name]?.split(path.delimiter) ?? []);
+    const found = [
+      ...filesOnPath(this.#searchPath, machine),
+      ...[...this.#managed.readable, ...this.#registries.readable, ...certificates].filter(
+        (file) => path.isAbsolute(file) && !isPersonal(file, machine),
+      ),
+    ];
+    const isOpen = (file: string): boolean => {
+      const real = realPathOf(file);
+      return real !== undefined && !sandbox.closed.some((closed) => isWithin(real, closed));
+    };
+    const ofMachine = [...new Set([...found, ...this.settings.read, ...read])].filter(isOpen);
+    return {
+      readable: [...ofMachine, ...SLUICE_FILES, ...readable],
+      writable,
+      readOnly,
+      hidden: [...sandbox.hidden, ...sandbox.closed],
+      network: { ...network, named: [...this.namedHosts, ...network.named], temporal: sandbox.temporal() },
+    };
+  }
+
+  /** Lines to add to a failed program's output, where the sandbox may be the cause. */
+  explain(output: string, confinement: Confinement | undefined, readSetting: string): string {
+    return confinement ? explainFailure(output, confinement, this.host.sandbox?.closed ?? [], readSetting) : '';
+  }
+}

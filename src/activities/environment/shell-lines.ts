@@ -1,0 +1,187 @@
+/** Runs a project's set-up or its checks: shell lines, one after another, beside one start of its services. */
+import { randomUUID } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import type { Readable } from 'node:stream';
+import { ForgeError } from '../../adapters/forges/forge';
+import type { Masking } from '../../adapters/masking';
+import { KeptProcess } from '../../adapters/process/kept';
+import { howItExited, type Farewell, type Job } from '../../adapters/process/messages';
+import { SANDBOX_REMEDY } from '../../adapters/sandbox/confinement';
+import { durationOf } from '../../domain/duration';
+import { repeat } from '../site/repeat';
+import type { Access, Environment } from './environment';
+import { missingToolIn } from './missing-tools';
+import { withServiceLock } from './service-lock';
+
+const TAIL_CHARS = 8000;
+const WATCH_MS = 200;
+
+/** Prints its first argument before each of the others, which it runs until one fails. */
+const ONE_BY_ONE = 'for line do printf "%s" "$0"; /bin/sh -c "$line" 2>&1 || exit; done';
+
+/** The step was called off, or its worker is going. Nothing can be said of the lines. */
+export class Cut extends Error {}
+
+/** Who runs the lines: a chore, or `sluice doctor`. */
+export interface LinesContext {
+  environment: Environment;
+  masking: Masking;
+  /** For `SLUICE_ISSUE`. */
+  issue?: string;
+  mark: number;
+  /** A folder that the lines cannot reach. */
+  scratch: string;
+  /** For each line. */
+  timeoutMs: number;
+  leaseUntil: () => number;
+  isCut: () => boolean;
+  onLine?: (line: string) => void;
+}
+
+export interface Workspace {
+  folder: string;
+  home: string;
+  git: Pick<Access, 'readable' | 'writable' | 'readOnly'>;
+}
+
+export interface LineFailure {
+  /** Absent where a service failed before the first. */
+  index?: number;
+  detail: string;
+  /** The program or toolchain that its output says is missing. */
+  missing?: string;
+}
+
+/** The end of what the present line has printed. */
+class LineOutput {
+  /** Nothing that a line prints can be taken for it by accident. */
+  readonly separator = `<${randomUUID()}>`;
+  index = -1;
+  tail = '';
+  /** What Sluice itself has said: the sandbox's refusals, and services that have ended. */
+  remarks = '';
+
+  constructor(
+    private readonly masking: Masking,
+    private readonly onLine: (index: number) => void,
+  ) {}
+
+  async read({ stdout, stderr }: KeptProcess): Promise<void> {
+    const addRemark = (text: string): void => void (this.remarks = (this.remarks + text).slice(-TAIL_CHARS));
+    await Promise.all([this.#readLines(stdout), this.#readMasked(stderr, addRemark)]);
+  }
+
+  async #readLines(stdout: Readable): Promise<void> {
+    let mask = this.masking.stream();
+    let open = '';
+    const add = (text: string): void => void (this.tail = (this.tail + text).slice(-TAIL_CHARS));
+    for await (const piece of stdout as AsyncIterable<string>) {
+      const [first = '', ...later] = (open + piece).split(this.separator);
+      for (const _ of later) {
+        [this.tail, mask] = ['', this.masking.stream()];
+        this.onLine(++this.index);
+      }
+      // Its end may be the start of a separator.
+      const text = later.at(-1) ?? first;
+      open = text.slice(-this.separator.length);
+      add(mask(text.slice(0, -this.separator.length)));
+    }
+    add(mask(open) + mask());
+  }
+
+  async #readMasked(pipe: Readable, add: (text: string) => void): Promise<void> {
+    const mask = this.masking.stream();
+    for await (const piece of pipe as AsyncIterable<string>) add(mask(piece));
+    add(mask());
+  }
+}
+
+/** Stops at the first line that fails. With no lines, it only shows that the services start. */
+export async function runLines(
+  context: LinesContext,
+  workspace: Workspace,
+  lines: string[],
+): Promise<LineFailure | undefined> {
+  const { environment, isCut } = context;
+  if (lines.length + environment.settings.services.length === 0) return undefined;
+  const run = (): Promise<LineFailure | undefined> => runJob(context, workspace, lines);
+  const failure = await (environment.sharesServicePorts ? withServiceLock(isCut, run) : run());
+  if (isCut()) throw new Cut();
+  return failure;
+}
+
+function jobOf({ environment, issue, mark }: LinesContext, { folder, home, git }: Workspace, command: string[]): Job {
+  const access = { ...git, writable: [folder, home, ...git.writable], read: [] };
+  return {
+    command,
+    folder,
+    variables: { ...environment.variables(home, folder, environment.settings.env), SLUICE_ISSUE: issue },
+    mark,
+    services: environment.services(home, folder, { SLUICE_ISSUE: issue }),
+    sandbox: environment.confinement({ ...access, named: [], public: ['*'], setting: 'execution.network' }),
+  };
+}
+
+async function runJob(context: LinesContext, workspace: Workspace, lines: string[]): Promise<LineFailure | undefined> {
+  const { environment, masking, scratch, timeoutMs, leaseUntil, isCut } = context;
+  // The services have time limits of their own.
+  let deadline =
+    performance.now() + timeoutMs + environment.settings.services.reduce((ms, each) => ms + each.timeout_ms, 0);
+  const output = new LineOutput(masking, (index) => {
+    deadline = performance.now() + timeoutMs;
+    context.onLine?.(lines[index] ?? '');
+  });
+  const job = jobOf(context, workspace, ['/bin/sh', '-c', ONE_BY_ONE, output.separator, ...lines]);
+  await mkdir(scratch, { recursive: true, mode: 0o700 });
+  const variables = environment.keeperVariables(scratch);
+  const kept = await KeptProcess.start({ job, input: '', leaseUntil: leaseUntil(), scratch, variables });
+  const stop = repeat(WATCH_MS, () =>
+    isCut() || performance.now() > deadline ? kept.kill() : kept.lease(leaseUntil()),
+  );
+  const [farewell] = await Promise.all([kept.ended, output.read(kept)]).finally(stop);
+
+  const { index, tail } = output;
+  const remarks = output.remarks.trim() && `\n${output.remarks.trim()}`;
+  if (farewell.type === 'service_failed') {
+    const said = shortened(masking.text(farewell.detail));
+    return {
+      detail: said + remarks + environment.explain(said, job.sandbox, 'execution.read'),
+      missing: missingToolIn(said),
+    };
+  }
+  const how = howItFailed(farewell, remarks.trim(), timeoutMs);
+  if (how === undefined) return undefined;
+  const printed = tail.trim() === '' ? 'It printed nothing.' : `The end of its output:\n\n${tail.trimEnd()}`;
+  const line = Math.min(Math.max(index, 0), lines.length - 1);
+  return {
+    index: line,
+    detail: `\`${lines[line]}\` ${how}. ${printed}${remarks}${environment.explain(tail, job.sandbox, 'execution.read')}`,
+    missing: missingToolIn(tail),
+  };
+}
+
+/** Its start says what failed, and its end why. */
+export const shortened = (text: string, chars = TAIL_CHARS): string =>
+  text.length <= chars ? text : `${text.slice(0, chars / 4)}\n…\n${text.slice((-chars * 3) / 4)}`;
+
+function howItFailed(
+  farewell: Exclude<Farewell, { type: 'service_failed' }>,
+  remarks: string,
+  timeoutMs: number,
+): string | undefined {
+  switch (farewell.type) {
+    case 'exited':
+      return farewell.code === 0 ? undefined : howItExited(farewell);
+    case 'killed':
+      return `had not ended after ${durationOf(timeoutMs)} (execution.timeout), and was killed`;
+    case 'lapsed':
+      throw new Cut();
+    case 'not_started':
+      throw new Error(`A shell could not be started: ${farewell.detail}`);
+    case 'no_sandbox':
+      throw new ForgeError(
+        'refused',
+        `There is no sandbox for the set-up and the checks (${remarks || farewell.detail}). ${SANDBOX_REMEDY}`,
+      );
+  }
+}

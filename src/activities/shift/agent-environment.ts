@@ -1,0 +1,116 @@
+/** Where and with what an agent's process runs. A builder or a reviewer gets the environment that the set-up prepared. */
+import { existsSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { gitAccess } from '../../adapters/git/access';
+import { Objects } from '../../adapters/git/objects';
+import type { Job } from '../../adapters/process/messages';
+import type { Launch, Login } from '../../adapters/runners/runner';
+import { filesOfScript } from '../../adapters/toolchains/imports';
+import { filesOfProgram, isPersonal } from '../../adapters/toolchains/installations';
+import type { Machine, Variables } from '../../adapters/toolchains/machine';
+import { USUAL_REGISTRIES } from '../../adapters/toolchains/registries';
+import { issueName } from '../../domain/delivery/road';
+import type { Agent } from '../../domain/run/agent';
+import { mayCommit } from '../../domain/run/boundary';
+import type { Order } from '../../domain/run/order.schema';
+import { Environment } from '../environment/environment';
+import { Premises } from '../site/premises';
+import type { Site } from '../site/site';
+
+/** The program as the worker finds it, and the files that its arguments name, with what those import. */
+function filesOfCommand([program = '', ...args]: string[], machine: Machine): string[] {
+  const named = args
+    .map((word) => word.replace(/^-[\w-]+=/, ''))
+    .filter((word) => path.isAbsolute(word) && existsSync(word));
+  const files = [program, ...named].filter((file) => !statSync(file).isDirectory() || !isPersonal(file, machine));
+  return files.flatMap((file) => [...filesOfProgram(file, machine), ...filesOfScript(file)]);
+}
+
+export class AgentEnvironment {
+  readonly environment: Environment;
+  /** With its program by its full path. Absent where the worker has no such program. */
+  readonly command?: string[];
+  readonly #folder: string;
+  /** The first is its `HOME`. */
+  readonly #homes: string[];
+
+  constructor(
+    private readonly site: Site,
+    private readonly agent: Agent,
+    private readonly order: Order,
+    private readonly premises: Premises,
+    project: string,
+  ) {
+    const { issue } = order.subject;
+    const repository = issue === undefined ? undefined : site.repositories.get(project);
+    this.environment = new Environment(site, repository?.environment);
+    this.#folder = premises.folderOf(order.place);
+    const ofIssue = issue === undefined ? undefined : new Premises(site.dataFolder, { project, id: issueName(issue) });
+    const copy = ofIssue?.homeCopyOf(agent.name);
+    this.#homes = [copy && existsSync(copy) ? copy : [], ofIssue?.home ?? [], premises.home].flat();
+    const [name = '', ...args] = agent.command;
+    const program = this.environment.findProgram(name);
+    this.command = program === undefined ? undefined : [program, ...args];
+  }
+
+  get #home(): string {
+    return this.#homes[0] ?? this.premises.home;
+  }
+
+  get #hasRegistries(): boolean {
+    return this.order.role !== 'planner';
+  }
+
+  /** The settings that would open more to it. */
+  get settings(): { network: string; read: string } {
+    const keys = (key: string): string =>
+      `${this.#hasRegistries ? `execution.${key} or ` : ''}agents.${this.agent.name}.${key}`;
+    return { network: keys('network'), read: keys('read') };
+  }
+
+  /** Those that it may reach, besides Sluice and the usual registries. */
+  hosts(login: Login): string[] {
+    return [...new Set([...login.hosts, ...this.agent.network, ...this.environment.namedHosts])];
+  }
+
+  async makeFolders(): Promise<void> {
+    await this.environment.makeHome(this.#home);
+    await this.premises.make(this.order.place);
+  }
+
+  /** `variables` are the run's own. */
+  async jobFor(launch: Launch, login: Login, variables: Variables, mark: number): Promise<Job> {
+    const { site, agent, order, premises, environment } = this;
+    const { place } = order;
+    const git = typeof place === 'string' ? undefined : gitAccess(place, mayCommit(agent));
+    const services = environment.services(this.#home, this.#folder, { SLUICE_ISSUE: order.subject.issue });
+    return {
+      command: launch.command,
+      folder: this.#folder,
+      variables: {
+        ...environment.variables(this.#home, this.#folder, agent.env),
+        ...login.variables,
+        ...launch.variables,
+        ...variables,
+      },
+      mark,
+      services: services && { ...services, areOptional: await this.#mayHaveBrokenServices() },
+      sandbox: environment.confinement({
+        read: site.sandbox && this.command ? [...filesOfCommand(this.command, site.machine), ...agent.read] : [],
+        readable: [path.dirname(premises.controlFile), ...(git?.readable ?? [])],
+        writable: [this.#folder, ...this.#homes, premises.output, ...login.paths, ...(git?.writable ?? [])],
+        readOnly: git?.readOnly ?? [],
+        named: [new URL(site.apiUrl).host, ...login.hosts, ...agent.network],
+        public: this.#hasRegistries ? USUAL_REGISTRIES : [],
+        setting: this.settings.network,
+      }),
+    };
+  }
+
+  /** A service may run the project's own code, and a builder that has broken it must be able to start and mend it. */
+  async #mayHaveBrokenServices(): Promise<boolean> {
+    const { place, role, round } = this.order;
+    if (typeof place === 'string' || role !== 'builder') return false;
+    return round > 1 || !(await new Objects(place.common_dir).isAncestor(place.head.commit, place.default_branch));
+  }
+}

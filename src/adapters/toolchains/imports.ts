@@ -1,0 +1,63 @@
+/** The files that a script imports, as far as its text shows: those of JavaScript, TypeScript and Python. */
+import { realpathSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { ancestorsOf } from './installations';
+import { textOf } from './machine';
+
+const MOST_FILES = 500;
+const LARGEST_BYTES = 4 * 1024 * 1024;
+const JS_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
+const JS_ENDINGS = ['', '.js', '.cjs', '.mjs', '.json', '.ts', '/index.js', '/index.ts'];
+const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+\.?(\w+)|import[ \t]+([\w, .]+))/gm;
+
+function kindOf(file: string): 'script' | 'other' | undefined {
+  try {
+    const found = statSync(file);
+    return found.isFile() && found.size <= LARGEST_BYTES ? 'script' : 'other';
+  } catch {
+    return undefined;
+  }
+}
+
+/** Node looks for packages, and for the `type` of a module, in every folder above it. */
+function importsOfJavaScript(file: string, text: string): string[] {
+  const around = ancestorsOf(path.dirname(file));
+  return Array.from(text.matchAll(JS_IMPORT), ([, name = '']) => {
+    if (name.startsWith('node:')) return [];
+    if (/^\.{0,2}\//.test(name)) {
+      const start = path.resolve(path.dirname(file), name);
+      const candidates = [...JS_ENDINGS.map((ending) => start + ending), start.replace(/\.([cm]?)js$/, '.$1ts')];
+      return candidates.find((each) => kindOf(each) === 'script') ?? [];
+    }
+    // The package by itself too, as it may be a link to a workspace.
+    const parts = name.split('/').slice(0, name.startsWith('@') ? 2 : 1);
+    const folders = around.map((folder) => path.join(folder, 'node_modules'));
+    const own = folders.map((folder) => path.join(folder, ...parts)).find(kindOf);
+    return own === undefined ? [] : [own, ...folders];
+  })
+    .flat()
+    .concat(around.map((folder) => path.join(folder, 'package.json')).find(kindOf) ?? []);
+}
+
+function importsOfPython(file: string, text: string): string[] {
+  const names = Array.from(text.matchAll(PYTHON_IMPORT), ([, from, list]) => (from ?? list ?? '').split(',')).flat();
+  return names.flatMap((written) => {
+    const name = /\w+/.exec(written)?.[0];
+    return name === undefined ? [] : [`${name}.py`, name].map((each) => path.join(path.dirname(file), each));
+  });
+}
+
+/** The script, and what it imports. A package counts whole, and is not read. */
+export function filesOfScript(script: string): string[] {
+  const files = new Set([script]);
+  for (const file of files) {
+    if (files.size > MOST_FILES || kindOf(file) !== 'script') continue;
+    const real = realpathSync(file);
+    const text = textOf(real);
+    const isPython = /\.py$/.test(real) || /^#!.*python/.test(text);
+    const isJavaScript = /\.[cm]?[jt]s$/.test(real) || /^#!.*(node|tsx|bun)/.test(text);
+    const imported = isPython ? importsOfPython(real, text) : isJavaScript ? importsOfJavaScript(real, text) : [];
+    for (const each of imported) if (kindOf(each)) files.add(each);
+  }
+  return [...files];
+}

@@ -1,0 +1,99 @@
+/** What a program needs of the file system in order to run, and the `PATH` on which programs are found. */
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
+import path from 'node:path';
+import { isWithin } from '../files';
+import { isProgram } from '../process/programs';
+import { realPathOf, SYSTEM_PATHS } from '../sandbox/mounts';
+import { childrenOf, textOf, type Machine } from './machine';
+
+/** A folder with `bin` and one of these is an installation, such as a JDK or a conda environment. */
+const INSTALLATION_SIGNS = ['lib', 'libexec', 'pkg/tool', 'conda-meta', 'pyvenv.cfg'];
+/** These have a `bin` too, beside logins and other programs' data. */
+const SHARED_IN_HOME = ['.local', '.local/share', '.config', '.cargo'];
+const SHEBANG_BYTES = 512;
+
+/** Whether a folder holds more than a toolchain: a home, or the service's own files. */
+export function isPersonal(folder: string, { home, ownFolders }: Machine): boolean {
+  const real = realPathOf(folder) ?? folder;
+  const personal = [home, ...SHARED_IN_HOME.map((name) => path.join(home, name)), ...ownFolders, '/tmp', '/var/tmp'];
+  return personal.some((each) => isWithin(realPathOf(each) ?? each, real)) || /^\/(home|Users)\/[^/]+$/.test(real);
+}
+
+export const ancestorsOf = (folder: string): string[] =>
+  folder === path.dirname(folder) ? [folder] : [folder, ...ancestorsOf(path.dirname(folder))];
+
+/**
+ * The worker's `PATH`, without what belongs to the user's own checkout. `npx`, `npm run` and an activated virtual
+ * environment put that checkout's packages there, and a check that used them would fail in a clone.
+ */
+export function searchPathOf({ variables, home, ownFolders }: Machine, more: string[]): string[] {
+  const around = ownFolders.flatMap(ancestorsOf);
+  const checkouts = around.filter((folder) => !isWithin(home, folder) && existsSync(path.join(folder, '.git')));
+  const unwanted = [
+    ...checkouts,
+    ...around.map((folder) => path.join(folder, 'node_modules')),
+    ...(variables.VIRTUAL_ENV ? [variables.VIRTUAL_ENV] : []),
+  ];
+  const own = (variables.PATH ?? '').split(path.delimiter).filter((folder) => {
+    const names = [folder, realPathOf(folder) ?? folder];
+    return path.isAbsolute(folder) && !unwanted.some((each) => names.some((name) => isWithin(name, each)));
+  });
+  return [...new Set([...own, ...more, path.dirname(process.execPath)])];
+}
+
+/** What lies beside a folder of programs and belongs to them. Files such as `.env` never do. */
+function installationAround(programs: string, machine: Machine): string[] {
+  const outermost = /^.*?\/node_modules(?=\/|$)/.exec(programs)?.[0];
+  if (outermost !== undefined) return [outermost];
+  const prefix = path.dirname(programs);
+  const has = (name: string): boolean => existsSync(path.join(prefix, name));
+  if (!/^s?bin$/.test(path.basename(programs)) || isPersonal(prefix, machine) || !INSTALLATION_SIGNS.some(has))
+    return [];
+  if (has('.git')) return ['bin', 'lib', 'libexec'].map((name) => path.join(prefix, name));
+  const base = /^home *= *(.*\S)/m.exec(textOf(path.join(prefix, 'pyvenv.cfg')))?.[1];
+  return [
+    ...childrenOf(prefix).filter((file) => !path.basename(file).startsWith('.')),
+    ...(base === undefined || base === programs ? [] : installationAround(base, machine)),
+  ];
+}
+
+function interpreterOf(file: string): string | undefined {
+  const start = Buffer.alloc(SHEBANG_BYTES);
+  try {
+    const descriptor = openSync(file, 'r');
+    readSync(descriptor, start);
+    closeSync(descriptor);
+  } catch {
+    return undefined;
+  }
+  return /^#! *(\/\S+)/.exec(start.toString())?.[1];
+}
+
+const isSystems = (file: string): boolean => SYSTEM_PATHS.some((folder) => isWithin(file, folder));
+
+/** The program, and the installation that it is a part of. Behind a link, both ends count: a virtual environment's Python is one. */
+export function filesOfProgram(file: string, machine: Machine): string[] {
+  const real = realPathOf(file);
+  if (real === undefined) return [];
+  const interpreter = interpreterOf(real);
+  const programs = [file, real, ...(interpreter ? [interpreter, realPathOf(interpreter) ?? interpreter] : [])];
+  const folders = new Set(programs.map((each) => path.dirname(each)));
+  return [
+    ...programs,
+    ...[...folders].flatMap((folder) => (isSystems(folder) ? [] : installationAround(folder, machine))),
+  ];
+}
+
+/** The folders of a `PATH`, with what their programs need. Sluice's own scripts need its Node. */
+export function filesOnPath(searchPath: string[], machine: Machine): string[] {
+  const files = searchPath.flatMap((folder) => {
+    const real = realPathOf(folder);
+    if (real === undefined || /^(\/usr)?\/s?bin$/.test(real) || isPersonal(real, machine)) return [];
+    const installation = isSystems(real) ? [] : installationAround(real, machine);
+    const isElsewhere = (file: string): boolean =>
+      !installation.some((part) => isWithin(realPathOf(file) ?? file, part));
+    const others = childrenOf(real).filter((file) => isElsewhere(file) && isProgram(file));
+    return [folder, ...installation, ...others.flatMap((file) => filesOfProgram(file, machine))];
+  });
+  return [...files, ...filesOfProgram(process.execPath, machine)];
+}

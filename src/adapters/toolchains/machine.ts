@@ -1,0 +1,33 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+
+export type Variables = Record<string, string | undefined>;
+
+/** The worker's machine, as its user has set it up. */
+export interface Machine {
+  variables: Variables;
+  home: string;
+  /** The folders of the service, of its settings and of its data. They are never taken for a toolchain's. */
+  ownFolders: string[];
+}
+
+/** Empty where the file cannot be read. */
+export function textOf(file: string): string {
+  try {
+    return new TextDecoder().decode(readFileSync(file));
+  } catch {
+    return '';
+  }
+}
+
+/** Full paths. None where the folder cannot be read. */
+export function childrenOf(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => path.join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+export const configFolderOf = ({ variables, home }: Machine): string =>
+  variables.XDG_CONFIG_HOME || path.join(home, '.config');

@@ -1,0 +1,101 @@
+/** Version managers keep toolchains in the user's home, and find them by `HOME`. With another home, they need telling. */
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { parse, stringify } from 'smol-toml';
+import { childrenOf, configFolderOf, textOf, type Machine, type Variables } from './machine';
+
+interface Manager {
+  /** The variable that names its folder. */
+  variable: string;
+  /** Where that is by default, from the home. `DATA` is `XDG_DATA_HOME`. */
+  usual: string[];
+  /** Its programs' folders, which a login shell has on the `PATH` and a service may not. */
+  programs?: string[];
+  /** Its toolchains, each of which may be a link to elsewhere. */
+  installs?: string[];
+  /** It is not told of the folder, as it would then try to write there. */
+  isReadOnly?: true;
+}
+
+const MANAGERS: Manager[] = [
+  { variable: 'RUSTUP_HOME', usual: ['.rustup'], installs: ['toolchains/*'] },
+  { variable: 'PYENV_ROOT', usual: ['.pyenv'], programs: ['shims', 'bin'], installs: ['versions/*'] },
+  { variable: 'RBENV_ROOT', usual: ['.rbenv'], programs: ['shims', 'bin'], installs: ['versions/*'] },
+  { variable: 'UV_PYTHON_INSTALL_DIR', usual: ['DATA/uv/python'], programs: ['*/bin'], isReadOnly: true },
+  { variable: 'NVM_DIR', usual: ['.nvm', '.config/nvm'], installs: ['versions/node/*'] },
+  {
+    variable: 'FNM_DIR',
+    usual: ['DATA/fnm', '.fnm', 'Library/Application Support/fnm'],
+    programs: ['.', 'aliases/default/bin'],
+  },
+  { variable: 'VOLTA_HOME', usual: ['.volta'], programs: ['bin'] },
+  { variable: 'ASDF_DATA_DIR', usual: ['.asdf'], programs: ['shims', 'bin'], installs: ['installs/*/*'] },
+  { variable: 'MISE_DATA_DIR', usual: ['DATA/mise'], programs: ['shims'], installs: ['installs/*/*'] },
+  { variable: 'SDKMAN_DIR', usual: ['.sdkman'], programs: ['candidates/*/current/bin'], installs: ['candidates/*/*'] },
+];
+
+/** Each names a toolchain's folder. */
+const FOLDER_VARIABLES = ['JAVA_HOME', 'GOROOT', 'MAVEN_HOME', 'M2_HOME', 'GRADLE_HOME', 'ASDF_DIR'];
+/** Each chooses a version, or says how a missing one is got. */
+const CHOICE_VARIABLES = /^(RUSTUP_(TOOLCHAIN|AUTO_INSTALL)|PYENV_VERSION|GOTOOLCHAIN|(ASDF|MISE)_\w+_VERSION)$/;
+
+export interface Managed {
+  variables: Variables;
+  readable: string[];
+  programFolders: string[];
+  /** For a fresh home, by their paths in it. */
+  homeFiles: Record<string, string>;
+}
+
+function expand(folder: string, pattern: string): string[] {
+  const step = (folders: string[], name: string): string[] =>
+    folders.flatMap((each) => (name === '*' ? childrenOf(each) : path.join(each, name)));
+  return pattern.split('/').reduce(step, [folder]).filter(existsSync);
+}
+
+function folderOf({ variable, usual }: Manager, { variables, home }: Machine): string | undefined {
+  const data = variables.XDG_DATA_HOME || '.local/share';
+  const places = variables[variable] ? [variables[variable]] : usual.map((name) => name.replace('DATA', () => data));
+  return places.map((place) => path.resolve(home, place)).find(existsSync);
+}
+
+/** Only the versions: the rest of that file may set secrets. */
+function miseTools(machine: Machine): string {
+  const file = machine.variables.MISE_GLOBAL_CONFIG_FILE || path.join(configFolderOf(machine), 'mise', 'config.toml');
+  try {
+    const { tools } = parse(textOf(file));
+    return tools ? stringify({ tools }) : '';
+  } catch {
+    return '';
+  }
+}
+
+export function managedToolchains(machine: Machine): Managed {
+  const { variables, home } = machine;
+  const found = MANAGERS.flatMap((manager) => {
+    const folder = folderOf(manager, machine);
+    return folder === undefined ? [] : { ...manager, folder };
+  });
+  const passed = Object.entries(variables).filter(
+    ([name, value]) => value && (FOLDER_VARIABLES.includes(name) || CHOICE_VARIABLES.test(name)),
+  );
+  const inHome = [path.join(variables.CARGO_HOME || path.join(home, '.cargo'), 'bin'), path.join(home, '.local/bin')];
+  return {
+    variables: Object.fromEntries([
+      ...passed,
+      ...found.filter(({ isReadOnly }) => !isReadOnly).map(({ variable, folder }) => [variable, folder] as const),
+    ]),
+    readable: [
+      ...FOLDER_VARIABLES.flatMap((name) => variables[name] || []),
+      ...found.flatMap(({ folder, installs = [] }) => [folder, ...installs.flatMap((each) => expand(folder, each))]),
+    ],
+    programFolders: [
+      ...inHome.filter(existsSync),
+      ...found.flatMap(({ folder, programs = [] }) => programs.flatMap((each) => expand(folder, each))),
+    ],
+    homeFiles: {
+      '.tool-versions': textOf(path.join(home, '.tool-versions')),
+      '.config/mise/config.toml': miseTools(machine),
+    },
+  };
+}
