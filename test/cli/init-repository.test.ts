@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { remoteOf, repositoryOf } from '../../src/cli/init/remote';
-import { linesFor } from '../../src/cli/init/toolchain';
 import { readEnvironment } from '../../src/service/environment';
 import { loadSettings } from '../../src/service/settings/load';
 import { sluiceProcess } from '../support/processes';
@@ -40,29 +39,18 @@ test.each([
   expect(repositoryOf(remoteOf(remote), 'shop')).toEqual({ kind, url, token_env });
 });
 
-test.each([
-  [{ 'package.json': manifest('jest'), 'package-lock.json': '' }, ['npm ci'], ['npm test']],
-  [{ 'package.json': manifest('echo "Error: no test specified" && exit 1') }, ['npm install'], []],
-  [{ 'package.json': manifest('jest'), 'pnpm-lock.yaml': '' }, ['pnpm install --frozen-lockfile'], ['pnpm test']],
-  [{ 'package.json': manifest('jest'), 'yarn.lock': '' }, ['yarn install --frozen-lockfile'], ['yarn test']],
-  [
-    { 'package.json': manifest('jest', { packageManager: 'yarn@4.1.0' }), 'yarn.lock': '' },
-    ['yarn install --immutable'],
-    ['yarn test'],
-  ],
-  [{ 'package.json': '{}', 'Cargo.toml': '' }, ['cargo fetch'], ['cargo test']],
-  [{ 'package.json': '{', 'go.mod': '' }, ['go mod download'], ['go test ./...']],
-  [{ 'pyproject.toml': '[tool.pytest]', 'uv.lock': '' }, ['uv sync --frozen'], ['uv run --with pytest pytest']],
-  [
-    { 'requirements.txt': '', 'test_shop.py': '' },
-    ['python3 -m venv .venv', '.venv/bin/pip install -r requirements.txt pytest'],
-    ['.venv/bin/python -m pytest'],
-  ],
-  [{ 'package.json': '{}', Makefile: 'test := 1\ncheck: all\n' }, ['npm install'], ['make check']],
-  [{ Makefile: 'all:\n' }, [], []],
-])('the files %j are set up by %j, and checked by %j', (files, setup, checks) => {
-  for (const [name, text] of Object.entries(files)) write(desk, name, text);
-  expect(linesFor(desk.folder, Object.keys(files))).toEqual({ setup, checks });
+test('a manifest that cannot be parsed is named', async () => {
+  await checkout(undefined, { 'package.json': '{', 'pyproject.toml': '[project', 'go.mod': '' });
+  const { code, stdout, stderr } = await sluice('init');
+  expect([code, stdout]).toEqual([0, expect.stringContaining('go test ./...')]);
+  expect(stderr).toMatch(/package\.json cannot be read.*JSON[^]*pyproject\.toml cannot be read.*TOML/);
+});
+
+test('shell lines come through the settings file as they are', async () => {
+  await checkout(undefined, { 'pyproject.toml': '[project]\nname = "shop"', 'test_shop.py': '' });
+  const { setup, checks } = JSON.parse((await sluice('init --json')).stdout);
+  expect(setup.join()).toMatch(/'.*".*\\n/);
+  expect([...(await load()).policies.values()][0].delivery).toMatchObject({ setup, checks });
 });
 
 test('from a subfolder, the settings go to the top, with the forge, the tests and both agents', async () => {

@@ -11,9 +11,9 @@ import { variable } from '../../service/environment';
 import { Failure, UsageError } from '../errors';
 import { withExamples } from '../help';
 import { Checkout } from '../init/checkout';
+import { Folder, type Lines } from '../init/folder';
 import { KINDS, nameOf, remoteOf, repositoryOf, type Remote } from '../init/remote';
 import { BUILDER, PLANNER, settingsText, type Choices } from '../init/settings-text';
-import { linesFor } from '../init/toolchain';
 import { jsonOption, type Options } from '../options';
 import { onTerminal, printJson, printView, remark } from '../output';
 import { facts } from '../views/layout';
@@ -61,7 +61,9 @@ async function init(options: InitOptions): Promise<void> {
   if (!options.force && existsSync(file)) throw taken;
   const written = checkout?.remoteUrl();
   const remote = written === undefined ? undefined : remoteOf(written);
-  const choices = await choicesOf(options, checkout, remote);
+  const { linesFor } = await import('../init/toolchain.js');
+  const top = new Folder(root, checkout?.files() ?? []);
+  const choices = { ...(await choicesOf(options, checkout, remote)), ...linesFor(top) };
 
   const isNowIgnored = await checkout?.ignoreDataFolder();
   await writeFile(file, settingsText(choices), { flag: options.force ? 'w' : 'wx' }).catch(
@@ -76,13 +78,18 @@ async function init(options: InitOptions): Promise<void> {
     isNowIgnored && 'Added .sluice/ to .gitignore: the service keeps its database and its secrets there.',
     checkout?.holdsDataFolder() && 'Git tracks files in .sluice/, which holds secrets. Run git rm -r --cached .sluice',
     file !== FILE && `Run sluice in ${root}, where the file is.`,
+    ...top.faults,
     ...remarksOn(choices, remote),
     variable('SLUICE_CONFIG') && 'SLUICE_CONFIG is set, and the service reads the file that it names.',
   ];
   for (const text of remarks) if (text) remark(text);
 }
 
-async function choicesOf(options: InitOptions, checkout?: Checkout, remote?: Remote): Promise<Choices> {
+async function choicesOf(
+  options: InitOptions,
+  checkout?: Checkout,
+  remote?: Remote,
+): Promise<Omit<Choices, keyof Lines>> {
   const { language, kind, login } = options;
   if (!checkout && kind !== undefined)
     throw new UsageError('--kind is for a git repository, and this folder is in none');
@@ -93,10 +100,9 @@ async function choicesOf(options: InitOptions, checkout?: Checkout, remote?: Rem
   if (login !== undefined && (repository?.kind ?? 'git') === 'git') {
     throw new UsageError('--login is for a forge; say which one serves the remote, with --kind');
   }
-  const lines = checkout ? linesFor(checkout.root, checkout.topNames()) : { setup: [], checks: [] };
   const runner = await runnerOf(options);
   const planner = options.planner ?? (runner === 'none' ? 'template' : PLANNER);
-  return { project, runner, planner, language, repository, login, ...lines };
+  return { project, runner, planner, language, repository, login };
 }
 
 function writtenView(file: string, { project, runner, repository, setup, checks }: Choices): string[] {

@@ -9,7 +9,7 @@ const DATA_FOLDER = '.sluice/';
 
 /** Nothing where git is missing, fails or has nothing to say. */
 function git(cwd: string, ...args: string[]): string | undefined {
-  const { status, stdout } = spawnSync('git', args, { cwd, encoding: 'utf8' });
+  const { status, stdout } = spawnSync('git', args, { cwd, encoding: 'utf8', maxBuffer: Infinity });
   return status === 0 ? stdout.replace(/\n$/, '') || undefined : undefined;
 }
 
@@ -29,13 +29,13 @@ export class Checkout {
     return remote === undefined ? undefined : git(this.root, 'remote', 'get-url', '--', remote);
   }
 
-  /** What is in the top folder. An ignored file is left out, as no worktree would have it. */
-  topNames(): string[] {
+  /** The paths of all files. An ignored file is left out, as no worktree would have it. */
+  files(): string[] {
     const list = (...args: string[]): string[] => git(this.root, ...args)?.split('\0') ?? [];
-    const committed = list('ls-tree', '-z', '--name-only', 'HEAD');
+    const committed = list('ls-tree', '-r', '-z', '--name-only', 'HEAD');
     const names =
       committed.length > 0 ? committed : list('ls-files', '-z', '--cached', '--others', '--exclude-standard');
-    return [...new Set(names.filter(Boolean).map((name) => name.replace(/\/.*/s, '')))];
+    return names.filter(Boolean);
   }
 
   /** True where it had to be added to `.gitignore`. */

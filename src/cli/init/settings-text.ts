@@ -1,6 +1,6 @@
 import type { RunnerName } from '../../domain/run/agent';
+import type { Lines } from './folder';
 import type { RepositoryChoice } from './remote';
-import type { Lines } from './toolchain';
 
 export const PLANNER = 'planner';
 export const BUILDER = 'builder';
@@ -20,7 +20,7 @@ export interface Choices extends Lines {
 const scalar = (text: string): string =>
   /^(https?:\/\/|[a-z]+[ -])[\w./ -]*[\w./]$/.test(text) ? text : JSON.stringify(text);
 
-const list = (texts: string[]): string => `[${texts.map(scalar).join(', ')}]`;
+const list = (lines: string[]): string => lines.map((line) => `\n        - ${scalar(line)}`).join('') || ' []';
 
 const cliKeys = (program: string, variables: string): string => `\
     # The model; by default the one that ${program} chooses.
@@ -86,8 +86,18 @@ const deliveryText = ({ runner, setup, checks }: Choices): string => `
       # The agents that build issues. With none, people and agents of your own claim them.
       builders: [${runner === 'none' ? '' : BUILDER}]
       # Shell lines that make a fresh worktree ready, and those that must pass on a commit before it merges.
-      setup: ${list(setup)}
-      checks: ${list(checks)}
+      setup:${list(setup)}
+      checks:${list(checks)}
+      # The next four hold for the set-up, the builder, the reviewer and the checks.
+      # Plain values, which are never masked. For a secret, name its variable in env.
+      # variables: { APP_ENV: test }
+      # Further hosts to reach. The usual package registries, and those that the worker is configured with, are open.
+      # network: [packages.example.com]
+      # Servers that the tests need. Each issue gets its own, which is waited for until \`ready\` succeeds.
+      # services:
+      #   db: { run: redis-server --port 6379, ready: redis-cli -p 6379 ping }
+      # Further paths to read. The system and your toolchains can be read already.
+      # read: [/opt/test-data]
       # With auto, Sluice merges what has passed. With manual, a maintainer does.
       merge: manual`;
 
@@ -100,8 +110,8 @@ export function settingsText(choices: Choices): string {
 
 ${runner === 'none' ? noAgentsText(builds) : agentsText(runner, builds)}
 
-# With on, an agent writes only in its own folders, cannot read Sluice's data, and reaches only the hosts that it needs.
-# On Linux that takes bubblewrap, socat and ripgrep. With off, it can do all that Sluice can.
+# With on, an agent writes only in its own folders, and reads and reaches only what it needs.
+# On Linux that takes bubblewrap. With off, it can do all that Sluice can.
 sandbox: on
 
 projects:

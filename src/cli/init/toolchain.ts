@@ -1,93 +1,100 @@
-/** A repository's set-up and test command, from the files in its top folder. None of them is run. */
-import { readFileSync } from 'node:fs';
-import path from 'node:path';
+/** A repository's set-up and checks, from its files. The set-up does the downloads, and fails on a stale lock file. */
+import { ASIDE, inFolder, type Folder, type Lines, type Toolchain } from './folder';
+import { node } from './node';
+import { plainPython, python } from './python';
 
-export interface Lines {
-  setup: string[];
-  checks: string[];
-}
-
-interface Top {
-  names: string[];
-  has: (name: string) => boolean;
-  /** Empty where there is no such file. */
-  read: (name: string) => string;
-}
-
-type Toolchain = (top: Top) => Lines | undefined;
-
-interface Manifest {
-  packageManager?: unknown;
-  scripts?: { test?: unknown };
-}
-
-function manifestOf(text: string): Manifest | undefined {
-  try {
-    return (JSON.parse(text.trim()) as Manifest | null) ?? undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-const node: Toolchain = ({ has, read }) => {
-  const manifest = manifestOf(read('package.json'));
-  if (!manifest) return undefined;
-  const [, named, major] = /^(npm|pnpm|yarn)@(\d+)/.exec(String(manifest.packageManager)) ?? [];
-  const manager = named ?? (has('pnpm-lock.yaml') ? 'pnpm' : has('yarn.lock') ? 'yarn' : 'npm');
-  const isLaterYarn = major === undefined ? has('.yarnrc.yml') : major !== '1';
-  const locked: Partial<Record<string, string | false>> = {
-    npm: (has('package-lock.json') || has('npm-shrinkwrap.json')) && 'npm ci',
-    pnpm: has('pnpm-lock.yaml') && 'pnpm install --frozen-lockfile',
-    yarn: has('yarn.lock') && `yarn install ${isLaterYarn ? '--immutable' : '--frozen-lockfile'}`,
-  };
-  const script = manifest.scripts?.test;
-  // npm init writes a script that only says so, and fails.
-  const hasTests = typeof script === 'string' && script.trim() !== '' && !script.includes('no test specified');
-  return { setup: [locked[manager] || `${manager} install`], checks: hasTests ? [`${manager} test`] : [] };
+const cargo: Toolchain = ({ has, read }) => {
+  if (!has('Cargo.toml')) return undefined;
+  const locked = has('Cargo.lock') ? ' --locked' : '';
+  const manifest = read('Cargo.toml');
+  const all =
+    /^\s*\[workspace[\].]/m.test(manifest) && !/^\s*default-members\s*=/m.test(manifest) ? ' --workspace' : '';
+  return { setup: [`cargo fetch${locked}`], checks: [`cargo test${all}${locked}`] };
 };
 
-const cargo: Toolchain = ({ has }) =>
-  has('Cargo.toml') ? { setup: ['cargo fetch'], checks: ['cargo test'] } : undefined;
-
+/** `go mod download` says nothing of an import that go.mod or go.sum lacks, and `go list` gets all that the tests need. */
 const go: Toolchain = ({ has }) =>
-  has('go.mod') ? { setup: ['go mod download'], checks: ['go test ./...'] } : undefined;
+  has('go.mod') ? { setup: ['go list -deps -test ./... > /dev/null'], checks: ['go test ./...'] } : undefined;
 
-const python: Toolchain = ({ names, has, read }) => {
-  const requirements = names.filter((name) => /^requirements([-_](dev|test))?\.txt$/.test(name));
-  const isPackage = has('setup.py') || /^\[(project|build-system)]/m.test(read('pyproject.toml'));
-  if (!isPackage && !has('pyproject.toml') && requirements.length === 0) return undefined;
-  const hasTests =
-    names.some((name) => /^(tests?|test_.*\.py|conftest\.py|pytest\.ini)$/.test(name)) ||
-    read('pyproject.toml').includes('pytest');
-  const checks = (line: string): string[] => (hasTests ? [line] : []);
-  if (has('uv.lock')) return { setup: ['uv sync --frozen'], checks: checks('uv run --with pytest pytest') };
-  if (has('poetry.lock')) return { setup: ['poetry install'], checks: checks('poetry run pytest') };
-  const wanted = [...requirements.map((name) => `-r ${name}`), ...(isPackage ? ['-e .'] : []), 'pytest'];
+const wrapperOr = (program: string, wrapper: string, isWhole: boolean, folder: Folder): string =>
+  folder.has(wrapper) && isWhole ? `${folder.isExecutable(wrapper) ? '' : 'bash '}./${wrapper}` : program;
+
+/** `dependency:go-offline` fails where one module needs another, and so may `test`. */
+const maven: Toolchain = (folder) => {
+  if (!folder.has('pom.xml')) return undefined;
+  const program = wrapperOr('mvn', 'mvnw', folder.has('.mvn/wrapper/maven-wrapper.properties'), folder);
+  const line = `${program} --batch-mode ${folder.read('pom.xml').includes('<modules>') ? 'package' : 'test'}`;
+  return { setup: [`${line} -DskipTests`], checks: [line] };
+};
+
+const GRADLE_FILE = /^(build|settings)\.gradle(\.kts)?$/;
+
+const gradle: Toolchain = (folder) => {
+  if (!folder.files.some((file) => GRADLE_FILE.test(file))) return undefined;
+  const program = `${wrapperOr('gradle', 'gradlew', folder.has('gradle/wrapper/gradle-wrapper.jar'), folder)} --no-daemon`;
+  const scripts = folder.files.filter((file) => /(^|\/)build\.gradle(\.kts)?$/.test(file) && !ASIDE.test(file));
+  const text = scripts.map(folder.read).join('\n');
+  // These two have other tasks than Java's.
+  const [isMultiplatform, isAndroid] = [/multiplatform/i.test(text), /^android \{/m.test(text)];
   return {
-    setup: ['python3 -m venv .venv', `.venv/bin/pip install ${wanted.join(' ')}`],
-    checks: checks('.venv/bin/python -m pytest'),
+    setup: [`${program} ${isMultiplatform || isAndroid ? 'assemble' : 'testClasses'}`],
+    checks: [`${program} ${isMultiplatform ? 'check' : 'test'}`],
   };
 };
 
 const make: Toolchain = ({ read }) => {
   const rules = read('GNUmakefile') || read('makefile') || read('Makefile');
-  const target = ['test', 'check'].find((name) =>
-    new RegExp(`^([\\w-]+ +)*${name}( +[\\w-]+)* *:(?!:?=)`, 'm').test(rules),
-  );
-  return target === undefined ? undefined : { setup: [], checks: [`make ${target}`] };
+  const needsOf = (name: string): string | undefined =>
+    new RegExp(`^(?:[\\w-]+ +)*${name}(?: +[\\w-]+)* *:(?!:?=)([^#\\n]*)`, 'm').exec(rules)?.[1]?.trim();
+  const target = ['test', 'check', 'tests'].find((name) => needsOf(name) !== undefined);
+  if (target === undefined) return undefined;
+  const isBuiltFirst = needsOf(target) === '' && needsOf('all') && !/\b(test|check|install)/.test(needsOf('all') ?? '');
+  return { setup: [], checks: [...(isBuiltFirst ? ['make all'] : []), `make ${target}`] };
 };
 
-/** Those of the first toolchain that has tests. Make comes last, and may need another's set-up. */
-export function linesFor(root: string, names: string[]): Lines {
-  const has = (name: string): boolean => names.includes(name);
-  function read(name: string): string {
-    try {
-      return has(name) ? readFileSync(path.join(root, name), 'utf8') : '';
-    } catch {
-      return '';
-    }
-  }
-  const found = [node, cargo, go, python, make].flatMap((toolchain) => toolchain({ names, has, read }) ?? []);
-  const tested = found.find(({ checks }) => checks.length > 0);
-  return { setup: (tested?.setup.length ? tested : found[0])?.setup ?? [], checks: tested?.checks ?? [] };
+/** Each with the files that mark a project of its kind. Maven and Gradle side by side build the same code. */
+const TOOLCHAINS: [RegExp, Toolchain][] = [
+  [/^package\.json$/, node],
+  [/^Cargo\.toml$/, cargo],
+  [/^go\.mod$/, go],
+  [/^(pyproject\.toml|setup\.py|requirements\.txt)$/, python],
+  [/^(pom\.xml|(build|settings)\.gradle(\.kts)?)$/, (folder) => maven(folder) ?? gradle(folder)],
+];
+
+const DEEPEST = 2;
+const HELPER_FOLDER = /(^|\/)(tests?|e2e|tools?|scripts|hack|website|android|ios)\//;
+
+const isTested = (lines?: Lines): lines is Lines => lines !== undefined && lines.checks.length > 0;
+
+/** A project with tests answers for those of its kind below it, but Go's modules are each by themselves. */
+function testedBelow(top: Folder, marker: RegExp, toolchain: Toolchain): Lines[] {
+  const covered: string[] = [];
+  return top.foldersWith(marker).flatMap((name) => {
+    const isAside = name.split('/').length > DEEPEST || ASIDE.test(`${name}/`) || HELPER_FOLDER.test(`${name}/`);
+    const isUnused = toolchain === go && top.has('go.work') && !top.read('go.work').includes(name);
+    if (isAside || isUnused || covered.some((above) => name.startsWith(`${above}/`))) return [];
+    const lines = toolchain(top.below(name));
+    if (!isTested(lines)) return [];
+    if (toolchain !== go) covered.push(name);
+    const there = (line: string): string => inFolder(name, line);
+    return { setup: lines.setup.map(there), checks: lines.checks.map(there) };
+  });
+}
+
+const joined = (all: Lines[]): Lines => ({
+  setup: all.flatMap(({ setup }) => setup),
+  checks: all.flatMap(({ checks }) => checks),
+});
+
+/** Those of every project that has tests. Make mostly calls those same tests, so it counts only where there are none, or for C. */
+export function linesFor(top: Folder): Lines {
+  const found = TOOLCHAINS.map(([marker, toolchain]) => {
+    const own = toolchain(top);
+    return { own, below: isTested(own) && toolchain !== go ? [] : testedBelow(top, marker, toolchain) };
+  });
+  const atTop = found.flatMap(({ own }) => own ?? []);
+  const tested = [...atTop.filter(isTested), ...found.flatMap(({ below }) => below)];
+  const hasC = !atTop.some(isTested) && top.files.some((file) => /^(src\/)?[^/]+\.(c|cc|cpp)$/.test(file));
+  if (tested.length > 0) return joined([...(hasC ? [make(top) ?? []].flat() : []), ...tested]);
+  return joined([...atTop, make(top) ?? plainPython(top) ?? []].flat());
 }

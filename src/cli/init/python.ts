@@ -1,0 +1,164 @@
+/** The set-up and the checks of a project on uv, Poetry or pip. */
+import { ASIDE, inFolder, quoted, type Folder, type Lines, type Toolchain } from './folder';
+import { needsOf, pyprojectIn, testCommandOf, type Needs, type Pyproject } from './python-project';
+
+/** Not `.venv/bin/pip`, whose first line has the folder's full path, which may be too long or have moved. */
+const PYTHON = '.venv/bin/python';
+const PIP = `${PYTHON} -m pip install`;
+const PYTEST = /(^|["'\s])pytest(?![\w.])/m;
+
+interface Project {
+  folder: Folder;
+  pyproject: Pyproject;
+  needs: Needs;
+  /** Python's arguments. */
+  tests?: string;
+}
+
+const flagged = (flag: string, names: string[]): string[] => names.map((name) => `${flag} ${quoted(name)}`);
+
+const lacksPytest = ({ tests }: Project, declared: unknown): boolean =>
+  tests?.startsWith('-m pytest') === true && !PYTEST.test(JSON.stringify(declared).replaceAll('\\n', ' '));
+
+function uv(project: Project): Lines {
+  const { folder, pyproject, needs, tests } = project;
+  const [groups, extras] = [pyproject['dependency-groups'], pyproject.project?.['optional-dependencies'] ?? {}];
+  const sync = [
+    'uv sync',
+    ...(folder.has('uv.lock') ? ['--locked'] : []),
+    ...(pyproject.tool.uv?.workspace ? ['--all-packages'] : []),
+    ...flagged(
+      '--extra',
+      needs.extras.filter((name) => name in extras),
+    ),
+    ...flagged(
+      '--group',
+      needs.groups.filter((name) => name in groups && name !== 'dev'),
+    ),
+  ];
+  const declared = [
+    pyproject.project?.dependencies,
+    pyproject.tool.uv?.['dev-dependencies'],
+    ...['dev', ...needs.groups].map((name) => groups[name]),
+    ...needs.extras.map((name) => extras[name]),
+  ];
+  const run = (command: string): string => `uv run --no-sync python ${command}`;
+  // Members' tests often have the same names, which one run of pytest refuses.
+  const isOnlyFrame = pyproject.tool.uv?.workspace && !folder.hasFolder('tests') && !folder.hasFolder('src');
+  const members = isOnlyFrame ? folder.foldersWith(/^pyproject\.toml$/).filter((name) => !ASIDE.test(`${name}/`)) : [];
+  const inMembers = members.flatMap((name) => {
+    const own = projectIn(folder.below(name)).tests;
+    return own === undefined ? [] : inFolder(name, run(own));
+  });
+  const more = [...new Set(['pytest', ...needs.packages])].map(quoted);
+  return {
+    setup: [sync.join(' '), ...(lacksPytest(project, declared) ? [`uv pip install ${more.join(' ')}`] : [])],
+    checks: inMembers.length > 0 ? inMembers : tests ? [run(tests)] : [],
+  };
+}
+
+function poetry(project: Project): Lines {
+  const { folder, pyproject, needs, tests } = project;
+  const settings = pyproject.tool.poetry;
+  const optional = Object.entries(settings?.group ?? {}).filter(
+    ([name, group]) => group.optional === true && /^(test|dev)/.test(name),
+  );
+  // Poetry fails where it finds no package of the project's name, as in many applications.
+  const module = (pyproject.project?.name ?? settings?.name ?? '').toLowerCase().replace(/[-.]/g, '_');
+  const hasPackage = [module, `src/${module}`].some((name) => folder.hasFolder(name) || folder.has(`${name}.py`));
+  const install = [
+    'poetry install --no-interaction',
+    ...(hasPackage || settings?.packages || settings?.['package-mode'] === false ? [] : ['--no-root']),
+    ...flagged(
+      '--with',
+      optional.map(([name]) => name),
+    ),
+    ...flagged('--extras', needs.extras),
+  ];
+  const more = lacksPytest(project, pyproject) ? ['poetry run python -m pip install pytest'] : [];
+  return { setup: [install.join(' '), ...more], checks: tests ? [`poetry run python ${tests}`] : [] };
+}
+
+/** An application has nothing to build, and pip cannot install only a project's dependencies. */
+function dependenciesLine(extras: string[]): string {
+  const lists = [
+    'p.get("dependencies", [])',
+    ...extras.map((name) => `p["optional-dependencies"][${JSON.stringify(name)}]`),
+  ];
+  const script = `import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["project"]; print(*${lists.join(', *')}, sep="\\n")`;
+  return `${PYTHON} -c ${quoted(script)} > .venv/requirements.txt`;
+}
+
+function pip(project: Project): Lines {
+  const { folder, pyproject, needs, tests } = project;
+  const { extras, groups, files, packages } = needs;
+  const { has, read } = folder;
+  const metadata = pyproject.project;
+  const isPackage =
+    has('setup.py') ||
+    (pyproject['build-system'] !== undefined &&
+      (metadata !== undefined || /^\[metadata]|^\[tool\.flit/m.test(read('setup.cfg') + read('pyproject.toml')))) ||
+    (metadata !== undefined && (folder.hasFolder('src') || metadata.dynamic !== undefined));
+  const isApplication = metadata !== undefined && !isPackage;
+  const declared = [
+    ...packages,
+    ...files.map(read),
+    metadata?.dependencies,
+    ...extras.map((name) => metadata?.['optional-dependencies'][name]),
+    ...groups.map((name) => pyproject['dependency-groups'][name]),
+  ];
+  // One file with hashes makes pip ask them of all that is installed with it.
+  const hashed = files.filter((file) => read(file).includes('--hash='));
+  const wanted = [
+    ...flagged(
+      '-r',
+      files.filter((file) => !hashed.includes(file)),
+    ),
+    ...(isApplication ? ['-r .venv/requirements.txt'] : []),
+    ...(isPackage ? [`-e ${quoted(extras.length > 0 ? `.[${extras.join(',')}]` : '.')}`] : []),
+    ...flagged('--group', groups),
+    ...packages.map(quoted),
+    ...(lacksPytest(project, declared) ? ['pytest'] : []),
+  ];
+  const setup = [
+    // Before Python 3.13, git does not ignore it by itself.
+    `python3 -m venv .venv${/^\/?\.venv\/?$/m.test(read('.gitignore')) ? '' : " && echo '*' > .venv/.gitignore"}`,
+    groups.length > 0 && `${PIP} 'pip>=25.1'`,
+    isApplication && dependenciesLine(extras),
+    hashed.length > 0 && `${PIP} ${flagged('-r', hashed).join(' ')}`,
+    wanted.length > 0 && `${PIP} ${wanted.join(' ')}`,
+    // That is where a first dependency would be named.
+    !isPackage && !metadata && files.length === 0 && `if [ -f requirements.txt ]; then ${PIP} -r requirements.txt; fi`,
+  ];
+  const hasPrograms = metadata?.scripts !== undefined || /console_scripts/.test(read('setup.py') + read('setup.cfg'));
+  const variables = [
+    hasPrograms && 'PATH="$PWD/.venv/bin:$PATH" ',
+    !isPackage && folder.hasFolder('src') && !has('src/__init__.py') && 'PYTHONPATH=src ',
+  ];
+  return {
+    setup: setup.filter((line) => line !== false),
+    checks: tests ? [`${variables.filter(Boolean).join('')}${PYTHON} ${tests}`] : [],
+  };
+}
+
+function projectIn(folder: Folder): Project {
+  const pyproject = pyprojectIn(folder);
+  const needs = needsOf(folder, pyproject);
+  return { folder, pyproject, needs, tests: testCommandOf(folder, needs) };
+}
+
+export const python: Toolchain = (folder) => {
+  const project = projectIn(folder);
+  const { pyproject, needs } = project;
+  if (folder.has('uv.lock')) return uv(project);
+  if (folder.has('poetry.lock') || pyproject.tool.poetry) return poetry(project);
+  if (pyproject.tool.uv?.workspace || pyproject.tool.uv?.sources) return uv(project);
+  const isDeclared = pyproject.project ?? pyproject['build-system'] ?? [needs.files, needs.groups].flat()[0];
+  return isDeclared || folder.has('setup.py') ? pip(project) : undefined;
+};
+
+/** Tests in Python, and no file that declares a project. */
+export const plainPython: Toolchain = (folder) => {
+  const project = projectIn(folder);
+  return project.tests === undefined ? undefined : pip(project);
+};
