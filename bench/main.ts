@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { Client } from '@temporalio/client';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { measureBoardRate, measureBoardSize } from './board';
+import { measureCheckout } from './checkout';
 import { measureCommands, measureIssuesRate } from './commands';
 import { deliverySettings, measureIssue, measurePlans } from './delivery';
 import { measureOperations } from './operations';
@@ -30,6 +31,7 @@ const PARTS: Record<string, [Layout, (rig: Rig, temporal: Client) => Promise<voi
   transcripts: ['embedded', measureTranscripts, agentSettings('on')],
   issue: ['embedded', measureIssue, deliverySettings('on')],
   'issue-unconfined': ['embedded', measureIssue, deliverySettings('off')],
+  checkout: ['embedded', measureCheckout],
   pages: ['embedded', measurePages],
   tabs: ['embedded', measureTabs],
   plans: ['embedded', measurePlans, deliverySettings('off')],

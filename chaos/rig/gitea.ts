@@ -25,6 +25,7 @@ HTTP_PORT = ${port}
 ROOT_URL = http://${HOST}:${port}/
 DISABLE_SSH = true
 OFFLINE_MODE = true
+LFS_START_SERVER = true
 [database]
 DB_TYPE = sqlite3
 PATH = ${folder}/gitea.db

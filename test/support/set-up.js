@@ -48,6 +48,12 @@ function chromium() {
   return program;
 }
 
+function gitLfs() {
+  const program = findProgram('git-lfs');
+  if (!program) throw new Error('there is no git-lfs on the PATH; install it');
+  return program;
+}
+
 /** The folder with `initdb`, `postgres` and the clients. Debian keeps it off the PATH, with one for each version. */
 function postgres() {
   const debian = '/usr/lib/postgresql';
@@ -64,6 +70,7 @@ module.exports = async () => {
       .then(() => provide('TEST_SEAWEEDFS_BIN', 'AN S3 SERVER', seaweedfs))
       .then(() => provide('TEST_POSTGRES_BIN', 'POSTGRESQL', postgres)),
     provide('TEST_CHROMIUM', 'CHROMIUM', chromium),
+    provide('TEST_LFS_BIN', 'GIT LFS', gitLfs),
     provide('TEST_CLIS', 'CLAUDE CODE OR CODEX', clis),
     provide('TEST_GITHUB_API', "GITHUB'S API DESCRIPTION", githubApi),
   ]);

@@ -1,6 +1,5 @@
 /** Makes a commit of what the builders left, as they left it, or says why it must not be pushed. */
 import { inspect, pushLfsContent, type Findings } from '../../adapters/git/outgoing';
-import { snapshot } from '../../adapters/git/snapshot';
 import type { Memo } from '../../adapters/git/workplace';
 import { inert, roundMessage } from '../../documents/forge-texts';
 import type { PushWork } from '../../domain/delivery/chores';
@@ -37,7 +36,7 @@ export async function commitWork(
   const kept = granted?.isSquashed ? undefined : granted;
   const parent = kept?.head ?? memo.commit;
   const given = merging?.tree ?? memo.commit;
-  const { tree, files, faults } = await snapshot(checkout, {
+  const { tree, files, faults } = await workplace.snapshot({
     start: granted?.head ?? given,
     given,
     setUp: memo.set_up,
@@ -63,9 +62,9 @@ export async function commitWork(
   if (commit !== memo.commit) {
     await pushLfsContent(checkout, findings.lfsIds);
     await workplace.publish(commit);
-    await workplace.remember({ ...memo, commit, merging: undefined });
   }
-  await workplace.pointAt(commit);
+  await workplace.pointAt(commit, commit);
+  await workplace.remember({ ...memo, commit, merging: undefined });
   return { commit };
 }
 

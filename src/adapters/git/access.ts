@@ -19,7 +19,7 @@ export const notesFolderOf = (cloneFolder: string, folder: string): string =>
  * of git works. This only saves the agent a failed round: the rule itself is `headMove`.
  */
 export const messageFolderOf = (cloneFolder: string, folder: string): string =>
-  path.join(notesFolderOf(cloneFolder, folder), 'commit-message');
+  path.join(cloneFolder, 'commit-messages', path.basename(folder));
 
 /** Ask once the checkout is made: a path that does not exist is left out. */
 export const checkoutAccess = ({ folder }: { folder: string }): string[] =>

@@ -1,15 +1,16 @@
 /** A folder with the files of a repository or of a submodule, and Sluice's own repository and index for it. */
 import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { digest } from '../../domain/digest';
 import type { Clone } from './clone';
 import { CannotCheckOut } from './errors';
-import { configured, outputOf, tryGit, type GitOptions } from './git';
+import { configured, outputOf, tryGit, type GitOptions, type GitResult } from './git';
 import { GitDir, initBorrowing, section, withoutLogin, type Source } from './git-dir';
 import { checkForLfs, fetchLfs, withLfsFilter } from './lfs';
 import { bytesOf, entriesOf, Objects, SUBMODULE_MODE, textOf } from './objects';
 import { Mirror, submodulesOf, type Submodule } from './submodules';
-import { makeFolderInside, statOf } from './untrusted-files';
+import { copyOut, makeFolderInside, statOf } from './untrusted-files';
 
 /** Submodules may name each other in a circle. */
 const DEEPEST_SUBMODULE = 10;
@@ -22,6 +23,9 @@ interface Place {
   own?: string;
   depth?: number;
 }
+
+/** `lfs` is the repository whose LFS content the filter uses. */
+type RunOptions = GitOptions & { lfs?: string };
 
 export class Checkout {
   readonly source: Source;
@@ -49,15 +53,30 @@ export class Checkout {
     if (!isThere) await initBorrowing(this.own.folder, this.source.folder);
   }
 
+  /** Has Sluice's git ignore what the builder's does by `.git/info/exclude`. */
+  async copyExcludes(): Promise<void> {
+    const [{ root }, target] = [this.gitDir, path.join(this.own.folder, 'info', 'exclude')];
+    const gitDir = await GitDir.of(root, this.folder);
+    if (!gitDir || !(await copyOut(root, path.join(gitDir.folder, 'info', 'exclude'), target)))
+      await rm(target, { force: true });
+  }
+
   /** Runs git on the files, with Sluice's own repository. Names go in and out as bytes. */
-  async run(
+  async run(args: string[], options?: RunOptions): Promise<string> {
+    return (await this.runWithWarnings(args, options)).stdout;
+  }
+
+  async runWithWarnings(
     args: string[],
-    { cwd = this.folder, lfs = this.own.folder, ...options }: GitOptions & { lfs?: string } = {},
-  ): Promise<string> {
+    { cwd = this.folder, lfs = this.own.folder, ...options }: RunOptions = {},
+  ): Promise<GitResult> {
     const folders = ['--git-dir', this.own.folder, '--work-tree', cwd];
     const result = await tryGit([...withLfsFilter(lfs), ...folders, ...args], { ...options, cwd, encoding: 'latin1' });
     await checkForLfs(result);
-    return outputOf({ ...result, stderr: textOf(result.stderr) });
+    const stderr = textOf(result.stderr);
+    // Git only warns of a folder that it cannot read, and passes over its files.
+    const code = stderr.includes('Permission denied') ? 1 : result.code;
+    return { code, stdout: outputOf({ ...result, code, stderr }), stderr };
   }
 
   /** The file's path, for a name as git has it. */
@@ -95,6 +114,7 @@ export class Checkout {
 
   /** Removes what git neither tracks nor ignores, but for nested repositories. */
   async clean(): Promise<void> {
+    await this.copyExcludes();
     const { nested } = await this.untracked();
     const kept = nested.map((name) => `--exclude=/${textOf(name).replace(/[\\*?[]/g, '\\$&')}`);
     await this.run(['clean', '--quiet', '-fd', ...kept]);

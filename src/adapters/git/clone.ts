@@ -39,6 +39,11 @@ export class Clone extends Objects {
     return this.remote.url;
   }
 
+  /** Whether this process has fetched. An older release left the clone without tags. */
+  get isFetched(): boolean {
+    return this.#head !== undefined;
+  }
+
   /** Gives the default branch as it is now. All who ask while a fetch is under way share the next. */
   fetch(): Promise<Base> {
     return (this.#nextFetch ??= this.inTurn(() => {

@@ -9,7 +9,7 @@ import { GitDir } from './git-dir';
  * in `checkoutAccess`. Gives the cause where the commit itself cannot be checked out, and throws on any other fault.
  */
 export async function freshCheckout(clone: Clone, commit: string, folder: string): Promise<string | undefined> {
-  if (!(await clone.has(commit))) {
+  if (!clone.isFetched || !(await clone.has(commit))) {
     await clone.fetch();
     if (!(await clone.has(commit))) return `The repository has no commit ${commit}.`;
   }

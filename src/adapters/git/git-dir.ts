@@ -151,8 +151,12 @@ export class GitDir {
    * Lends a repository with a copy of the objects that were made here, and none of the settings. An object's name may be
    * a lie, so nothing leaves that repository but by a fetch, which computes the names again.
    */
-  async withObjects<Result>(source: string, use: (objects: Objects) => Promise<Result>): Promise<Result> {
-    const scratch = await mkdtemp(path.join(source, 'incoming-'));
+  async withObjects<Result>(
+    source: string,
+    scratchIn: string,
+    use: (objects: Objects) => Promise<Result>,
+  ): Promise<Result> {
+    const scratch = await mkdtemp(path.join(scratchIn, 'incoming-'));
     const from = path.join(this.folder, 'objects');
     try {
       const objects = await initBorrowing(scratch, source);

@@ -10,14 +10,14 @@ import { promisify } from 'node:util';
 import type { Worktree } from '../../domain/run/order.schema';
 import { ignoring } from '../blobs/folder';
 import { removeTree } from '../files';
-import { notesFolderOf } from './access';
+import { messageFolderOf, notesFolderOf } from './access';
 import { Checkout } from './checkout';
 import type { Base, Clone } from './clone';
 import { CannotCheckOut } from './errors';
 import { configured } from './git';
 import { GitDir } from './git-dir';
 import { ignoredSince } from './ignored-files';
-import { snapshot, type SetUp } from './snapshot';
+import { snapshot, type Baseline, type SetUp, type Snapshot } from './snapshot';
 import { copyOut, namesInside } from './untrusted-files';
 import { convertLinkedWorktree, createWorktreeGitDir, linkedGitDirOf, submoduleGitDirs } from './worktree-git-dir';
 
@@ -94,25 +94,29 @@ export class Workplace {
    */
   async changesTo(start: string): Promise<Memo['set_up']> {
     const made = await this.checkout.run(['ls-files', '-z', '--others', '--exclude-standard', '--directory']);
-    const { files, tree, submodules } = await snapshot(this.checkout, { start });
+    const { files, tree, submodules } = await this.snapshot({ start });
     await this.checkout.run(['read-tree', '--reset', '-i', start]);
-    // A set-up may install hooks, or name their folder.
+    // A set-up may install hooks or name their folder, as husky does, and a reset puts that back.
     const hooks = await namesInside(this.folder, path.join(this.#gitDir.folder, 'hooks'));
-    for (const name of ['config', ...hooks.map((hook) => `hooks/${hook}`)])
+    for (const name of ['config', 'info/exclude', ...hooks.map((hook) => `hooks/${hook}`)])
       await copyOut(this.folder, path.join(this.#gitDir.folder, name), this.#note('set-up', name));
     await writeFile(this.#note('set-up-ended'), '');
     return files.length > 0 || made !== '' || submodules ? { files, tree, submodules } : undefined;
   }
 
-  /** Moves HEAD and the index, and leaves the files. */
-  async pointAt(commit: string): Promise<void> {
-    const merging = (await this.memo())?.merging;
-    await this.checkout.initOwn();
-    await this.checkout.run(['read-tree', '--reset', '-i', merging?.tree ?? commit]);
-    await this.#unlocking(async () => {
-      await ((await this.#gitDir.isWhole())
-        ? this.#gitDir.setHead({ ref: this.#ref, commit })
-        : this.#createGitDir(commit));
+  /** The tree of the files as they are, in Sluice's own repository. */
+  snapshot(baseline: Baseline): Promise<Snapshot> {
+    return this.#unlocking(() => snapshot(this.checkout, baseline));
+  }
+
+  /** Moves HEAD, and leaves the files. The index becomes `tree`, or else stays as the builders left it. */
+  pointAt(commit: string, tree?: string): Promise<void> {
+    return this.#unlocking(async () => {
+      const isWhole = await this.#gitDir.isWhole();
+      await (isWhole ? this.#gitDir.setHead({ ref: this.#ref, commit }) : this.#createGitDir(commit));
+      if (isWhole && tree === undefined) return;
+      await this.checkout.initOwn();
+      await this.checkout.run(['read-tree', '--reset', '-i', tree ?? (await this.memo())?.merging?.tree ?? commit]);
       await this.#gitDir.copyIndexFrom(this.checkout.own.folder);
     });
   }
@@ -161,7 +165,7 @@ export class Workplace {
     if (head?.ref !== this.#ref || head.commit === commit) return undefined;
     const { own } = this.checkout;
     await this.checkout.initOwn();
-    const { code } = await this.#gitDir.withObjects(this.clone.folder, ({ folder }) =>
+    const { code } = await this.#gitDir.withObjects(this.clone.folder, this.#notes, ({ folder }) =>
       own.attempt([...configured('fetch.fsckObjects=true'), ...FETCH, folder, head.commit]),
     );
     return code === 0 && (await own.isAncestor(commit, head.commit)) ? head.commit : undefined;
@@ -180,7 +184,12 @@ export class Workplace {
 
   async #removeFolders(): Promise<void> {
     // The memo goes first, so that half a worktree is never taken for a whole one.
-    const folders = [this.#note('memo'), this.#notes, this.folder, linkedGitDirOf(this.clone.folder, this.folder)];
+    const folders = [
+      this.#note('memo'),
+      this.#notes,
+      this.folder,
+      ...[messageFolderOf, linkedGitDirOf].map((of) => of(this.clone.folder, this.folder)),
+    ];
     for (const folder of folders) await removeTree(folder);
   }
 
@@ -190,16 +199,18 @@ export class Workplace {
     const hooks = await readdir(this.#note('set-up', 'hooks')).catch(() => []);
     for (const hook of hooks)
       await this.#gitDir.write(`hooks/${hook}`, await readFile(this.#note('set-up', 'hooks', hook)), 0o755);
-    const config = await this.#read('set-up/config');
-    if (config !== undefined) await this.#gitDir.write('config', config);
+    for (const name of ['config', 'info/exclude']) {
+      const text = await this.#read(`set-up/${name}`);
+      if (text !== undefined) await this.#gitDir.write(name, text);
+    }
   }
 
-  /** Tries again once the folders that an agent made read-only are writable. */
-  async #unlocking(step: () => Promise<void>): Promise<void> {
-    await step().catch(async (error: Error) => {
+  /** Tries again once the folders that an agent locked are open. */
+  #unlocking<Result>(step: () => Promise<Result>): Promise<Result> {
+    return step().catch(async (error: Error) => {
       if (!/EACCES|Permission denied/.test(error.message)) throw error;
       await promisify(execFile)('chmod', ['-R', 'u+rwX', this.folder]).catch(() => undefined);
-      await step();
+      return step();
     });
   }
 

@@ -1,5 +1,6 @@
 /** What a run reads from its worktree, before its agent starts and after. The run may have begun under release 1.0.0. */
 import type { Worktree } from '../../domain/run/order.schema';
+import { notesFolderOf } from './access';
 import { GitDir } from './git-dir';
 import { Objects } from './objects';
 import { convertLinkedWorktree } from './worktree-git-dir';
@@ -19,7 +20,9 @@ export async function headMove(
   if (now.commit === before.commit) return undefined;
   const moved = `HEAD moved from ${before.commit} to ${now.commit}`;
   if (!mayGoForward) return `${moved}. Sluice makes the commits, unless the agent is granted git commit.`;
-  const isForward = await gitDir.withObjects(common_dir, (objects) => objects.isAncestor(before.commit, now.commit));
+  const isForward = await gitDir.withObjects(common_dir, notesFolderOf(common_dir, folder), (objects) =>
+    objects.isAncestor(before.commit, now.commit),
+  );
   return isForward ? undefined : `${moved}, which does not build on it.`;
 }
 

@@ -100,6 +100,7 @@ const luck = fc.constantFrom(
   'cut',
   'fault',
   'grave',
+  'unable',
   'lost',
 );
 const move = fc.oneof(
@@ -182,7 +183,7 @@ test('only what has passed lands, one at a time; no work, slot or ticket is lost
     { seed: 1, numRuns: RUNS, endOnFailure: !process.env.SIMULATION_RUNS },
   );
   const results =
-    'prepared setup_failed saved checked offered absent updated conflict refused cleaned_up cut lost fault';
+    'prepared setup_failed saved withheld unable checked offered absent updated conflict refused cleaned_up cut lost fault';
   expect(met).toEqual(new Set([...results.split(' '), 'merged', 'pushed', 'withdrawn']));
 });
 

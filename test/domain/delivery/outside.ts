@@ -62,18 +62,33 @@ export class Outside {
   /** `isBad` has the work itself fail. */
   prepare(issue, { branch, commit, saved, merge_in, keeps_files }, isBad) {
     const before = this.worktrees.get(issue);
-    holds(keeps_files || !before?.is_loose, 'loose files are pushed before a worktree is reset');
+    holds(
+      keeps_files || !before?.is_loose || (before.is_refused && commit),
+      'loose files are pushed before a worktree is reset',
+    );
     if (isBad) return { type: 'setup_failed', detail: 'The set-up failed' };
     const head = commit ?? this.branches.get(branch)?.head ?? saved;
     const trunk = merge_in === undefined ? (this.commits.get(head)?.trunk ?? this.trunk) : this.trunk;
-    this.worktrees.set(issue, { head, trunk, is_loose: before?.is_loose });
+    this.worktrees.set(issue, {
+      head,
+      trunk,
+      ...(keeps_files && {
+        is_loose: before?.is_loose,
+        is_refused: before?.is_refused,
+        has_secret: before?.has_secret,
+      }),
+    });
     return { type: 'prepared', worktree: WORKTREE };
   }
 
-  push(issue, { branch }) {
+  /** `isBad` has the files hold a secret, and `isUnable` the worker lack git-lfs. */
+  push(issue, { branch }, isBad, isUnable) {
     const worktree = this.worktrees.get(issue);
     if (!worktree) return { type: 'lost' };
     holds(!worktree.is_reviewed, "a reviewer's files are never pushed");
+    worktree.is_refused = isUnable || worktree.has_secret || (isBad && worktree.is_loose);
+    if (isUnable) return { type: 'unable', detail: 'There is no git-lfs' };
+    if ((worktree.has_secret = worktree.is_refused)) return { type: 'withheld', detail: 'It holds a secret' };
     if (worktree.is_loose || !worktree.head) worktree.head = this.commit({ trunk: worktree.trunk });
     worktree.is_loose = false;
     return { type: 'saved', commit: this.moveBranch(issue, branch, worktree.head), is_empty: false, conflicts: [] };
@@ -123,7 +138,8 @@ export class Outside {
   }
 
   clean_up(issue, { merged, dropped }) {
-    holds(!this.worktrees.get(issue)?.is_loose, 'loose files are pushed before a worktree is removed');
+    const { is_loose, is_refused } = this.worktrees.get(issue) ?? {};
+    holds(!is_loose || is_refused, 'loose files are pushed before a worktree is removed');
     this.worktrees.delete(issue);
     if (merged && this.branches.get(merged.branch)?.head === merged.commit) this.branches.delete(merged.branch);
     const pull = dropped && this.pullOf(dropped);
@@ -135,7 +151,7 @@ export class Outside {
     const worktree = this.worktrees.get(issue);
     if (!worktree) return ending('failed', { agent, is_lost: true });
     if (role === 'builder') {
-      worktree.is_loose = true;
+      Object.assign(worktree, { is_loose: true, is_refused: false, has_secret: false });
       return ending(isBad ? 'failed' : 'completed', { agent, rounds: 2 });
     }
     worktree.is_reviewed = true;

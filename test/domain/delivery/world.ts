@@ -153,7 +153,7 @@ export class World {
     if (luck === 'fault' || luck === 'grave')
       return { type: 'fault', fault: { detail: 'Down', needs_person: luck === 'grave' } };
     if (luck === 'lost' && chore.type === 'push') this.outside.worktrees.delete(id);
-    const result = this.outside[chore.type](id, chore, luck === 'bad');
+    const result = this.outside[chore.type](id, chore, luck === 'bad', luck === 'unable');
     // The work was done, and its worker died before it could say so.
     return luck === 'cut' ? { type: 'cut' } : result;
   }

@@ -1,0 +1,136 @@
+/** Git LFS, with the real git-lfs. */
+import { mkdirSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { MissingLfs } from '../../src/adapters/git/errors';
+import { findProgram } from '../../src/adapters/process/programs';
+import { describeOnGitea, useGitea } from '../support/gitea';
+import { COMMIT, describeWithLfs, useProjects } from './project';
+
+const newProject = useProjects();
+const TRACK = `git lfs install > /dev/null; git lfs track '*.bin' > /dev/null`;
+const SEED = `${TRACK}; echo old > old.bin`;
+
+describeWithLfs('on plain git', () => {
+  const prepared = async () => (await newProject(SEED)).prepare();
+
+  test.each([
+    ['files', '', undefined],
+    [
+      'granted commits',
+      'echo first > new.bin; git add .; git commit -qm A; echo new > new.bin; git commit -qam B',
+      COMMIT,
+    ],
+  ])('content arrives, and is delivered from %s', async (_name, more, granted) => {
+    const it = await prepared();
+    expect(await it.builder('git status --short; rm old.bin; git restore .; cat old.bin')).toBe('old');
+    expect(await it.delivers(`echo new > new.bin; touch old.bin; ${more}`, granted)).toEqual(['A new.bin']);
+    const look = 'cat old.bin new.bin; git status --short; git show HEAD:new.bin | tail -1';
+    expect([await it.inClone(look), await it.inFreshCheckout('work', look)]).toEqual(Array(2).fill('old\nnew\nsize 4'));
+    if (granted) expect(await it.inClone('git checkout -q HEAD~; cat new.bin')).toBe('first');
+  });
+
+  test('a builder can start to track files, also those that are there', async () => {
+    const it = await (await newProject('echo old > old.bin')).prepare();
+    const changes = await it.delivers(`git lfs track '*.bin'; echo new > new.bin; git add --renormalize .`);
+    expect(changes).toEqual(['A .gitattributes', 'A new.bin', 'M old.bin']);
+    await it.dev('git lfs install');
+    expect(await it.inClone('git lfs ls-files -n; cat *.bin')).toBe('new.bin\nold.bin\nnew\nold');
+  });
+
+  test('a file of any size may be in LFS, and no secret', async () => {
+    const it = await prepared();
+    it.secrets = { PAY_KEY: 'sk-4f9a1c07be2d48e6a3b5' };
+    expect(await it.withholds('echo $PAY_KEY > key.bin')).toContain('key.bin holds the value of PAY_KEY');
+    expect(await it.sh('.', 'grep -rl $PAY_KEY shop.git data/clones/shop.git/lfs || true')).toBe('');
+    expect(await it.delivers('rm key.bin; truncate -s 60M large.bin')).toEqual(['A large.bin']);
+  });
+
+  test('the files of a merge that is being resolved have their content', async () => {
+    const it = await prepared();
+    await it.delivers('echo ours > README.md');
+    await it.dev(
+      'echo theirs > README.md; echo theirs > theirs.bin; git add .; git commit -qm Theirs; git push -q origin trunk',
+    );
+    const { workplace } = it;
+    const [{ commit }, base] = [await workplace.memo(), await workplace.clone.fetch()];
+    const { tree } = await workplace.clone.mergeTrees(commit, base.commit);
+    await workplace.make(commit, tree);
+    await workplace.remember({ purpose: '', commit, merging: { commit: base.commit, tree } });
+    expect(await it.delivers('cat theirs.bin old.bin > README.md')).toEqual(['M README.md']);
+    expect(await it.inClone('cat README.md; git log -1 --format=%p | wc -w')).toBe('theirs\nold\n2');
+  });
+
+  test('a pointer to nothing goes back', async () => {
+    const it = await prepared();
+    expect(await it.withholds('echo a > a; git lfs pointer --file a > a.bin')).toContain(
+      'a.bin is a Git LFS pointer whose content is nowhere',
+    );
+  });
+
+  test("a builder's .lfsconfig sends nothing elsewhere", async () => {
+    const it = await prepared();
+    await it.delivers(
+      'git init -q --bare $TOP/other.git; git config -f .lfsconfig lfs.url file://$TOP/other.git; echo new > new.bin',
+    );
+    expect(await it.sh('.', 'grep -rlx new shop.git other.git')).toMatch(/^shop\.git\/lfs\/\S+$/);
+  });
+
+  test('a fresh checkout names content that the repository lacks', async () => {
+    const it = await newProject(SEED);
+    await it.sh('shop.git', 'rm -r lfs/objects');
+    expect(await it.inFreshCheckout('trunk', '')).toContain('lacks the content of a file in Git LFS');
+  });
+
+  test("a submodule's content arrives", async () => {
+    const it = await (await newProject('git submodule -q add ../library.git lib', SEED)).prepare();
+    expect([await it.builder('cat lib/old.bin'), await it.inFreshCheckout('trunk', 'cat lib/old.bin')]).toEqual([
+      'old',
+      'old',
+    ]);
+    expect(await it.delivers('touch a lib/old.bin')).toEqual(['A a']);
+  });
+
+  test('where git-lfs is missing, a checkout and a push say so, unless no file needs it', async () => {
+    const [it, unused] = [await prepared(), await newProject(TRACK)];
+    await it.builder('echo new > new.bin');
+    const [programs, searchPath] = [path.join(it.folder, 'bin'), process.env.PATH];
+    mkdirSync(programs);
+    for (const name of ['git', 'sh']) symlinkSync(findProgram(name), path.join(programs, name));
+    process.env.PATH = programs;
+    try {
+      await expect(it.push()).rejects.toThrow(MissingLfs);
+      await expect(it.inFreshCheckout('trunk', '')).rejects.toThrow(MissingLfs);
+      await expect(it.prepare()).rejects.toThrow(MissingLfs);
+      await unused.prepare();
+    } finally {
+      process.env.PATH = searchPath;
+    }
+  });
+});
+
+describeOnGitea('on Gitea', () => {
+  const gitea = useGitea();
+
+  describeWithLfs('in a private repository', () => {
+    test('content goes both ways, and the token is not written down', async () => {
+      const [it, repository] = [await newProject(), await gitea.repository()];
+      await repository.call('acme', 'PATCH', '', { private: true });
+      const { url } = repository.checkout();
+      await it.sh(
+        '.',
+        `rm -rf dev; git clone -q ${url} dev; cd dev; ${SEED}; git add .; git commit -qm Seed; git push -q`,
+      );
+      it.moveTo('data', {
+        kind: 'gitea',
+        url: url.replace(/\/\/.*@/, '//').replace(/\.git$/, ''),
+        token: repository.token,
+      });
+      await it.prepare();
+      expect(await it.delivers('cat old.bin old.bin > new.bin')).toEqual(['A new.bin']);
+      expect(await it.dev('git checkout -q work; cat new.bin')).toBe('old\nold');
+      it.moveTo('second', it.workplace.clone.remote);
+      expect(await it.inFreshCheckout('work', 'cat new.bin')).toBe('old\nold');
+      expect(await it.sh('.', `grep -rl ${repository.token} data second fresh-* || true`)).toBe('');
+    });
+  });
+});
