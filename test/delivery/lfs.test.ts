@@ -26,7 +26,16 @@ describeWithLfs('on plain git', () => {
     expect(await it.delivers(`echo new > new.bin; touch old.bin; ${more}`, granted)).toEqual(['A new.bin']);
     const look = 'cat old.bin new.bin; git status --short; git show HEAD:new.bin | tail -1';
     expect([await it.inClone(look), await it.inFreshCheckout('work', look)]).toEqual(Array(2).fill('old\nnew\nsize 4'));
-    if (granted) expect(await it.inClone('git checkout -q HEAD~; cat new.bin')).toBe('first');
+    expect(await it.inClone('git checkout -q HEAD~; cat *.bin')).toBe(granted ? 'first\nold' : 'old');
+  });
+
+  test('the repository may be a checkout that someone works in', async () => {
+    const it = await newProject(SEED);
+    it.moveTo('data', { kind: 'git', url: path.join(it.folder, 'dev') });
+    await it.prepare();
+    await it.builder('cat old.bin old.bin > new.bin');
+    await it.push();
+    expect(await it.dev('mv ../shop.git ../away; git checkout -q work; cat new.bin')).toBe('old\nold');
   });
 
   test('a builder can start to track files, also those that are there', async () => {

@@ -33,7 +33,7 @@ describeWithLfs('with git-lfs', () => {
 
     for (const grant of [[], ['git commit']]) {
       shop(
-        `a builder uses git, and the checks get what it left, with the grants [${grant}]`,
+        `a builder uses git, and the checks get what it left, with ${grant[0] ?? 'nothing'} granted`,
         {
           setup: ['git config core.hooksPath .husky'],
           builder: shell(grant.length > 0 ? `${work}; git add -A; git commit -m Mine` : work),
