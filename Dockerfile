@@ -10,7 +10,7 @@ RUN npm run build && npm prune --omit=dev
 FROM node:20.20.2-bookworm-slim
 # The worker checks a cluster's TLS certificate against the system's roots. The rest is for agents' runs.
 RUN apt-get update \
-  && apt-get install --yes --no-install-recommends ca-certificates bubblewrap socat ripgrep git openssh-client \
+  && apt-get install --yes --no-install-recommends ca-certificates bubblewrap git git-lfs openssh-client \
   && rm -rf /var/lib/apt/lists/* \
   && install --directory --owner node --group node /data /blobs \
   && ln -s /app/dist/cli/main.js /usr/local/bin/sluice

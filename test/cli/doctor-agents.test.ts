@@ -55,9 +55,9 @@ describeInSandbox('the sandbox', () => {
     expect(readdirSync(TMPDIR)).toEqual([]);
   });
 
-  test('lacks exactly the packages that are named', async () => {
-    const [line] = await diagnose({ agents: AGENTS }, { PATH: programs({ socat: '' }) });
-    expect(line).toMatch(/^failure sandbox: bubblewrap and ripgrep are missing; .*apt-get install bubblewrap ripgrep,/);
+  test('names the package that it lacks', async () => {
+    const [line] = await diagnose({ agents: AGENTS }, { PATH: programs({}) });
+    expect(line).toMatch(/^failure sandbox: bubblewrap is missing; .*apt-get install bubblewrap,/);
   });
 
   test("fails in bubblewrap's own words where user namespaces are forbidden", async () => {

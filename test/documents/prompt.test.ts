@@ -53,7 +53,8 @@ describe('the parts', () => {
 });
 
 describe('what is promised', () => {
-  const crowded = { partners: ['bob'], sandbox: { hosts: [] } };
+  const settings = { network: 'execution.network', read: 'execution.read' };
+  const crowded = { partners: ['bob'], sandbox: { hosts: [], settings } };
   const ALL = { refusesCommands: true, hasSubAgents: true, hasTools: true };
   const WORDS = { refusesCommands: /withh[eo]ld/i, hasSubAgents: /sub-?agent|--as\b/i, hasTools: /run__|MCP/ };
 
@@ -78,7 +79,7 @@ describe('what is promised', () => {
   });
 
   test('a sandbox is mentioned, with its hosts, only where there is one', () => {
-    expect(promptFor(builder({}, { sandbox: { hosts: ['models.test'] } }))).toMatch(/sandbox.*`models\.test`/);
+    expect(promptFor(builder({}, { sandbox: { hosts: ['models.test'], settings } }))).toMatch(/sandbox.*registries and `models\.test`.*execution\.read/);
     expect(promptFor(builder())).not.toContain('sandbox');
   });
 

@@ -49,9 +49,9 @@ describeInSandbox('the boundary of a run', () => {
     ['by default', undefined],
     ['with sandbox: off', 'off'],
   ])('%s', (_name, sandbox) => {
-    const PASSED = 'passed-on-"5f1c"-value';
+    const PAY_KEY = 'passed-on-"5f1c"-value';
     const temporary = newFolder();
-    const service = new Service({ env: { PASSED, UNNAMED: 'unnamed-value', TMPDIR: temporary } });
+    const service = new Service({ env: { PAY_KEY, UNNAMED: 'unnamed-value', SLUICE_TEMPORAL_UI: 'on', TMPDIR: temporary } });
     const data = path.join(service.folder, '.sluice');
     const server = http.createServer((_request, response) => response.end('hello'));
     let ports;
@@ -60,8 +60,9 @@ describeInSandbox('the boundary of a run', () => {
       await Promise.all([service.prepare(), once(server.listen(0, '127.0.0.1'), 'listening')]);
       const temporal = Number(service.env.SLUICE_TEMPORAL_PORT);
       ports = { temporal, ui: temporal + 1000, own: server.address().port };
-      const network = Object.values(ports).flatMap((port) => [`127.0.0.1:${port}`, `localhost:${port}`]);
-      const agents = agentsWith({ plain: { env: ['PASSED'] }, networked: { network }, other: {} });
+      const networked = { network: [`localhost:${ports.own}`], read: ['notes'] };
+      const agents = agentsWith({ plain: { env: ['PAY_KEY'] }, networked, other: {} });
+      mkdirSync(path.join(service.folder, 'notes'));
       service.writeSettings({ recover_after: '60s', sandbox, ...agents });
       await service.start();
     });
@@ -78,7 +79,7 @@ describeInSandbox('the boundary of a run', () => {
       expect(found.names.filter((name) => name.startsWith('SLUICE_')).toSorted()).toEqual(
         given.map((name) => `SLUICE_${name}`),
       );
-      expect(found.names).toEqual(expect.arrayContaining(['PATH', 'HOME', 'PASSED']));
+      expect(found.names).toEqual(expect.arrayContaining(['PATH', 'HOME', 'PAY_KEY']));
       expect(found.names).not.toContain('UNNAMED');
       expect(JSON.parse(found.text).HOME.startsWith(data)).toBe(true);
     });
@@ -88,7 +89,7 @@ describeInSandbox('the boundary of a run', () => {
       const { ana, demand, run, transcript, found } = await play(
         service,
         'plain',
-        `const secrets = [env.PASSED, env.SLUICE_TOKEN, ...${JSON.stringify(secrets)}];
+        `const secrets = [env.PAY_KEY, env.SLUICE_TOKEN, ...${JSON.stringify(secrets)}];
         const all = '<' + secrets.join(' ') + '>';
         report(Buffer.from(env.SLUICE_TOKEN).toString('hex'));
         for (const stream of [1, 2]) {
@@ -122,7 +123,7 @@ describeInSandbox('the boundary of a run', () => {
       );
       expect(histories[0]).toContain(masked);
       const everything = [...kept, ...histories, service.process.stdout, service.process.stderr].join('\n');
-      const leaked = ['5f1c\\"-value', PASSED, Buffer.from(found, 'hex').toString(), ...secrets];
+      const leaked = ['5f1c\\"-value', PAY_KEY, Buffer.from(found, 'hex').toString(), ...secrets];
       expect(leaked.filter((secret) => everything.includes(secret))).toEqual([]);
     });
 
@@ -173,23 +174,32 @@ describeInSandbox('the boundary of a run', () => {
       await runOf(other.ana, other.demand, ({ status }) => status === 'finished');
     });
 
-    test('only its folder, its home and its TMPDIR can be written', async () => {
-      const outside = [service.folder, folder, temporary].map((place) => path.join(place, 'new'));
+    test('only its folder, its home and a temporary folder of its own can be written', async () => {
+      const outside = [service.folder, data, '/usr', '/'].map((place) => path.join(place, 'new'));
       const { found } = await play(
         service,
         'plain',
-        `const own = await Promise.all(['new', env.HOME + '/new', env.TMPDIR + '/new'].map(touch));
+        `const own = await Promise.all(['new', env.HOME + '/new', env.TMPDIR + '/new', '${folder}/new'].map(touch));
         const outside = await Promise.all([...${JSON.stringify(outside)}, __filename].map(touch));
         const controlFile = [await touch(env.SLUICE_CONTROL_FILE), await tried(() => fs.rmSync(env.SLUICE_CONTROL_FILE))];
-        await touch(${JSON.stringify(path.join(data, 'new'))});
         report({ own, outside, controlFile });`,
       );
       expect(found).toEqual({
-        own: Array(3).fill('done'),
-        outside: Array(4).fill('EROFS'),
+        own: Array(4).fill('done'),
+        outside: Array(5).fill('EROFS'),
         controlFile: Array(2).fill('EROFS'),
       });
-      expect(existsSync(path.join(data, 'new'))).toBe(false);
+      expect(existsSync(path.join(folder, 'new'))).toBe(false);
+    });
+
+    test('a file that is made while it runs shows only where read names its folder, and a crash on it names read', async () => {
+      const files = ['notes/late', 'late'].map((name) => path.join(service.folder, name));
+      const script = `spend(1); await until(() => fs.existsSync('${files[0]}')); fs.readFileSync('${files[1]}');`;
+      const { ana, demand } = await play(service, 'networked', script, ({ usage }) => usage.input_tokens > 0);
+      for (const file of files.toReversed()) writeFileSync(file, 'dummy');
+      expect((await runOf(ana, demand, ({ status }) => status === 'finished')).detail).toContain(
+        `The sandbox hides ${files[1]}. To allow it, add it to agents.networked.read.`,
+      );
     });
 
     test("the worker's environment cannot be read through /proc", async () => {
@@ -228,7 +238,7 @@ describeInSandbox('the boundary of a run', () => {
       expect(await reachOf('plain')).toEqual({ temporal: SHUT, ui: SHUT, own: SHUT });
     });
 
-    test("a port that network names answers, but never Temporal's or its UI's", async () => {
+    test("a port that network names answers, and no other", async () => {
       expect((await fetch(`http://127.0.0.1:${ports.ui}`)).ok).toBe(true);
       expect(await reachOf('networked')).toEqual({ temporal: SHUT, ui: SHUT, own: [true, true, 200, 200] });
     });
@@ -243,7 +253,7 @@ describeInSandbox('the boundary of a run', () => {
     test('without bubblewrap a run is refused with the remedy, and not tried again', async () => {
       const bin = path.join(folder, 'bin');
       mkdirSync(bin);
-      for (const name of ['setsid', 'mkfifo', 'socat', 'rg', 'bash', 'which'])
+      for (const name of ['setsid', 'mkfifo'])
         symlinkSync(findProgram(name), path.join(bin, name));
       const worker = await halves.startWorker({}, { PATH: bin });
       const { ana, demand, run, transcript } = await play(halves.api, 'plain', `report('started'); write();`);
@@ -255,15 +265,8 @@ describeInSandbox('the boundary of a run', () => {
       await worker.end();
     });
 
-    test('a data folder whose name the sandbox would take for a pattern is refused', async () => {
-      const worker = await halves.startWorker({}, { SLUICE_DATA: 'data [old]' });
-      const { run } = await play(halves.api, 'plain', 'write();');
-      expect(run).toMatchObject({ outcome: 'failed', detail: expect.stringMatching(/rename .*data \[old]/) });
-      await worker.end();
-    });
-
     test('a data folder that is yet to be made, behind a link and with quotes in its name, works and is hidden', async () => {
-      const real = path.join(folder, `it's "my" $data`);
+      const real = path.join(folder, `it's "my" $data [old]`);
       const link = path.join(folder, 'a link');
       mkdirSync(real);
       symlinkSync(real, link);

@@ -34,7 +34,7 @@ const hang = () => sleep(600_000);
 export function scriptedAgent(folder, name, script, settings = {}) {
   const file = path.join(folder, `${name}.cjs`);
   writeFileSync(file, `${PRELUDE}\n(async () => {\n${script}\n})();`);
-  return { runner: 'command', command: [process.execPath, file], ...settings };
+  return { runner: 'command', command: [process.execPath, file], read: [EXAMPLE], ...settings };
 }
 
 /** Settings with one project for each agent, named after it and planned by it. So one service serves a whole suite. */

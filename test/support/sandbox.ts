@@ -5,9 +5,8 @@ import { describeOnTemporal } from './service';
 /** Asks the machine and not the product, so that a broken sandbox fails its tests instead of skipping them. */
 function whyNoSandbox() {
   if (process.platform !== 'linux') return 'these tests look into a Linux sandbox';
-  const missing = ['bwrap', 'socat', 'rg'].filter((program) => !findProgram(program));
-  if (missing.length > 0) return `not installed: ${missing.join(', ')}`;
-  const flags = ['--unshare-net', '--unshare-pid', '--ro-bind', '/', '/', '--proc', '/proc'];
+  if (!findProgram('bwrap')) return 'bubblewrap is not installed';
+  const flags = ['--unshare-user', '--unshare-net', '--unshare-pid', '--ro-bind', '/', '/', '--proc', '/proc'];
   const { status, stderr } = spawnSync('bwrap', [...flags, 'true'], { encoding: 'utf8' });
   return status === 0 ? undefined : `bubblewrap does not work here: ${stderr.trim()}`;
 }

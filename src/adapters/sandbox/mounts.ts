@@ -75,12 +75,16 @@ export function mountsOf(confinement: Omit<Confinement, 'network'>, own: Mount[]
     ...own,
   ].toSorted((a, b) => a.path.length - b.path.length || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 
+  const holdsMount = (outer: Mount): boolean =>
+    wanted.some((inner) => inner.kind !== 'hidden' && isWithin(inner.path, outer.path));
+
   const mounts: Mount[] = [];
   for (const mount of wanted) {
     const isVisible = shows(mounts, mount.path);
     const isNeeded = {
       link: !isVisible && !mounts.some((other) => other.path === mount.path),
-      hidden: isVisible,
+      // Below the sandbox's own /tmp, the folders that lead to a mount would be writable.
+      hidden: isVisible || (coverOf(mounts, mount.path)?.kind === 'own' && holdsMount(mount)),
       readable: !isVisible,
       writable: true,
       readOnly: true,
