@@ -1,15 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import type { Registry } from 'prom-client';
-import { boardTarget, inboxTarget, repositoryTarget } from '../adapters/temporal/targets';
+import { boardTarget, inboxTarget, repositoryTarget, workflowIdOf } from '../adapters/temporal/targets';
+import { Workflows } from '../adapters/temporal/workflows';
 import { Batcher } from '../api/batcher';
 import { createApp } from '../api/http/app';
 import { serverFor } from '../api/http/server';
 import { Pacer } from '../api/pacer';
 import { Presence } from '../api/presence';
+import { raise, RefusalError } from '../api/problem';
 import { INVITE_MS, Sessions } from '../api/sessions';
 import { Tokens } from '../api/tokens';
 import { Versions } from '../api/versions';
+import { refuse } from '../domain/decision';
 import { after } from '../domain/time';
+import type { Upgrade } from '../operator/upgrade/upgrade';
 import { introduceWebhooks, spreadPolicy } from './configure';
 import { variable } from './environment';
 import { findSilence } from './installation';
@@ -18,33 +22,63 @@ import type { Parts } from './parts';
 import { close, listen } from './ports';
 import { eventually } from './temporal';
 
+/** A command may wait twice, for its Update and for its signal, and is still to be answered within 10 s. */
+const MOVE_MS = 3000;
+/** For so long an upgrade keeps the service from being ready. Most are over by then, and the rest go on while it serves. */
+const UPGRADE_MS = 30_000;
+
+const CONFIGURING = 'edited settings are on their way to running workflows';
+const UPGRADING = "the workflows of an earlier release are being moved to this one's code";
+
+/** An earlier release's code would refuse a command or a setting that it does not know, and remember the refusal. */
+function movingFirst({ client, taskQueue }: Workflows, upgrade: Upgrade): Workflows {
+  return new Workflows(client, taskQueue, async (target) => {
+    if (await upgrade.move(target, MOVE_MS)) return;
+    const detail = `${workflowIdOf(target)} has not been upgraded to this release yet; send the request again later`;
+    raise(refuse('unavailable', detail));
+  });
+}
+
 /** Starts each project's own workflows. Gives the function that says whether the settings have reached all others. */
-async function openProjects({ settings: { policies }, blobs, workflows, log }: Parts): Promise<() => boolean> {
-  for (const [project, policy] of policies) {
+async function openProjects(parts: Parts, workflows: Workflows, upgrade: Upgrade): Promise<() => boolean> {
+  const { settings, blobs, log } = parts;
+  const persist = (attempt: () => Promise<void>): void =>
+    void eventually(attempt, Infinity, (error) =>
+      log.warn({ err: error }, 'The settings have not reached every workflow'),
+    );
+  for (const [project, policy] of settings.policies) {
     const targets = [inboxTarget, boardTarget, ...(policy.delivery ? [repositoryTarget] : [])];
     await Promise.all(targets.map((targetOf) => workflows.start(targetOf(project), policy)));
-    await introduceWebhooks(workflows, blobs, project, policy);
+    const introduce = (): Promise<void> => introduceWebhooks(workflows, blobs, project, policy);
+    await introduce().catch((error: unknown) => {
+      if (!(error instanceof RefusalError)) throw error;
+      persist(introduce);
+    });
   }
 
   // Requests are served meanwhile, as each brings the policy with it.
   let configured = false;
-  async function configure(): Promise<void> {
-    for (const [project, policy] of policies) await spreadPolicy(workflows, blobs, project, policy);
+  const settled = upgrade.settle(UPGRADE_MS);
+  persist(async () => {
+    await settled;
+    const rest = [];
+    for (const [project, policy] of settings.policies)
+      rest.push(await spreadPolicy(workflows, blobs, upgrade, project, policy));
     configured = true;
-  }
-  void eventually(configure, Infinity, (error) =>
-    log.warn({ err: error }, 'The settings have not reached every workflow'),
-  );
+    await Promise.all(rest.map((tellUnmoved) => tellUnmoved()));
+  });
   return () => configured;
 }
 
 export async function startApi(
   parts: Parts,
+  upgrade: Upgrade,
   registry: Registry,
   temporalUi: string | undefined,
 ): Promise<() => Promise<void>> {
-  const { environment, settings, secrets, masking, blobs, reader, cluster, workflows, log } = parts;
-  const isConfigured = await openProjects(parts);
+  const { environment, settings, secrets, masking, blobs, reader, cluster, log } = parts;
+  const workflows = movingFirst(parts.workflows, upgrade);
+  const isConfigured = await openProjects(parts, workflows, upgrade);
   const tokens = new Tokens(blobs, workflows, secrets.secret, secrets.adminToken);
   const sessions = new Sessions(blobs, tokens, secrets.secret, environment.publicUrl);
   const app = createApp(
@@ -72,8 +106,7 @@ export async function startApi(
       workflowsUrl: temporalUi && `${temporalUi}/namespaces/${encodeURIComponent(cluster.namespace)}/workflows`,
       publicUrl: environment.publicUrl,
       unreadiness: async () =>
-        (await findSilence(workflows)) ??
-        (isConfigured() ? undefined : 'edited settings are on their way to running workflows'),
+        (await findSilence(workflows)) ?? (isConfigured() ? undefined : upgrade.isDone ? CONFIGURING : UPGRADING),
     },
     log,
   );

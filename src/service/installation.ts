@@ -1,6 +1,8 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import type { BlobStore } from '../adapters/blobs/store';
+import { oldEntities } from '../adapters/temporal/formats';
 import { ignoreNotFound, type Workflows } from '../adapters/temporal/workflows';
+import { FORMAT_MEMO } from '../workflows/protocol';
 import { SetupError } from './setup-error';
 
 export const INSTALLATION = 'installation';
@@ -13,9 +15,12 @@ interface Identity {
   task_queue: string;
 }
 
-async function registered({ client }: Workflows): Promise<Identity | undefined> {
+/** No open entity is on the code of a format below `format`. Format 1 wrote none. */
+type Memo = Identity & { format?: number };
+
+async function registered({ client }: Workflows): Promise<Memo | undefined> {
   const found = await client.workflow.getHandle(INSTALLATION).describe().catch(ignoreNotFound);
-  return found?.status.name === 'RUNNING' ? (found.memo as Identity | undefined) : undefined;
+  return found?.status.name === 'RUNNING' ? (found.memo as Memo | undefined) : undefined;
 }
 
 /** Tells one secret from another, and does not give it away. */
@@ -57,13 +62,29 @@ export async function checkInstallation(workflows: Workflows, blobs: BlobStore, 
 export async function joinInstallation(workflows: Workflows, blobs: BlobStore, secret: string): Promise<void> {
   if (await checkInstallation(workflows, blobs, secret)) return;
   await blobs.putIfAbsent(INSTALLATION, randomUUID());
-  await workflows.client.workflow.start(INSTALLATION, {
-    workflowId: INSTALLATION,
-    workflowIdConflictPolicy: 'USE_EXISTING',
-    taskQueue: workflows.taskQueue,
-    memo: { ...(await identityOf(workflows, blobs, secret)) },
-  });
+  // There are some where an operator has terminated this workflow under an earlier release.
+  const format = (await oldEntities(workflows)).length === 0 ? FORMAT_MEMO : {};
+  await register(workflows, { ...(await identityOf(workflows, blobs, secret)), ...format }, 'USE_EXISTING');
   await checkInstallation(workflows, blobs, secret);
+}
+
+async function register(
+  { client, taskQueue }: Workflows,
+  memo: Memo,
+  workflowIdConflictPolicy: 'USE_EXISTING' | 'TERMINATE_EXISTING',
+): Promise<void> {
+  const options = { workflowId: INSTALLATION, workflowIdConflictPolicy, taskQueue, memo: { ...memo } };
+  await client.workflow.start(INSTALLATION, options);
+}
+
+export const installationFormat = async (workflows: Workflows): Promise<number> =>
+  (await registered(workflows))?.format ?? 1;
+
+/** The workflow holds nothing but its memo and never continues as new, so it is replaced, in one step. */
+export async function markUpgraded(workflows: Workflows): Promise<void> {
+  const memo = await registered(workflows);
+  if (memo && memo.format !== FORMAT_MEMO.format)
+    await register(workflows, { ...memo, ...FORMAT_MEMO }, 'TERMINATE_EXISTING');
 }
 
 /** Says who does not answer, if anyone. A query writes no history, so it can be asked as often as a probe likes. */

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { Reader } from '../adapters/reader/reader';
 import { Workflows } from '../adapters/temporal/workflows';
+import { Upgrade } from '../operator/upgrade/upgrade';
 import { openBlobs } from './blobs';
 import { CONDA_FORGE, findTemporal, installTemporal, SDK_DOWNLOAD } from './embedded/program';
 import { EmbeddedServer } from './embedded/server';
@@ -100,14 +101,16 @@ async function runHalves(mode: Mode, parts: Parts, embedded: EmbeddedServer | un
   if (mode === 'worker' && environment.metricsPort !== undefined)
     stops.push(await (await import('./metrics/server.js')).serveMetrics(parts, registry, environment.metricsPort));
   const apiUrl = mode === 'serve' ? environment.localUrl : environment.apiUrl;
+  const upgrade = await Upgrade.open(parts.workflows, parts.log);
   const worker = mode === 'api' ? undefined : await (await import('./worker.js')).startWorker(parts, registry, apiUrl);
   if (worker) stops.push(worker.stop);
+  stops.push(upgrade.start(worker ? 'moves_all' : 'watches'));
   if (mode !== 'worker')
     stops.push(
-      await (await import('./api.js')).startApi(parts, registry, environment.temporalUiUrl ?? embedded?.uiUrl),
+      await (await import('./api.js')).startApi(parts, upgrade, registry, environment.temporalUiUrl ?? embedded?.uiUrl),
     );
   // Agents call the API, so they start after it and stop before it.
-  const agents = await worker?.takeAgents();
+  const agents = await worker?.takeAgents(upgrade);
   if (agents) stops.push(agents.stop);
   announce(mode, parts, embedded?.uiUrl);
   await (worker && agents ? Promise.race([worker.ended, agents.ended]) : new Promise(() => undefined));

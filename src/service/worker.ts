@@ -10,6 +10,8 @@ import {
 import type { Logger } from 'pino';
 import type { Registry } from 'prom-client';
 import { createActivities, createAgentActivities } from '../activities';
+import { guardOldOrders } from '../operator/upgrade/old-orders';
+import type { Upgrade } from '../operator/upgrade/upgrade';
 import { agentQueue, forgeQueue } from '../workflows/protocol';
 import { meterSinks } from './metrics/counters';
 import type { Parts } from './parts';
@@ -70,7 +72,7 @@ export async function startWorker(
   parts: Parts,
   registry: Registry,
   apiUrl: string,
-): Promise<RunningWorker & { takeAgents: () => Promise<RunningWorker> }> {
+): Promise<RunningWorker & { takeAgents: (upgrade: Upgrade) => Promise<RunningWorker> }> {
   const { environment, settings, cluster, workflows, blobs, log } = parts;
   installRuntime(log);
   const site = await siteOf(parts, apiUrl);
@@ -107,16 +109,16 @@ export async function startWorker(
     ? [await Worker.create({ ...shared, ...forMirror, maxHeartbeatThrottleInterval: '500ms' })]
     : [];
 
-  const forAgents = (taskQueue: string, slots: number): Promise<Worker> =>
-    Worker.create({
-      ...shared,
-      taskQueue,
-      activities: createAgentActivities(site),
-      maxConcurrentActivityTaskExecutions: slots,
-      // At shutdown a shift is canceled at once, and gives its agent a moment to save.
-      shutdownGraceTime: 1,
-    });
-  async function takeAgents(): Promise<RunningWorker> {
+  async function takeAgents(upgrade: Upgrade): Promise<RunningWorker> {
+    const forAgents = (taskQueue: string, slots: number): Promise<Worker> =>
+      Worker.create({
+        ...shared,
+        taskQueue,
+        activities: guardOldOrders(createAgentActivities(site), upgrade),
+        maxConcurrentActivityTaskExecutions: slots,
+        // At shutdown a shift is canceled at once, and gives its agent a moment to save.
+        shutdownGraceTime: 1,
+      });
     const own = hasRepository ? [await forAgents(site.queue, OWN_SLOTS)] : [];
     return running([...own, await forAgents(agentQueue(workflows.taskQueue), AGENTS_AT_ONCE)]);
   }

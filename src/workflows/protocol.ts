@@ -24,13 +24,24 @@ import type { Policy } from '../domain/policy.schema';
 import type { Exit, Progress } from '../domain/run/order.schema';
 
 /** The workflow types that run on the entity shell. */
-export type EntityKind = 'demand' | 'issue' | 'run' | 'desk' | 'budget' | 'repository' | 'board' | 'inbox' | 'quota';
+export const ENTITY_KINDS = [
+  'demand',
+  'issue',
+  'run',
+  'desk',
+  'budget',
+  'repository',
+  'board',
+  'inbox',
+  'quota',
+] as const;
+export type EntityKind = (typeof ENTITY_KINDS)[number];
 
 /** The version of the workflow code, and of the state that it carries through continue-as-new. See docs/upgrades.md. */
 export const STATE_FORMAT = 2;
 
-/** Gives the format of the code that an entity runs on. That of format 1 does not know it. */
-export const FORMAT_QUERY = 'format';
+/** In the memo of every entity that runs on today's code, where an upgrade looks for it. */
+export const FORMAT_MEMO = { format: STATE_FORMAT };
 
 export interface Start extends Address {
   format: number;

@@ -1,5 +1,6 @@
 /** Reads of what the server has stored. None of them needs a worker. */
 import { isGrpcServiceError, type Client } from '@temporalio/client';
+import type { Payload } from '@temporalio/common';
 import type { History } from '@temporalio/common/lib/proto-utils';
 import { optionalTsToMs } from '@temporalio/common/lib/time';
 import { ignoreNotFound } from './workflows';
@@ -14,14 +15,20 @@ const LIST_WALKS = 3;
 /** Any text, as a value in a visibility query. On SQLite, server 1.31 finds none that holds a backslash or a double quote. */
 export const quoted = (text: string): string => `'${text.replace(/['\\]/g, String.raw`\$&`)}'`;
 
+export interface Listed {
+  workflowId: string;
+  runId: string;
+  memo?: { fields?: Record<string, Payload> | null } | null;
+}
+
 /** Memos are left as they are, so that a missing blob does not hide the other workflows. */
-async function* listed(client: Client, query: string): AsyncGenerator<{ workflowId: string; runId: string }> {
+export async function* listed(client: Client, query: string): AsyncGenerator<Listed> {
   const request = { namespace: client.options.namespace, query, pageSize: LIST_PAGE };
   let nextPageToken: Uint8Array | undefined;
   do {
     const page = await client.workflowService.listWorkflowExecutions({ ...request, nextPageToken });
-    for (const { execution } of page.executions)
-      yield { workflowId: execution?.workflowId ?? '', runId: execution?.runId ?? '' };
+    for (const { execution, memo } of page.executions)
+      yield { workflowId: execution?.workflowId ?? '', runId: execution?.runId ?? '', memo };
     ({ nextPageToken } = page);
   } while (nextPageToken.length > 0);
 }

@@ -11,7 +11,14 @@ import {
 } from '@temporalio/client';
 import type { Policy } from '../../domain/policy.schema';
 import { HOLD, type Arrival, type Terms } from '../../workflows/holding';
-import { COMMANDS_UPDATE, silenceMs, STATE_FORMAT, type Message, type Outcome } from '../../workflows/protocol';
+import {
+  COMMANDS_UPDATE,
+  FORMAT_MEMO,
+  silenceMs,
+  STATE_FORMAT,
+  type Message,
+  type Outcome,
+} from '../../workflows/protocol';
 import { workflowIdOf, type Target } from './targets';
 
 export const CONTINUED_AS_NEW: number = 6;
@@ -38,6 +45,8 @@ export class Workflows {
   constructor(
     readonly client: Client,
     readonly taskQueue: string,
+    /** Runs before each signal and Update, which is not sent where this fails. */
+    private readonly beforeSend?: (target: Target) => Promise<void>,
   ) {
     const { namespace, dataConverter } = client.options;
     const { connection } = client;
@@ -55,6 +64,7 @@ export class Workflows {
 
   /** Gives `false` where there is no such workflow. */
   async signal(target: Target, { name, argument }: Message, startWith?: Policy): Promise<boolean> {
+    await this.beforeSend?.(target);
     const { workflow } = this.client;
     const sent = startWith
       ? workflow.signalWithStart(target.kind, {
@@ -68,6 +78,7 @@ export class Workflows {
 
   /** Gives the outcomes of the first messages, or `undefined` where there is no such workflow. */
   async update(target: Target, messages: Message[], startWith?: Policy): Promise<Outcome[] | undefined> {
+    await this.beforeSend?.(target);
     const { workflow } = this.client;
     const args: [Message[]] = [messages];
     if (!startWith) {
@@ -118,6 +129,7 @@ export class Workflows {
       workflowIdReusePolicy: target.kind === 'run' ? 'REJECT_DUPLICATE' : undefined,
       taskQueue: this.taskQueue,
       workflowTaskTimeout: silenceMs(policy),
+      memo: FORMAT_MEMO,
       args: [start],
     };
   }

@@ -2,22 +2,12 @@
 import { z } from 'zod';
 import { Time } from '../../domain/fields.schema';
 import type { Arrival } from '../../workflows/holding';
-import type { EntityKind } from '../../workflows/protocol';
+import { ENTITY_KINDS } from '../../workflows/protocol';
 
 export const BACKUP_FORMAT = 1;
 
 /** Shifts and chores are left out, as they are of no use without the worker that runs them. */
-export const Kind = z.enum({
-  demand: 'demand',
-  issue: 'issue',
-  run: 'run',
-  desk: 'desk',
-  budget: 'budget',
-  repository: 'repository',
-  board: 'board',
-  inbox: 'inbox',
-  quota: 'quota',
-} satisfies { [Each in EntityKind]: Each });
+export const Kind = z.enum(ENTITY_KINDS);
 
 /** All that every format must keep. */
 export const Stamp = z.object({ sluice_backup: z.int() });

@@ -5,6 +5,8 @@ import { workflowIdOf } from '../../adapters/temporal/targets';
 import { causeOf, ignoreNotFound, type Workflows } from '../../adapters/temporal/workflows';
 import { jsonBytes } from '../../domain/text';
 import { HOLD_SIGNAL, IS_HELD_QUERY, type Arrival } from '../../workflows/holding';
+import { migrate } from '../../workflows/migrations';
+import { FORMAT_MEMO } from '../../workflows/protocol';
 import { taskMs } from '../../workflows/shell/task-time';
 import { fingerprintOfSecret } from '../installation';
 import type { Installation } from '../operator';
@@ -23,13 +25,16 @@ export interface Survey {
   projects: Map<string, boolean>;
 }
 
+/** A backup holds each workflow in the format of the code that it ran on. */
+const migrated = ({ kind, carried }: WorkflowEntry): WorkflowEntry => ({ kind, carried: migrate(kind, carried) });
+
 /** Reads the whole file, and so refuses one that is not whole. */
 export async function survey(file: string): Promise<Survey> {
   const found: Survey = { file, header: await headerOf(file), counts: { workflows: 0, blobs: 0 }, projects: new Map() };
   for await (const entry of entriesIn(file, found.header)) {
     count(found.counts, entry);
     if ('kind' in entry && !found.projects.get(entry.carried.project))
-      found.projects.set(entry.carried.project, holdsRecords(entry));
+      found.projects.set(entry.carried.project, holdsRecords(migrated(entry)));
   }
   return found;
 }
@@ -54,8 +59,9 @@ export async function restore(
   const hold = begun ? new Hold(workflows, begun) : await Hold.take(workflows, { id, purpose: 'restore' });
   function put(entry: Entry): Promise<void> {
     if (!('kind' in entry)) return putBlob(blobs, entry.key, entry.base64);
-    const policy = policies.get(entry.carried.project) ?? entry.carried.policy;
-    return putWorkflow(workflows, { ...entry, carried: { ...entry.carried, policy } }, id);
+    const { kind, carried } = migrated(entry);
+    const policy = policies.get(carried.project) ?? carried.policy;
+    return putWorkflow(workflows, { kind, carried: { ...carried, policy } }, id);
   }
   try {
     for (const workflowId of own)
@@ -93,7 +99,7 @@ async function putWorkflow(workflows: Workflows, { kind, carried }: WorkflowEntr
     workflowId,
     taskQueue,
     args: [arrival],
-    memo: { restored_from: backup },
+    memo: { ...FORMAT_MEMO, restored_from: backup },
     workflowTaskTimeout: taskMs(carried.policy, jsonBytes(carried)),
   };
   await client.workflow.start(kind, options).catch(async (error: unknown) => {

@@ -6,11 +6,12 @@ import {
   makeContinueAsNewFunc,
   rootCause,
   TemporalFailure,
+  upsertMemo,
   workflowInfo,
 } from '@temporalio/workflow';
 import type { AnyCommand, Listing } from '../../domain/rules';
 import { CARRIED_QUERY, type Arrival } from '../holding';
-import { FORMAT_QUERY, STATE_FORMAT, type Message } from '../protocol';
+import { FORMAT_MEMO, STATE_FORMAT, type Message } from '../protocol';
 import { Alarm } from './alarm';
 import { answer, openDoors } from './doors';
 import { now, type Entity } from './entity';
@@ -61,13 +62,13 @@ class Execution<State, Command extends AnyCommand, Event> {
     private readonly entity: Entity<State, Command, Event>,
     { format, is_held, is_restored }: Arrival,
   ) {
+    if (workflowInfo().memo?.format !== STATE_FORMAT) upsertMemo(FORMAT_MEMO);
     // A migration may have changed the listing.
     this.#published = is_restored || format < STATE_FORMAT ? undefined : this.#listing();
     this.#stateBytesAtStart = entity.stateBytes;
     // Before the doors, which would take its signals for commands.
     this.#latch = new Latch(is_held === true, this.#wake);
     answer(CARRIED_QUERY, () => this.#carry());
-    answer(FORMAT_QUERY, () => STATE_FORMAT);
     openDoors(entity, (door) => {
       if (door === 'signal') this.#rush.count();
       this.#wake();

@@ -1,0 +1,90 @@
+/** The upgrade of an installation that an earlier release has run, as one process takes part in it. See docs/upgrades.md. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { workflowIdOf, type Target } from '../../adapters/temporal/targets';
+import { causeOf, type Workflows } from '../../adapters/temporal/workflows';
+import { installationFormat, markUpgraded } from '../../service/installation';
+import { SetupError } from '../../service/setup-error';
+import { STATE_FORMAT } from '../../workflows/protocol';
+import { moveAll } from './move-all';
+import { Mover } from './mover';
+
+const FIRST_LOOK_MS = 20;
+const LOOK_MS = 1000;
+const RETRY_MS = 5000;
+
+export class Upgrade {
+  /** It is dropped once all have moved, and from then on nothing here makes a call. */
+  #mover?: Mover;
+  #ended?: Promise<void>;
+
+  private constructor(
+    private readonly workflows: Workflows,
+    private readonly log: Logger,
+    isNeeded: boolean,
+  ) {
+    if (isNeeded) this.#mover = new Mover(workflows);
+  }
+
+  static async open(workflows: Workflows, log: Logger): Promise<Upgrade> {
+    const format = await installationFormat(workflows);
+    if (format <= STATE_FORMAT) return new Upgrade(workflows, log, format < STATE_FORMAT);
+    throw new SetupError(
+      `a newer release has upgraded this installation to format ${format}, and this one reads up to ${STATE_FORMAT}; ` +
+        'start the newer one, or restore a backup from before that upgrade into an empty installation',
+    );
+  }
+
+  /** Only a process with a worker moves all, since the workers that another would rely on may be old. Gives its stop. */
+  start(part: 'moves_all' | 'watches'): () => Promise<void> {
+    const stop = new AbortController();
+    this.#ended = this.#run(part === 'moves_all', stop.signal);
+    return () => Promise.resolve(stop.abort());
+  }
+
+  get isDone(): boolean {
+    return this.#mover === undefined;
+  }
+
+  /** Waits until all have moved, but no longer than that. */
+  async settle(ms: number): Promise<void> {
+    if (this.#mover) await Promise.race([this.#ended, sleep(ms, undefined, { ref: false })]);
+  }
+
+  async hasMoved(target: Target): Promise<boolean> {
+    return this.#mover?.hasMoved(workflowIdOf(target)) ?? true;
+  }
+
+  /** Moves one workflow ahead of its turn. Gives `false` where it has not moved within that time. */
+  async move(target: Target, ms: number): Promise<boolean> {
+    if (!this.#mover) return true;
+    const deadline = Date.now() + ms;
+    const timeout = sleep(ms, false, { ref: false });
+    for (let pause = FIRST_LOOK_MS; Date.now() < deadline; pause = Math.min(pause * 1.5, LOOK_MS)) {
+      const attempt = this.#mover?.move(workflowIdOf(target)).catch(() => false) ?? true;
+      if (await Promise.race([attempt, timeout])) return true;
+      await Promise.race([sleep(pause), timeout]);
+    }
+    return false;
+  }
+
+  async #run(movesAll: boolean, signal: AbortSignal): Promise<void> {
+    const { workflows, log } = this;
+    while (this.#mover && !signal.aborted) {
+      try {
+        if (movesAll) {
+          await moveAll(workflows, this.#mover, log, signal);
+          await markUpgraded(workflows);
+        } else {
+          while ((await installationFormat(workflows)) < STATE_FORMAT) await sleep(LOOK_MS, undefined, { signal });
+        }
+        this.#mover = undefined;
+        log.info("Upgrade: done; all workflows run this release's code");
+      } catch (error) {
+        if (signal.aborted) return;
+        log.warn({ cause: causeOf(error) }, 'Upgrade: a call to Temporal failed, and is tried again');
+        await sleep(RETRY_MS, undefined, { ref: false });
+      }
+    }
+  }
+}
