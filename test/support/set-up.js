@@ -4,6 +4,7 @@ const { writeFile } = require('node:fs/promises');
 const path = require('node:path');
 const { findProgram } = require('../../dist/adapters/process/programs');
 const { CONDA_FORGE, findTemporal, installTemporal } = require('../../dist/service/embedded/program');
+const { firstRelease } = require('../upgrade/release');
 const { cached, provide, run } = require('./cache');
 const { gitea, postgresql, seaweedfs } = require('./conda-forge');
 
@@ -72,6 +73,7 @@ module.exports = async () => {
     provide('TEST_CHROMIUM', 'CHROMIUM', chromium),
     provide('TEST_LFS_BIN', 'GIT LFS', gitLfs),
     provide('TEST_CLIS', 'CLAUDE CODE OR CODEX', clis),
+    provide('TEST_FIRST_RELEASE', 'RELEASE 1.0.0', firstRelease),
     provide('TEST_GITHUB_API', "GITHUB'S API DESCRIPTION", githubApi),
   ]);
 };

@@ -9,6 +9,8 @@ import { STATE_FORMAT, type AgentActivities, type ChildInput } from '../../workf
 import type { Upgrade } from './upgrade';
 
 const HEARTBEAT_MS = 500;
+/** A cancellation is noticed within this time. */
+const LOOK_MS = 2000;
 /** After this the slot is given up. A parent that is not stuck then orders the work again. */
 const PATIENCE_MS = 60_000;
 
@@ -18,11 +20,14 @@ export function guardOldOrders({ doChore, runAgent }: AgentActivities, upgrade: 
   async function moves(parent: Target): Promise<boolean> {
     const context = Context.current();
     const deadline = Date.now() + PATIENCE_MS;
-    while (!context.cancellationSignal.aborted && Date.now() < deadline) {
-      if (await upgrade.move(parent, HEARTBEAT_MS)) return true;
-      context.heartbeat();
+    const heartbeats = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+    try {
+      while (!context.cancellationSignal.aborted && Date.now() < deadline)
+        if (await upgrade.move(parent, LOOK_MS)) return true;
+      return false;
+    } finally {
+      clearInterval(heartbeats);
     }
-    return false;
   }
 
   return {
