@@ -33,7 +33,7 @@ const UPGRADING = "the workflows of an earlier release are being moved to this o
 /** An earlier release's code would refuse a command or a setting that it does not know, and remember the refusal. */
 function movingFirst({ client, taskQueue }: Workflows, upgrade: Upgrade): Workflows {
   return new Workflows(client, taskQueue, async (target) => {
-    if (await upgrade.move(target, MOVE_MS)) return;
+    if (upgrade.isDone || (await upgrade.move(target, MOVE_MS))) return;
     const detail = `${workflowIdOf(target)} has not been upgraded to this release yet; send the request again later`;
     raise(refuse('unavailable', detail));
   });

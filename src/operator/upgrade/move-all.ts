@@ -15,8 +15,8 @@ const LONGEST_PAUSE_MS = 30_000;
 const LIST_LAG_MS = 1000;
 /** A list can also keep a wrong row for good. */
 const STALE_LIST_MS = 60_000;
-/** Longer than it takes Temporal to give up an activity that died with the old worker. */
-const FIRST_WARNING_MS = 30_000;
+/** From when all have been asked. Temporal gives up an activity that died with the old worker sooner. */
+const FIRST_WARNING_MS = 20_000;
 const WARNING_MS = 10 * 60_000;
 const NAMED_WORKFLOWS = 10;
 
@@ -27,20 +27,21 @@ type Left = Map<string, string>;
 
 /** Ends once all have moved. It asks each in turn and comes back for the answers, so that none has to wait for another. */
 export async function moveAll(workflows: Workflows, mover: Mover, log: Logger, signal: AbortSignal): Promise<void> {
-  let left: Left = new Map();
-  let [leftAt, warnAt] = [Date.now(), Date.now() + FIRST_WARNING_MS];
+  let leftAt = Date.now();
+  let warnAt: number | undefined;
   let wasDone = false;
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 1.3, LONGEST_PAUSE_MS)) {
     // Oldest first, as the API's lists are in the order in which executions began.
     const ids = (await oldEntities(workflows)).toReversed();
     const progress = pause === FIRST_PAUSE_MS && ids.length > 0 ? logProgress(ids.length, log) : undefined;
-    left = await moveEach(ids, mover, signal, progress);
+    const left = await moveEach(ids, mover, signal, progress);
     if (left.size > 0) leftAt = Date.now();
 
     // A list that still shows workflows which have moved is behind, and may lack the last that the old release started.
     const isDone = ids.length === 0 || Date.now() - leftAt > STALE_LIST_MS;
     if (isDone && wasDone) return;
     wasDone = isDone;
+    warnAt ??= Date.now() + FIRST_WARNING_MS;
     if (left.size > 0 && Date.now() > warnAt) {
       warnAt = Date.now() + WARNING_MS;
       warnOf(left, log);

@@ -14,21 +14,22 @@ const LOOK_MS = 1000;
 const RETRY_MS = 5000;
 
 export class Upgrade {
-  /** It is dropped once all have moved, and from then on nothing here makes a call. */
-  #mover?: Mover;
+  readonly #mover: Mover;
+  #isDone: boolean;
   #ended?: Promise<void>;
 
   private constructor(
     private readonly workflows: Workflows,
     private readonly log: Logger,
-    isNeeded: boolean,
+    isDone: boolean,
   ) {
-    if (isNeeded) this.#mover = new Mover(workflows);
+    this.#mover = new Mover(workflows);
+    this.#isDone = isDone;
   }
 
   static async open(workflows: Workflows, log: Logger): Promise<Upgrade> {
     const format = await installationFormat(workflows);
-    if (format <= STATE_FORMAT) return new Upgrade(workflows, log, format < STATE_FORMAT);
+    if (format <= STATE_FORMAT) return new Upgrade(workflows, log, format === STATE_FORMAT);
     throw new SetupError(
       `a newer release has upgraded this installation to format ${format}, and this one reads up to ${STATE_FORMAT}; ` +
         'start the newer one, or restore a backup from before that upgrade into an empty installation',
@@ -43,25 +44,24 @@ export class Upgrade {
   }
 
   get isDone(): boolean {
-    return this.#mover === undefined;
+    return this.#isDone;
   }
 
   /** Waits until all have moved, but no longer than that. */
   async settle(ms: number): Promise<void> {
-    if (this.#mover) await Promise.race([this.#ended, sleep(ms, undefined, { ref: false })]);
+    if (!this.#isDone) await Promise.race([this.#ended, sleep(ms, undefined, { ref: false })]);
   }
 
   async hasMoved(target: Target): Promise<boolean> {
-    return this.#mover?.hasMoved(workflowIdOf(target)) ?? true;
+    return this.#isDone || this.#mover.hasMoved(workflowIdOf(target));
   }
 
   /** Moves one workflow ahead of its turn. Gives `false` where it has not moved within that time. */
   async move(target: Target, ms: number): Promise<boolean> {
-    if (!this.#mover) return true;
     const deadline = Date.now() + ms;
     const timeout = sleep(ms, false, { ref: false });
     for (let pause = FIRST_LOOK_MS; Date.now() < deadline; pause = Math.min(pause * 1.5, LOOK_MS)) {
-      const attempt = this.#mover?.move(workflowIdOf(target)).catch(() => false) ?? true;
+      const attempt = this.#mover.move(workflowIdOf(target)).catch(() => false);
       if (await Promise.race([attempt, timeout])) return true;
       await Promise.race([sleep(pause), timeout]);
     }
@@ -70,7 +70,7 @@ export class Upgrade {
 
   async #run(movesAll: boolean, signal: AbortSignal): Promise<void> {
     const { workflows, log } = this;
-    while (this.#mover && !signal.aborted) {
+    while (!this.#isDone && !signal.aborted) {
       try {
         if (movesAll) {
           await moveAll(workflows, this.#mover, log, signal);
@@ -78,7 +78,7 @@ export class Upgrade {
         } else {
           while ((await installationFormat(workflows)) < STATE_FORMAT) await sleep(LOOK_MS, undefined, { signal });
         }
-        this.#mover = undefined;
+        this.#isDone = true;
         log.info("Upgrade: done; all workflows run this release's code");
       } catch (error) {
         if (signal.aborted) return;
