@@ -71,6 +71,8 @@ describeUpgrade('an upgrade of sluice serve from 1.0.0', () => {
       Object.assign(agents, own.agents);
       projects[project] = own.settings;
     }
+    // Only the keys that 1.0.0 knows.
+    for (const [name, { runner, command }] of Object.entries(agents)) agents[name] = { runner, command };
     return { sandbox: 'off', agents, projects };
   }
 
