@@ -17,6 +17,21 @@ const fromCondaForge = (name, version, program) => () =>
 exports.gitea = fromCondaForge('gitea', '1.25.5', 'gitea');
 exports.seaweedfs = fromCondaForge('seaweedfs', '4.18', 'weed');
 
+/** An installation that still works after it is moved. `finish` adds to it. */
+exports.environment = (packages, finish) =>
+  cached(
+    packages
+      .filter((word) => word.includes('='))
+      .join('-')
+      .replaceAll('=', '-'),
+    async (folder) => {
+      const prefix = path.join(folder, 'env');
+      await create(prefix, ...packages);
+      await finish?.(prefix);
+      return prefix;
+    },
+  );
+
 /** Its files name the folder that they were installed in, so it is made in its place, and marked once it is whole. */
 exports.postgresql = async () => {
   const prefix = path.join(cache, 'postgresql-18');

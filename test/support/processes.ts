@@ -40,8 +40,8 @@ export class Process {
   readonly child;
   readonly exit;
 
-  constructor(command, args, { cwd, env, input = '' }) {
-    this.child = spawn(command, args, { cwd, env: { PATH: process.env.PATH, HOME: cwd, GOGC, ...env } });
+  constructor(command, args, { cwd, env, input = '', uid, gid }) {
+    this.child = spawn(command, args, { cwd, uid, gid, env: { PATH: process.env.PATH, HOME: cwd, GOGC, ...env } });
     this.child.stdout.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     this.child.stderr.setEncoding('utf8').on('data', (text) => (this.stderr += text));
     this.child.stdin.on('error', () => undefined).end(input);

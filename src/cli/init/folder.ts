@@ -46,7 +46,7 @@ export class Folder {
   read = (file: string): string => {
     try {
       const bytes = this.has(file) ? readFileSync(path.join(this.root, this.name, file)) : undefined;
-      return new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
+      return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
     } catch {
       return '';
     }

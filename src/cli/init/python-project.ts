@@ -34,7 +34,7 @@ function iniSection(text: string, name: string): Map<string, string[]> {
   const section = sections.find((each) => each.startsWith(`[${name}]`)) ?? '';
   const linesOf = (value: string): string[] => value.split('\n').flatMap((line) => line.trim() || []);
   const entries = section.matchAll(/^([\w-]+)[ \t]*[=:](.*(?:\n(?:[ \t].*)?$)*)/gm);
-  return new Map(Array.from(entries, ([, key = '', value = '']) => [key, linesOf(value)]));
+  return new Map(Array.from(entries, ([, key = '', value = '']) => [key.toLowerCase(), linesOf(value)]));
 }
 
 function toxEnvironmentOf(folder: Folder, { tool }: Pyproject): z.infer<typeof ToxEnvironment> {
