@@ -23,14 +23,12 @@ export const isLfsOnPath = (): boolean => findProgram('git-lfs', process.env.PAT
 
 const runsLfs = async (): Promise<boolean> => (await tryGit(['lfs', 'version'], { cwd: '/' })).code === 0;
 
-const storageIn = (gitDir: string): string => `lfs.storage=${path.join(gitDir, 'lfs')}`;
-
 /** The arguments with which git runs the filter on the content in `gitDir` alone, and reaches no server. */
 export const withLfsFilter = (gitDir: string): string[] =>
   configured(
     `filter.lfs.process=${LFS_FILTER.process}`,
     'filter.lfs.required=true',
-    storageIn(gitDir),
+    `lfs.storage=${path.join(gitDir, 'lfs')}`,
     'lfs.url=file:///dev/null',
   );
 
@@ -52,7 +50,8 @@ export async function usesLfs(objects: Objects, tree: string): Promise<boolean> 
 }
 
 function transfer(repository: Objects, remote: ForgeSettings, args: string[]): Promise<GitResult> {
-  const settings = configured(storageIn(repository.folder), 'lfs.fetchrecentalways=false', 'lfs.transfer.maxretries=2');
+  // Whatever the user has set. The path is relative, as git-lfs applies it to a repository at a path as well.
+  const settings = configured('lfs.storage=lfs', 'lfs.fetchrecentalways=false', 'lfs.transfer.maxretries=2');
   const options = { cwd: repository.folder, env: remoteVariables(remote, 'lfs') };
   return repository.attempt([...settings, 'lfs', ...args], options);
 }
