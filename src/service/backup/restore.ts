@@ -25,16 +25,13 @@ export interface Survey {
   projects: Map<string, boolean>;
 }
 
-/** A backup holds each workflow in the format of the code that it ran on. */
-const migrated = ({ kind, carried }: WorkflowEntry): WorkflowEntry => ({ kind, carried: migrate(kind, carried) });
-
 /** Reads the whole file, and so refuses one that is not whole. */
 export async function survey(file: string): Promise<Survey> {
   const found: Survey = { file, header: await headerOf(file), counts: { workflows: 0, blobs: 0 }, projects: new Map() };
   for await (const entry of entriesIn(file, found.header)) {
     count(found.counts, entry);
     if ('kind' in entry && !found.projects.get(entry.carried.project))
-      found.projects.set(entry.carried.project, holdsRecords(migrated(entry)));
+      found.projects.set(entry.carried.project, holdsRecords(entry));
   }
   return found;
 }
@@ -59,9 +56,10 @@ export async function restore(
   const hold = begun ? new Hold(workflows, begun) : await Hold.take(workflows, { id, purpose: 'restore' });
   function put(entry: Entry): Promise<void> {
     if (!('kind' in entry)) return putBlob(blobs, entry.key, entry.base64);
-    const { kind, carried } = migrated(entry);
+    // A backup holds each workflow in the format of the code that it ran on.
+    const carried = migrate(entry.kind, entry.carried);
     const policy = policies.get(carried.project) ?? carried.policy;
-    return putWorkflow(workflows, { kind, carried: { ...carried, policy } }, id);
+    return putWorkflow(workflows, { ...entry, carried: { ...carried, policy } }, id);
   }
   try {
     for (const workflowId of own)
