@@ -1,4 +1,5 @@
 /** The checks of one commit, and whose fault a failure is. Only the change's own costs a round. */
+import { log } from '@temporalio/activity';
 import type { Check } from '../../domain/delivery/chores';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
 import { checkCommit, type CommitFailure } from '../environment/check-commit';
@@ -21,8 +22,12 @@ async function fillCache({ repository, delivery }: Scene, context: LinesContext)
   const { builders, setup } = delivery;
   if (builders.length > 0 || setup.length === 0 || (await repository.cache.ageMs()) < REFILL_AFTER_MS) return;
   const base = await repository.clone.fetch();
-  await checkCommit(context, repository, base.commit, { setup, checks: [], fillsCache: true });
+  const afterwards = (home: string): Promise<void> => repository.cache.storeFrom(home).catch(warnOfCache);
+  await checkCommit(context, repository, base.commit, { setup, checks: [], afterwards });
 }
+
+/** The work can do without it. */
+export const warnOfCache = ({ message }: Error): void => log.warn(`The downloads could not be cached: ${message}`);
 
 export const setupFailed = (branch: string, { detail, missing }: LineFailure): ChoreResult => ({
   type: 'setup_failed',

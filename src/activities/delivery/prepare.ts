@@ -10,7 +10,7 @@ import { digest } from '../../domain/digest';
 import type { Worktree } from '../../domain/run/order.schema';
 import { missingProgramOf, toolRemedy } from '../environment/missing-tools';
 import { runLines, type LineFailure, type LinesContext } from '../environment/shell-lines';
-import { judge, setupFailed } from './check';
+import { judge, setupFailed, warnOfCache } from './check';
 import { linesContextOf } from './lines-context';
 import { othersPush } from './pusher';
 import type { Scene } from './scene';
@@ -71,7 +71,7 @@ async function makeAnew(
     const missing = missingProgramOf(delivery.checks[0] ?? '', PATH);
     if (missing !== undefined)
       return { type: 'setup_failed', detail: `The check \`${delivery.checks[0]}\` cannot run. ${toolRemedy(missing)}` };
-    if (delivery.setup.length > 0) await repository.cache.storeFrom(premises.home);
+    if (delivery.setup.length > 0) await repository.cache.storeFrom(premises.home).catch(warnOfCache);
   } else if (failure) {
     // A set-up that the branch has broken, or that trips over a conflict marker, is the builders' to mend.
     const result = await judge(scene, context, commit, { ...failure, stage: 'setup' });

@@ -31,8 +31,8 @@ export interface CommitFailure extends LineFailure {
 export interface CommitLines {
   setup: string[];
   checks: string[];
-  /** Only for a commit of the default branch. */
-  fillsCache?: boolean;
+  /** Gets the home once all lines have passed, before it is removed. */
+  afterwards?: (home: string) => Promise<void>;
 }
 
 const inheritedAt = (folder: string): string | undefined =>
@@ -69,7 +69,7 @@ export async function checkCommit(
   context: LinesContext,
   { clone, cache }: Pick<Repository, 'clone' | 'cache'>,
   commit: string,
-  { setup, checks, fillsCache }: CommitLines,
+  { setup, checks, afterwards }: CommitLines,
 ): Promise<CommitFailure | undefined> {
   const root = newTemporaryFolder(context.mark, neutralParent(context));
   try {
@@ -83,8 +83,7 @@ export async function checkCommit(
     if (checkout.value !== undefined) return { stage: 'setup', detail: context.masking.text(checkout.value) };
     const git = { readable: checkoutAccess(clone), writable: [], readOnly: [] };
     const failure = await runLines(context, { folder, home, git }, [...setup, ...checks]);
-    if (!failure && fillsCache) await cache.storeFrom(home);
-    if (!failure) return undefined;
+    if (!failure) return void (await afterwards?.(home));
     const index = (failure.index ?? -1) - setup.length;
     return index < 0 ? { ...failure, stage: 'setup' } : { ...failure, stage: 'check', index };
   } finally {

@@ -12,6 +12,7 @@ const MESSAGES = [
   /(?:pyenv|rbenv): version `([^']+)' is not installed/,
   /No (?:preset )?version (?:is set|installed) for (?:command|shim):? (\S+)/,
   /linker `(\S+)` not found/,
+  /cgo: C compiler "([^"]+)" not found/,
   /The (JAVA_HOME) environment variable is not defined correctly|(JAVA_HOME) is not set/,
 ];
 

@@ -17,9 +17,15 @@ import { Environment } from '../environment/environment';
 import { Premises } from '../site/premises';
 import type { Site } from '../site/site';
 
+/** Where these are passed on, they say where the program's packages are. */
+const IMPORT_PATHS = ['NODE_PATH', 'PYTHONPATH'];
+
 /** The program as the worker finds it, and the files that its arguments name, with what those import. */
-function filesOfCommand([program = '', ...args]: string[], machine: Machine): string[] {
-  const named = args
+function filesOfCommand([program = '', ...args]: string[], { env }: Agent, machine: Machine): string[] {
+  const imported = IMPORT_PATHS.flatMap(
+    (name) => (env.includes(name) && machine.variables[name]?.split(path.delimiter)) || [],
+  );
+  const named = [...args, ...imported]
     .map((word) => word.replace(/^-[\w-]+=/, ''))
     .filter((word) => path.isAbsolute(word) && existsSync(word));
   const files = [program, ...named].filter((file) => !statSync(file).isDirectory() || !isPersonal(file, machine));
@@ -96,7 +102,7 @@ export class AgentEnvironment {
       mark,
       services: services && { ...services, areOptional: await this.#mayHaveBrokenServices() },
       sandbox: environment.confinement({
-        read: site.sandbox && this.command ? [...filesOfCommand(this.command, site.machine), ...agent.read] : [],
+        read: site.sandbox && this.command ? [...filesOfCommand(this.command, agent, site.machine), ...agent.read] : [],
         readable: [path.dirname(premises.controlFile), ...(git?.readable ?? [])],
         writable: [this.#folder, ...this.#homes, premises.output, ...login.paths, ...(git?.writable ?? [])],
         readOnly: git?.readOnly ?? [],

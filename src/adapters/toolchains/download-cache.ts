@@ -32,7 +32,7 @@ const IN_CACHE_FOLDER = [
 // prettier-ignore
 const FOLDERS = [
   ...IN_CACHE_FOLDER.flatMap((name) => [`.cache/${name}`, `Library/Caches/${name}`]),
-  '.npm/_cacache', PNPM_STORE, '.yarn/berry/cache', '.yarn/berry/metadata', '.local/share/uv/python',
+  '.npm/_cacache', PNPM_STORE, '.yarn/berry/cache', '.yarn/berry/metadata',
   '.cargo/registry/index', '.cargo/registry/cache', '.cargo/git/db', 'go/pkg/mod/cache/download', 'go/pkg/sumdb',
   '.m2/repository', '.m2/wrapper', '.gradle/caches/modules-2', '.gradle/wrapper/dists',
 ];

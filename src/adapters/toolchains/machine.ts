@@ -31,3 +31,9 @@ export function childrenOf(folder: string): string[] {
 
 export const configFolderOf = ({ variables, home }: Machine): string =>
   variables.XDG_CONFIG_HOME || path.join(home, '.config');
+
+/** What `go env -w` has stored. A variable of the same name wins. */
+export function goSettingsOf(machine: Machine): Variables {
+  const lines = textOf(path.join(configFolderOf(machine), 'go', 'env')).matchAll(/^(\w+)=(.*\S)/gm);
+  return Object.fromEntries(Array.from(lines, ([, name = '', value]) => [name, value]));
+}

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { parse, stringify } from 'smol-toml';
-import { childrenOf, configFolderOf, textOf, type Machine, type Variables } from './machine';
+import { childrenOf, configFolderOf, goSettingsOf, textOf, type Machine, type Variables } from './machine';
 
 interface Manager {
   /** The variable that names its folder. */
@@ -36,8 +36,9 @@ const MANAGERS: Manager[] = [
 
 /** Each names a toolchain's folder. */
 const FOLDER_VARIABLES = ['JAVA_HOME', 'GOROOT', 'MAVEN_HOME', 'M2_HOME', 'GRADLE_HOME', 'ASDF_DIR'];
-/** Each chooses a version, or says how a missing one is got. */
-const CHOICE_VARIABLES = /^(RUSTUP_(TOOLCHAIN|AUTO_INSTALL)|PYENV_VERSION|GOTOOLCHAIN|(ASDF|MISE)_\w+_VERSION)$/;
+/** Each chooses a version or a compiler, or says how a missing one is got. */
+const CHOICE_VARIABLES =
+  /^(RUSTUP_(TOOLCHAIN|AUTO_INSTALL)|PYENV_VERSION|GOTOOLCHAIN|CGO_ENABLED|CC|CXX|(ASDF|MISE)_\w+_VERSION)$/;
 
 export interface Managed {
   variables: Variables;
@@ -76,7 +77,7 @@ export function managedToolchains(machine: Machine): Managed {
     const folder = folderOf(manager, machine);
     return folder === undefined ? [] : { ...manager, folder };
   });
-  const passed = Object.entries(variables).filter(
+  const passed = Object.entries({ ...goSettingsOf(machine), ...variables }).filter(
     ([name, value]) => value && (FOLDER_VARIABLES.includes(name) || CHOICE_VARIABLES.test(name)),
   );
   const inHome = [path.join(variables.CARGO_HOME || path.join(home, '.cargo'), 'bin'), path.join(home, '.local/bin')];

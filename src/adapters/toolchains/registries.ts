@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import ini from 'ini';
 import * as toml from 'smol-toml';
 import * as yaml from 'yaml';
-import { configFolderOf, textOf, type Machine, type Variables } from './machine';
+import { configFolderOf, goSettingsOf, textOf, type Machine, type Variables } from './machine';
 
 // prettier-ignore
 export const USUAL_REGISTRIES = [
@@ -19,14 +19,13 @@ export const USUAL_REGISTRIES = [
   'services.gradle.org', 'rubygems.org', 'index.rubygems.org',
 ];
 
-const GO_SETTING = /^GO(PROXY|SUMDB|NOSUMDB|NOPROXY|PRIVATE|INSECURE|FLAGS)$/;
 const REGISTRY_VARIABLES = [
   /^npm_config_(@.+:)?registry$/i,
   /^(YARN_(REGISTRY|NPM_REGISTRY_SERVER|UNSAFE_HTTP_WHITELIST)|COREPACK_(NPM_REGISTRY|INTEGRITY_KEYS))$/,
   /^PIP_((EXTRA_)?INDEX_URL|FIND_LINKS|NO_INDEX|TRUSTED_HOST|CERT)$/,
   /^UV_((EXTRA_)?INDEX_URL|(DEFAULT_)?INDEX|FIND_LINKS|INSECURE_HOST|NATIVE_TLS|PYTHON_INSTALL_MIRROR)$/,
   /^(CARGO_(REGISTRIES_\w+_INDEX|REGISTRY_DEFAULT|HTTP_CAINFO)|RUSTUP_DIST_SERVER)$/,
-  GO_SETTING,
+  /^GO(PROXY|SUMDB|NOSUMDB|NOPROXY|PRIVATE|INSECURE|FLAGS)$/,
 ];
 const NPM_SETTING =
   /^((@.+:)?registry|cafile|strict-ssl|nodedir|replace-registry-host|omit-lockfile-registry-resolved)$/;
@@ -106,14 +105,9 @@ function mavenSettings({ home }: Machine): string {
 export function configuredRegistries(machine: Machine, passedOn: string[]): Registries {
   const { home } = machine;
   const [config, cargo] = [configFolderOf(machine), machine.variables.CARGO_HOME || path.join(home, '.cargo')];
-  const goSettings = Array.from(textOf(path.join(config, 'go/env')).matchAll(/^(\w+)=(.*\S)/gm), ([, name, value]) => [
-    name,
-    value,
-  ]);
-  const given = [...goSettings.filter(([name = '']) => GO_SETTING.test(name)), ...Object.entries(machine.variables)];
-  const variables = given
-    .filter(([name = '']) => REGISTRY_VARIABLES.some((pattern) => pattern.test(name)))
-    .map(([name = '', value = '']) => [name, withoutLogins(value)] as const);
+  const variables = Object.entries({ ...goSettingsOf(machine), ...machine.variables })
+    .filter(([name]) => REGISTRY_VARIABLES.some((pattern) => pattern.test(name)))
+    .map(([name, value = '']) => [name, withoutLogins(value)] as const);
   const files = Object.entries({
     '.npmrc': npmSettings(machine, passedOn),
     '.yarnrc':
