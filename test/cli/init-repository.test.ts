@@ -46,6 +46,22 @@ test('a manifest that cannot be parsed is named', async () => {
   expect(stderr).toMatch(/package\.json cannot be read.*JSON[^]*pyproject\.toml cannot be read.*TOML/);
 });
 
+test('the commented keys of the environment work once they are uncommented', async () => {
+  await checkout('../shop');
+  await sluice('init');
+  write(
+    desk,
+    'sluice.yaml',
+    read('sluice.yaml').replace(/^( {6})# (?=(variables|network|services|read| {2}db):)/gm, '$1'),
+  );
+  expect((await load()).repositories.get('shop').environment).toMatchObject({
+    variables: { APP_ENV: 'test' },
+    network: ['packages.example.com'],
+    services: [{ name: 'db' }],
+    read: ['/opt/test-data'],
+  });
+});
+
 test('shell lines come through the settings file as they are', async () => {
   await checkout(undefined, { 'pyproject.toml': '[project]\nname = "shop"', 'test_shop.py': '' });
   const { setup, checks } = JSON.parse((await sluice('init --json')).stdout);

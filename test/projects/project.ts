@@ -20,7 +20,7 @@ sign() {
 prompt=$(cat)
 sign started
 case "$prompt" in
-${Object.entries(work)
+${Object.entries<string>(work)
   .map(([title, lines]) => `*'${title}'*)\n${lines}\n;;`)
   .join('\n')}
 esac >&2

@@ -4,7 +4,7 @@ const { writeFile } = require('node:fs/promises');
 const path = require('node:path');
 const { findProgram } = require('../../dist/adapters/process/programs');
 const { CONDA_FORGE, findTemporal, installTemporal } = require('../../dist/service/embedded/program');
-const projects = require('../projects/parts');
+const { go, npmPackages, python, rust } = require('../projects/parts');
 const { firstRelease } = require('../upgrade/release');
 const { cached, provide, run } = require('./cache');
 const { gitea, postgresql, seaweedfs } = require('./conda-forge');
@@ -71,10 +71,10 @@ module.exports = async () => {
       .then(() => provide('TEST_GITEA_BIN', 'GITEA', gitea))
       .then(() => provide('TEST_SEAWEEDFS_BIN', 'AN S3 SERVER', seaweedfs))
       .then(() => provide('TEST_POSTGRES_BIN', 'POSTGRESQL', postgres))
-      .then(() => provide('TEST_PYTHON', 'PYTHON', projects.python))
-      .then(() => provide('TEST_GO', 'GO', projects.go)),
-    provide('TEST_RUST', 'RUST', projects.rust),
-    provide('TEST_NPM_PACKAGES', 'PACKAGES FROM NPM', projects.npmPackages),
+      .then(() => provide('TEST_PYTHON', 'PYTHON', python))
+      .then(() => provide('TEST_GO', 'GO', go)),
+    provide('TEST_RUST', 'RUST', rust),
+    provide('TEST_NPM_PACKAGES', 'PACKAGES FROM NPM', npmPackages),
     provide('TEST_CHROMIUM', 'CHROMIUM', chromium),
     provide('TEST_LFS_BIN', 'GIT LFS', gitLfs),
     provide('TEST_CLIS', 'CLAUDE CODE OR CODEX', clis),
