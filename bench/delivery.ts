@@ -13,18 +13,21 @@ const ISSUES = 10;
 const sign = (status: string): string =>
   `curl -s -H "Authorization: Bearer $SLUICE_TOKEN" -H 'Content-Type: application/json' -d '{"status":"${status}"}' "$SLUICE_RUN_URL/sign"`;
 
-const BUILDER = `${sign('started')}; echo built > "$SLUICE_ISSUE.txt"; ${sign('completed')}`;
+export const BUILDER = `${sign('started')}; echo built > "$SLUICE_ISSUE.txt"; ${sign('completed')}`;
 
-function newRepository(): string {
+export function newRepository(files: Record<string, string> = {}): string {
   const folder = mkdtempSync(path.join(os.tmpdir(), 'sluice-bench-'));
   process.once('exit', () => rmSync(folder, { recursive: true }));
-  const git = (...args: string[]): string =>
+  const git = (args: string[], input = ''): string =>
     execFileSync('git', ['-C', folder, '-c', 'user.name=Bench', '-c', 'user.email=bench@example.test', ...args], {
       encoding: 'utf8',
-      input: '',
+      input,
     }).trim();
-  git('init', '--quiet', '--bare', '--initial-branch', 'main');
-  git('update-ref', 'refs/heads/main', git('commit-tree', '-m', 'Start', git('mktree')));
+  git(['init', '--quiet', '--bare', '--initial-branch', 'main']);
+  const entries = Object.entries(files).map(
+    ([name, text]) => `100644 blob ${git(['hash-object', '-w', '--stdin'], text)}\t${name}\n`,
+  );
+  git(['update-ref', 'refs/heads/main', git(['commit-tree', '-m', 'Start', git(['mktree'], entries.join(''))])]);
   return folder;
 }
 
@@ -50,7 +53,7 @@ async function timesOf(rig: Rig, id: string): Promise<Record<'claimed' | 'submit
   return { claimed: at('in_progress'), submitted: at('in_review'), merged: at('merged') };
 }
 
-async function oneIssue(rig: Rig): Promise<number> {
+export async function oneIssue(rig: Rig): Promise<number> {
   const issue = { title: 'Build', prompt: 'Build', labels: ['feature'], acceptance_criteria: ['Built'] };
   const { id } = await rig.call('POST', `${PROJECT}/issues`, issue);
   await rig.call('POST', `${PROJECT}/issues/${id}/assign`, {});

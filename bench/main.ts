@@ -8,6 +8,7 @@ import { measureBoardRate, measureBoardSize } from './board';
 import { measureCheckout } from './checkout';
 import { measureCommands, measureIssuesRate } from './commands';
 import { deliverySettings, measureIssue, measurePlans } from './delivery';
+import { downloadSettings, measureDownloads } from './downloads';
 import { measureOperations } from './operations';
 import { measurePages } from './pages';
 import { Rig, type Layout } from './rig';
@@ -17,7 +18,10 @@ import { measureTabs } from './tabs';
 import { measureWaiting } from './waiting';
 
 /** `npm run bench -- rate size` runs only those. */
-const PARTS: Record<string, [Layout, (rig: Rig, temporal: Client) => Promise<void>, settings?: () => object]> = {
+const PARTS: Record<
+  string,
+  [Layout, (rig: Rig, temporal: Client) => Promise<void>, settings?: () => object | Promise<object>]
+> = {
   commands: ['embedded', measureCommands],
   spread: ['embedded', measureIssuesRate],
   rate: ['embedded', measureBoardRate],
@@ -31,6 +35,7 @@ const PARTS: Record<string, [Layout, (rig: Rig, temporal: Client) => Promise<voi
   transcripts: ['embedded', measureTranscripts, agentSettings('on')],
   issue: ['embedded', measureIssue, deliverySettings('on')],
   'issue-unconfined': ['embedded', measureIssue, deliverySettings('off')],
+  downloads: ['embedded', measureDownloads, downloadSettings],
   checkout: ['embedded', measureCheckout],
   pages: ['embedded', measurePages],
   tabs: ['embedded', measureTabs],
@@ -53,7 +58,7 @@ async function main(names: string[]): Promise<void> {
     console.log(`\n${name}: ${layout}`);
     const rig = new Rig();
     try {
-      await measure(rig, await rig.start(layout, settings?.()));
+      await measure(rig, await rig.start(layout, await settings?.()));
     } finally {
       await rig.stop();
     }

@@ -129,7 +129,7 @@ describeInSandbox('one environment', () => {
         },
         /The service db exited with code 3 before it was ready.*No licence for \*\*\*/s,
       ],
-    ]) {
+    ] as const) {
       shop(`${what} blocks the issue before any round`, { builder: shell('touch a'), ...execution }, async (it) => {
         const id = await it.assign();
         await it.reaches(id, 'blocked');

@@ -18,7 +18,7 @@ export class Trial {
   readonly folder = path.join(this.root, 'service');
 
   /** Gives the diagnosis of the set-up and the checks, and the progress. */
-  async run(execution, { files = undefined, env = {}, sandbox = 'on', args = [] } = {}) {
+  async run(execution, { files = { 'README.md': '# Shop\n' } as object, env = {}, sandbox = 'on', args = [] } = {}) {
     const { url } = await newRepository(this.root, files);
     mkdirSync(this.home, { recursive: true });
     writeFiles(this.folder, {

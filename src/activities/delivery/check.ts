@@ -27,7 +27,9 @@ async function fillCache({ repository, delivery }: Scene, context: LinesContext)
 }
 
 /** The work can do without it. */
-export const warnOfCache = ({ message }: Error): void => log.warn(`The downloads could not be cached: ${message}`);
+export function warnOfCache({ message }: Error): void {
+  log.warn(`The downloads could not be cached: ${message}`);
+}
 
 export const setupFailed = (branch: string, { detail, missing }: LineFailure): ChoreResult => ({
   type: 'setup_failed',

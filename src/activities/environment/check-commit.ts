@@ -83,7 +83,10 @@ export async function checkCommit(
     if (checkout.value !== undefined) return { stage: 'setup', detail: context.masking.text(checkout.value) };
     const git = { readable: checkoutAccess(clone), writable: [], readOnly: [] };
     const failure = await runLines(context, { folder, home, git }, [...setup, ...checks]);
-    if (!failure) return void (await afterwards?.(home));
+    if (!failure) {
+      await afterwards?.(home);
+      return undefined;
+    }
     const index = (failure.index ?? -1) - setup.length;
     return index < 0 ? { ...failure, stage: 'setup' } : { ...failure, stage: 'check', index };
   } finally {

@@ -41,7 +41,10 @@ export async function routeTo(rules: NetworkRules, destination: Destination, sch
   return proxy ? new URL(proxy) : verdict.allowed;
 }
 
-export function requestThrough(proxy: URL, options: http.RequestOptions): http.ClientRequest {
+export function requestThrough(
+  proxy: URL,
+  options: { method?: string; path: string; headers: http.OutgoingHttpHeaders },
+): http.ClientRequest {
   const login = Buffer.from(`${decodeURIComponent(proxy.username)}:${decodeURIComponent(proxy.password)}`);
   const headers = {
     ...options.headers,

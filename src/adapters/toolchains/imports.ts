@@ -54,7 +54,7 @@ export function filesOfScript(script: string): string[] {
     if (files.size > MOST_FILES || kindOf(file) !== 'script') continue;
     const real = realpathSync(file);
     const text = textOf(real);
-    const isPython = /\.py$/.test(real) || /^#!.*python/.test(text);
+    const isPython = real.endsWith('.py') || /^#!.*python/.test(text);
     const isJavaScript = /\.[cm]?[jt]s$/.test(real) || /^#!.*(node|tsx|bun)/.test(text);
     const imported = isPython ? importsOfPython(real, text) : isJavaScript ? importsOfJavaScript(real, text) : [];
     for (const each of imported) if (kindOf(each)) files.add(each);
