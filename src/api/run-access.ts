@@ -27,7 +27,7 @@ export function isOpenTo({ id, method }: Named, caller: Caller): boolean {
   return !(isOfRuns && method === 'post' && isIn(AGENTS, caller));
 }
 
-/** Refuses what is not the token's to do. What an agent sends goes into a history, so real secrets are masked first. */
+/** Refuses what is not the token's to do. What an agent sends goes into a history, so it is masked first. */
 export function admitted<Request extends Sent>(
   operation: Named,
   request: Request,
@@ -45,6 +45,7 @@ export function admitted<Request extends Sent>(
   if (!run || body === undefined) return request;
   // A password may be such a word, and nobody could sign or write to a partner without it.
   const words = [...Signature.shape.status.options, ...Verdict.options, ...agentNames];
-  // Notes, mail, rows and issues are work that others go on from, so a value such as `production` stays.
-  return { ...request, body: masking.with(tokens.ofRun(caller)).onlyNamed().json(body, words) };
+  const all = masking.with(tokens.ofRun(caller));
+  // A run's notes and mail are its record, as its transcript is. Rows and issues are work, in which `production` stays.
+  return { ...request, body: (operation.id.startsWith('run.') ? all : all.onlyNamed()).json(body, words) };
 }

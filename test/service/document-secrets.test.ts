@@ -49,7 +49,7 @@ describeOnTemporal('secrets in the work of an agent', () => {
   }
 
   planned(
-    'a note and an issue keep plain values, and lose secrets',
+    'an issue keeps plain values and loses secrets, and a note loses both',
     { script: PUPPET, env },
     async ({ ana, asAgent, run, steer }) => {
       const [agent, own] = [await asAgent(), await run()];
@@ -59,7 +59,7 @@ describeOnTemporal('secrets in the work of an agent', () => {
       await steer(own, 'stop');
       const masked = 'In production, *** fails';
       expect(await ana.get(`/issues/${id}`)).toMatchObject({ title: masked, prompt: masked });
-      expect((await run(isFinished)).ledger).toMatchObject([{ note: masked }]);
+      expect((await run(isFinished)).ledger).toMatchObject([{ note: 'In ***, *** fails' }]);
     },
   );
 });

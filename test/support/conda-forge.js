@@ -32,6 +32,8 @@ exports.environment = (packages, finish) =>
     },
   );
 
+exports.mise = async () => path.join(await exports.environment(['mise=2026.4.3']), 'bin', 'mise');
+
 /** Its files name the folder that they were installed in, so it is made in its place, and marked once it is whole. */
 exports.postgresql = async () => {
   const prefix = path.join(cache, 'postgresql-18');

@@ -7,7 +7,7 @@ const { CONDA_FORGE, findTemporal, installTemporal } = require('../../dist/servi
 const { go, npmPackages, python, rust } = require('../projects/parts');
 const { firstRelease } = require('../upgrade/release');
 const { cached, provide, run } = require('./cache');
-const { gitea, postgresql, seaweedfs } = require('./conda-forge');
+const { gitea, mise, postgresql, seaweedfs } = require('./conda-forge');
 
 const CLAUDE = '2.1.358';
 const CODEX = '0.177.3';
@@ -70,6 +70,7 @@ module.exports = async () => {
     provide('TEST_TEMPORAL_BIN', 'TEMPORAL', temporal)
       .then(() => provide('TEST_GITEA_BIN', 'GITEA', gitea))
       .then(() => provide('TEST_SEAWEEDFS_BIN', 'AN S3 SERVER', seaweedfs))
+      .then(() => provide('TEST_MISE_BIN', 'MISE', mise))
       .then(() => provide('TEST_POSTGRES_BIN', 'POSTGRESQL', postgres))
       .then(() => provide('TEST_PYTHON', 'PYTHON', python))
       .then(() => provide('TEST_GO', 'GO', go)),

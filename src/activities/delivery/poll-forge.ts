@@ -69,7 +69,7 @@ function adopt(site: Site, project: string, item: Changed, policy: Policy): Prom
   const id = adoptedId(number);
   if (!item.isOpen || !labels.includes(INBOUND_LABEL)) return hint(site, project, id, false);
   const title = clip(item.title.trim() || `Forge issue ${number}`, LIMITS.titleChars);
-  const text = site.masking.json({ title, prompt: clip(item.body.trim() || title, LIMITS.textChars) });
+  const text = site.masking.onlyNamed().json({ title, prompt: clip(item.body.trim() || title, LIMITS.textChars) });
   const message = reportOf('adopt', {
     ...text,
     labels: labels.filter((label) => policy.labels.includes(label)),

@@ -26,7 +26,7 @@ export async function syncIssue(site: Site, effect: SyncIssue, log: JournalRange
   try {
     const repository = repositoryOf(site, project);
     const { tracker } = repository.forge;
-    result = site.masking.json(await read(repository, effect));
+    result = site.masking.onlyNamed().json(await read(repository, effect));
     if (result.happenings.length === 0)
       result = { ...result, forge: tracker && (await write(site, tracker, effect, log)), is_written: true };
     return { report: reportOf('report_sync', { result }) };
@@ -100,7 +100,7 @@ async function write(
   const { issue, text, is_adopted, objections } = effect;
   if (!text) return undefined;
   const forge = await tracker.ensureIssue({
-    ...issueWording(issue, masking.json(text)),
+    ...issueWording(issue, masking.onlyNamed().json(text)),
     number: effect.number,
     marker: markerOf('issue', issue),
     since: text.created_at,
@@ -110,7 +110,7 @@ async function write(
   });
   const entries: IssueLogEntry[] = [];
   for await (const entry of entriesOf<IssueLogEntry>(blobs, log)) entries.push(entry);
-  const shown = masking.json(entries.slice(log.skip));
+  const shown = masking.onlyNamed().json(entries.slice(log.skip));
   await tracker.ensureComment(
     forge.number,
     markerOf('status', issue),
