@@ -34,7 +34,8 @@ export const withLfsFilter = (gitDir: string): string[] =>
 
 /** Throws if git failed for want of git-lfs. */
 export async function checkForLfs({ code, stderr }: GitResult): Promise<void> {
-  if (code !== 0 && stderr.includes('lfs') && !(await runsLfs())) throw new MissingLfs();
+  // Where a broken git-lfs ends without a word, git may only say that the other end hung up, or nothing.
+  if (code !== 0 && /lfs|hung up|^$/.test(stderr) && !(await runsLfs())) throw new MissingLfs();
 }
 
 /** The id of the content, if the text is a pointer. */
