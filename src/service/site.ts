@@ -23,8 +23,9 @@ export async function siteOf(
   // A sandbox mounts folders where they really are.
   const dataFolder = hasWork ? realpathSync(environment.dataFolder) : environment.dataFolder;
   const isSandboxed = settings.sandbox && hasWork;
+  const host = hostOf(environment, settings);
   const repositories = [...settings.repositories].map(
-    ([project, place]) => [project, openRepository(project, place, dataFolder)] as const,
+    ([project, place]) => [project, openRepository(project, place, dataFolder, host.sandbox)] as const,
   );
   return {
     blobs,
@@ -32,7 +33,7 @@ export async function siteOf(
     workflows,
     masking,
     agents: settings.agents,
-    ...hostOf(environment, settings),
+    ...host,
     repositories: new Map(repositories),
     dataFolder,
     queue: ownQueue(workflows.taskQueue, worker.toString()),

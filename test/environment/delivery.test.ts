@@ -1,5 +1,7 @@
 /** An issue's way through one environment, and checks that judge only the commit. */
+import { once } from 'node:events';
 import { rmSync } from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
 import { newFolder } from '../support/processes';
 import { describeInSandbox } from '../support/sandbox';
@@ -83,6 +85,52 @@ describeInSandbox('one environment', () => {
         expect([...(await runsOf(it, first)), ...(await runsOf(it, second))]).toHaveLength(2);
       },
     );
+
+    shop(
+      'files that went back to the builder are kept when a person pushes to the branch meanwhile',
+      {
+        env: ['CHECK_KEY'],
+        builder: `if (prompt.includes('CHECK_KEY')) fs.rmSync('key.txt');
+          else {
+            fs.writeFileSync('work.txt', 'Mine'); fs.writeFileSync('key.txt', 'only-for-the-checks');
+          }
+          await sign('completed');`,
+        agent: { rounds: 1 },
+        merge: 'auto',
+      },
+      async (it) => {
+        const id = await it.assign();
+        await it.reaches(id, 'blocked');
+        await it.checkout.push(`sluice/issue-${id}`, { 'theirs.txt': 'Theirs' });
+        await it.give(id, 'unblock', { resume: true, resolution: 'Leave the key out' });
+        await it.merged(id);
+        expect(await it.checkout.files()).toEqual(['README.md', 'theirs.txt', 'work.txt']);
+      },
+    );
+
+    if (sandbox === 'on') {
+      shop(
+        'the worker does not fetch a new submodule from a server that the sandbox refuses',
+        {
+          builder: shell(`git config -f .gitmodules submodule.lib.path lib; mkdir lib
+            git config -f .gitmodules submodule.lib.url "$(echo "$PROMPT" | grep -o -m 1 'http://.*lib.git')"
+            git update-index --add --cacheinfo 160000,${'1'.repeat(40)},lib`),
+          agent: { rounds: 1 },
+        },
+        async (it) => {
+          let requests = 0;
+          const server = http.createServer((_request, response) => response.writeHead(404).end(String(++requests)));
+          await once(server.listen(0, '127.0.0.1'), 'listening');
+          const address = `127.0.0.1:${server.address().port}`;
+          const id = await it.assign({ prompt: `Add http://${address}/lib.git` });
+          await it.reaches(id, 'blocked').finally(() => server.close());
+          expect([await reasons(it, id), requests]).toEqual([
+            expect.stringContaining(`add ${address} to execution.network`),
+            0,
+          ]);
+        },
+      );
+    }
 
     shop(
       'downloads past the bound are not kept',

@@ -33,7 +33,10 @@ export async function prepare(scene: Scene, chore: Prepare): Promise<ChoreResult
   const describe = (commit: string): Worktree => workplace.describe(commit, base, site.queue);
   const ready = (commit: string): ChoreResult => ({ type: 'prepared', worktree: describe(commit), push });
 
-  if (memo && chore.keeps_files && (pushed === undefined || (await clone.isAncestor(pushed, memo.commit)))) {
+  // A worktree from before another worker's round is out of date. A person's push is merged with the files afterwards.
+  const isUpToDate = async ({ commit }: Memo): Promise<boolean> =>
+    (await clone.isAncestor(pushed ?? commit, commit)) || clone.isAncestor(chore.saved ?? commit, commit);
+  if (memo && chore.keeps_files && (await isUpToDate(memo))) {
     await workplace.pointAt(memo.commit);
     if (!isSetUp) {
       // What a set-up makes is full of its own paths. If it fails on unfinished work, that is the builders' to mend.

@@ -45,6 +45,9 @@ export interface Access
   read: string[];
 }
 
+/** That of the set-up and the checks. */
+export const OPEN_NETWORK = { named: [], public: ['*'], setting: 'execution.network' };
+
 const HARMLESS = ['LANG', 'LC_ALL', 'LC_CTYPE', 'TZ', 'USER', 'LOGNAME', 'SHELL'];
 // prettier-ignore
 const CERTIFICATES = ['SSL_CERT_FILE', 'SSL_CERT_DIR', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO'];

@@ -9,7 +9,7 @@ import { howItExited, type Farewell, type Job } from '../../adapters/process/mes
 import { SANDBOX_REMEDY } from '../../adapters/sandbox/confinement';
 import { durationOf } from '../../domain/duration';
 import { repeat } from '../site/repeat';
-import type { Access, Environment } from './environment';
+import { OPEN_NETWORK, type Access, type Environment } from './environment';
 import { missingToolIn } from './missing-tools';
 import { withServiceLock } from './service-lock';
 
@@ -118,7 +118,7 @@ function jobOf({ environment, issue, mark }: LinesContext, { folder, home, git }
     variables: { ...environment.variables(home, folder, environment.settings.env), SLUICE_ISSUE: issue },
     mark,
     services: environment.services(home, folder, { SLUICE_ISSUE: issue }),
-    sandbox: environment.confinement({ ...access, named: [], public: ['*'], setting: 'execution.network' }),
+    sandbox: environment.confinement({ ...access, ...OPEN_NETWORK }),
   };
 }
 

@@ -1,8 +1,12 @@
-/** A worker's bare copy of a project's repository, from which all its checkouts borrow objects. No agent can write in it. It holds nothing that is not also pushed, or about to be. */
+/**
+ * A worker's bare copy of a project's repository, from which all its checkouts borrow objects. No agent can write in it,
+ * and it holds nothing that is not also pushed, or about to be.
+ */
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { ForgeError, type ForgeSettings } from '../forges/forge';
+import type { Destination } from '../sandbox/addresses';
 import { takingTurns } from '../turns';
 import { git, tryGit, type GitResult } from './git';
 import { Objects } from './objects';
@@ -31,6 +35,8 @@ export class Clone extends Objects {
   constructor(
     folder: string,
     readonly remote: ForgeSettings,
+    /** With a sandbox: says why the checks could not reach a server, and so why the worker is not to on their behalf. */
+    readonly refusalOf?: (server: Destination) => Promise<string | undefined>,
   ) {
     super(folder);
   }

@@ -1,6 +1,7 @@
 /** How git reaches a repository. The token is only ever in the environment of that one process, and for one origin. */
 import { after } from '../../domain/time';
 import { ForgeError, UNKNOWN_LIMIT_MS, type ForgeSettings } from '../forges/forge';
+import { parseHost, type Destination } from '../sandbox/addresses';
 import type { GitResult } from './git';
 
 /** What the worker's user may have set up for git: keys, credential helpers, proxies and certificates. */
@@ -15,6 +16,15 @@ export const isLocal = (url: string): boolean => url.startsWith('/') || url.star
 const TOKEN_HELPER = '!f() { echo username=x-access-token; echo "password=$SLUICE_GIT_TOKEN"; }; f';
 
 /** git-lfs gets the token from a credential helper: it would send a header beside the one that the server tells it to send. */
+const USUAL_PORTS: Partial<Record<string, number>> = { 'http:': 80, 'https:': 443, 'git:': 9418 };
+
+/** Of an address with a scheme, or one as scp writes it. */
+export function serverOf(url: string): Destination | undefined {
+  const parsed = URL.parse(url.includes('://') ? url : `ssh://${url.replace(':', '/')}`);
+  const found = parsed && !isLocal(url) ? parseHost(parsed.host) : undefined;
+  return found && { host: found.host, port: found.port ?? USUAL_PORTS[parsed?.protocol ?? ''] ?? 22 };
+}
+
 export function remoteVariables({ url, token }: ForgeSettings, client: 'git' | 'lfs' = 'git'): NodeJS.ProcessEnv {
   const settings = [
     // A server that has stopped answering is given up on.

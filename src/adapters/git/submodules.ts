@@ -9,7 +9,7 @@ import type { Clone } from './clone';
 import { CannotCheckOut } from './errors';
 import { git, type GitResult } from './git';
 import { entriesOf, Objects } from './objects';
-import { isLocal, remoteError, remoteVariables } from './remote';
+import { isLocal, remoteError, remoteVariables, serverOf } from './remote';
 
 export interface Submodule {
   name: string;
@@ -116,10 +116,26 @@ export class Mirror extends Objects {
     return new CannotCheckOut(`${this.url} ${cause ?? 'is no repository that the worker can see'}.`);
   }
 
+  /** A builder writes `.gitmodules`, and the worker fetches from outside the sandbox. So a server that is new to the project is judged. */
+  async #checkServer(): Promise<void> {
+    const { url, parentUrl, clone } = this;
+    const server = serverOf(url);
+    if (!server) throw new CannotCheckOut(`${url} is no address that a clone could use.`);
+    const isKnownBy = (other: string): boolean => {
+      const known = serverOf(other);
+      return known?.host === server.host && [known.port, 22, 80, 443].includes(server.port);
+    };
+    if (existsSync(this.folder) || [clone.url, parentUrl].some(isKnownBy)) return;
+    const refusal = await clone.refusalOf?.(server);
+    if (refusal === undefined) return;
+    const ofBase = await submodulesOf(clone, (await clone.fetch()).commit, clone.url);
+    if (![...ofBase.values()].some((each) => isKnownBy(each.url))) throw new CannotCheckOut(refusal);
+  }
+
   async #checkUrl(): Promise<void> {
     const { url, parentUrl, clone } = this;
     if (!isLocal(url)) {
-      if (/^(?:(?:https?|ssh|git):\/\/|(?:[\w.-]+@)?\w[\w.-]*:(?!:|\/\/))/.test(url)) return;
+      if (/^(?:(?:https?|ssh|git):\/\/|(?:[\w.-]+@)?\w[\w.-]*:(?!:|\/\/))/.test(url)) return this.#checkServer();
       throw new CannotCheckOut(`${url} is no address that a clone could use.`);
     }
     if (!isLocal(parentUrl)) throw new CannotCheckOut(`${url} is a path, which a clone of ${parentUrl} could not use.`);

@@ -77,3 +77,10 @@ async function tunnelThrough(proxy: URL, address: string): Promise<net.Socket> {
   socket.unshift(head);
   return socket;
 }
+
+/** Says why the rules refuse a server, if they do. One that does not resolve fails by itself. */
+export const refusalOf = (rules: NetworkRules, destination: Destination): Promise<string | undefined> =>
+  routeTo(rules, destination, 'https').then(
+    () => undefined,
+    (error: unknown) => (error instanceof Refused ? error.message : undefined),
+  );

@@ -113,8 +113,9 @@ function actOnSequel(issue: Delivered, road: Road, sequel: NonNullable<Road['seq
   return [onRoad({ candidate: saved.commit })];
 }
 
-function checkOf({ checked }: Road, { checks }: Delivery, branch: string, commit: string): Chore | undefined {
-  return checks.length > 0 && checked?.commit !== commit ? { type: 'check', branch, commit } : undefined;
+/** With no checks the set-up is still tried, as one that is broken would block every later issue. */
+function checkOf({ checked }: Road, { setup, checks }: Delivery, branch: string, commit: string): Chore | undefined {
+  return setup.length + checks.length > 0 && checked?.commit !== commit ? { type: 'check', branch, commit } : undefined;
 }
 
 function review(issue: Delivered, road: Road, delivery: Delivery, now: Instant): Step {

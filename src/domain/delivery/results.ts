@@ -170,6 +170,7 @@ function verdictOn(scene: Scene, result: ChoreResult): DeliveryEvent[] {
 }
 
 function passed({ delivery: { checks } }: Scene, commit: string): DeliveryEvent[] {
+  if (checks.length === 0) return [onRoad({ checked: { commit, checks } })];
   const evidence = { kind: 'checks', ref: commit, verified_by: SLUICE.name } as const;
   const reason = clip(`The checks passed on ${commit}: ${checks.join('; ')}`, LIMITS.textChars);
   return [onRoad({ checked: { commit, checks } }), { type: 'noted', reason, evidence }];

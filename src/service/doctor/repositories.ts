@@ -50,7 +50,7 @@ async function examineProject(
   scratch: string,
   trial: Trial | undefined,
 ): Promise<Diagnosis[]> {
-  const repository = openRepository(project, place, scratch);
+  const repository = openRepository(project, place, scratch, trial?.host.sandbox);
   const reached = await examine(`repository ${project}`, async () => [
     ...(await checkRepository(project, place, repository)),
     ...checkVariables(project, place),

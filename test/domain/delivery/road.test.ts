@@ -67,6 +67,12 @@ describe('from a claim to a merge', () => {
     checking({ checks: [] }).through(expectChore({ type: 'open_pr', commit: HEAD }));
   });
 
+  test('with only a set-up, that is tried on the commit, and is no evidence of checks', () => {
+    checking({ setup: ['npm ci'], checks: [] })
+      .through(expectChore({ type: 'check', commit: HEAD }), checked(), offered)
+      .thenRecord({ state: 'in_review', evidence: [{ kind: 'pr' }] });
+  });
+
   test('partners are all waited for, and one that reports twice does not stand for the other', () => {
     building({ builders: ['mason', 'joiner'] })
       .through(signs('completed'), signs('completed'), expectStep('builder'))
