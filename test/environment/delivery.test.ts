@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
+import { run } from '../support/cache';
 import { newFolder } from '../support/processes';
 import { describeInSandbox } from '../support/sandbox';
 import { plainRepository, useShops } from '../support/shops';
@@ -108,13 +109,91 @@ describeInSandbox('one environment', () => {
       },
     );
 
+    shop(
+      "npm's cache does not stand in for a tarball that the change has deleted",
+      {
+        async make(folder) {
+          const repository = await plainRepository(folder, {
+            '.gitignore': 'node_modules\n',
+            'package.json': '{}',
+            'lib/package.json': '{"name":"lib","version":"1.0.0"}',
+          });
+          const cwd = repository.checkout().folder;
+          await run('sh', ['-c', 'npm pack ./lib && npm install --offline ./lib-1.0.0.tgz'], {
+            cwd,
+            env: { PATH: process.env.PATH, HOME: folder },
+          });
+          await repository.push('trunk', {});
+          return repository;
+        },
+        setup: ['npm ci --offline'],
+        builder: shell('rm lib-1.0.0.tgz'),
+        agent: { rounds: 1 },
+      },
+      async (it) => {
+        const id = await it.assign();
+        await it.reaches(id, 'blocked');
+        expect(await reasons(it, id)).toMatch(/The set-up works on the default branch, and failed on .*ENOENT/s);
+      },
+    );
+
+    shop(
+      "a link to an ignored file in the builder's folder does not make a check pass",
+      {
+        make: withFiles({ '.gitignore': 'build/\n' }),
+        builder: shell(
+          'mkdir -p build; echo true > build/u.sh; case "$PROMPT" in *"A check failed"*) test -h u.sh; rm u.sh; cp build/u.sh .;; *) ln -s "$PWD/build/u.sh" u.sh;; esac',
+        ),
+        checks: ['sh u.sh'],
+        merge: 'auto',
+      },
+      async (it) => {
+        await it.merged(await it.assign());
+        expect(await it.checkout.read('u.sh')).toBe('true');
+      },
+    );
+
+    shop(
+      "a service's files are no part of the change, and beside a builder it has no secret that the builder lacks",
+      {
+        env: ['CHECK_KEY'],
+        services: {
+          db: {
+            run: 'mkdir -p data; touch data/$$; echo "key=$CHECK_KEY" > server.log; exec sleep 600',
+            ready: 'test -s server.log',
+          },
+        },
+        setup: ['echo stored > data/rows'],
+        builder: shell('until grep -x key= server.log; do sleep 0.1; done; cp data/rows a.txt'),
+        checks: ['grep -x "key=$CHECK_KEY" server.log'],
+        merge: 'auto',
+      },
+      async (it) => {
+        await it.merged(await it.assign());
+        expect(await it.checkout.files()).toEqual(['README.md', 'a.txt']);
+      },
+    );
+
     if (sandbox === 'on') {
+      shop(
+        'a file that the sandbox hides from the check costs no round',
+        { builder: shell('touch a'), checks: [`cat ${__filename}`] },
+        async (it) => {
+          const id = await it.assign();
+          await it.reaches(id, 'blocked');
+          expect([await reasons(it, id), (await runsOf(it, id)).length]).toEqual([
+            expect.stringContaining('add it to execution.read'),
+            1,
+          ]);
+        },
+      );
+
       shop(
         'the worker does not fetch a new submodule from a server that the sandbox refuses',
         {
-          builder: shell(`git config -f .gitmodules submodule.lib.path lib; mkdir lib
+          builder: shell(`git config -f .gitmodules submodule.lib.path lib
             git config -f .gitmodules submodule.lib.url "$(echo "$PROMPT" | grep -o -m 1 'http://.*lib.git')"
-            git update-index --add --cacheinfo 160000,${'1'.repeat(40)},lib`),
+            git init lib; git -C lib -c user.name=A -c user.email=a@example.test commit --allow-empty -m A; git add lib`),
           agent: { rounds: 1 },
         },
         async (it) => {

@@ -156,6 +156,29 @@ describeInSandbox('the sandbox of the set-up and the checks', () => {
   );
 
   test(
+    'a service that is killed in the middle of a check is named, with its output',
+    withTrial(async (trial) => {
+      const services = { db: { run: 'echo Serving; echo $$ > ~/pid; exec sleep 600', ready: 'test -s ~/pid' } };
+      const checks = ['kill -9 $(cat ~/pid); while kill -0 $(cat ~/pid) 2>/dev/null; do :; done; false'];
+      expect(await trial.says({ services, checks })).toMatch(/The service db was ended by SIGKILL.*Serving/s);
+    }),
+  );
+
+  test(
+    "a test's own server, and its mocks' names, are not sent to the proxy",
+    withTrial(async (trial) => {
+      const serve = `require('http').createServer((_, r) => r.end('own')).listen(8080)`;
+      const get = (flags, host) => `curl -sf --retry 30 --retry-connrefused ${flags} http://${host}:8080 | grep own`;
+      const checks = [
+        `${node(serve)} &`,
+        get('', '0.0.0.0'),
+        ...['api.shop.test', 'mocked.internal'].map((host) => get(`--resolve ${host}:8080:127.0.0.1`, host)),
+      ];
+      expect(await trial.says({ checks, variables: { NO_PROXY: 'mocked.internal' } })).toEqual(PASSES);
+    }),
+  );
+
+  test(
     'a line that does not end is killed at its own time limit',
     withTrial(async (trial) => {
       const said = await trial.says({ checks: ['true', 'echo Begun; sleep 600'], timeout: '5s' });

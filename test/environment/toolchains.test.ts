@@ -1,9 +1,11 @@
 /** Toolchains and registries that the worker's user has set up work in a fresh home, and bring no login along. */
 import { once } from 'node:events';
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { missingProgramOf, missingToolIn } from '../../src/activities/environment/missing-tools';
+import { needsOfCommand } from '../../src/adapters/toolchains/command-files';
+import { DownloadCache } from '../../src/adapters/toolchains/download-cache';
 import { filesOfScript } from '../../src/adapters/toolchains/imports';
 import { configuredRegistries } from '../../src/adapters/toolchains/registries';
 import { describeInSandbox } from '../support/sandbox';
@@ -14,6 +16,14 @@ const TOOL = '#!/bin/sh\necho works\n';
 
 /** As each manager's shim does, it finds its folder by a variable, or else below `HOME`. */
 const shim = (variable, usual, installed) => `#!/bin/sh\nexec "\${${variable}:-$HOME/${usual}}/${installed}"\n`;
+
+const LOGINS = [
+  'sdk/go/.env',
+  'tools/bin/.env',
+  'tools/config/login.json',
+  'tools/etc/npmrc',
+  '.nvm/versions/node/v22/etc/npmrc',
+];
 
 const LAYOUTS = {
   '.cargo/bin/by-rustup': shim('RUSTUP_HOME', '.rustup', 'toolchains/stable/bin/tool'),
@@ -32,7 +42,9 @@ const LAYOUTS = {
   '.sdkman/candidates/java/21/bin/by-sdkman': TOOL,
   'sdk/go/bin/by-path': '#!/bin/sh\nexec "$(dirname "$0")/../pkg/tool/compile"\n',
   'sdk/go/pkg/tool/compile': TOOL,
-  'sdk/go/.env': 'dummy',
+  'tools/bin/by-lib': '#!/bin/sh\nexec "$(dirname "$0")/../lib/tool"\n',
+  'tools/lib/tool': TOOL,
+  ...Object.fromEntries(LOGINS.map((name) => [name, 'dummy'])),
   '.local/pipx/venvs/tool/bin/tool': '#!/bin/sh\nexec "$(dirname "$(readlink -f "$0")")/../lib/tool"\n',
   '.local/pipx/venvs/tool/lib/tool': TOOL,
 };
@@ -46,12 +58,16 @@ describeInSandbox("toolchains in the user's home", () => {
       symlinkSync('../pipx/venvs/tool/bin/tool', path.join(home, '.local/bin/by-pipx'));
       symlinkSync('21', path.join(home, '.sdkman/candidates/java/current'));
       symlinkSync(path.join(home, '.local/share/fnm/node-versions/v22/installation'), path.join(root, 'multishell'));
-      const PATH = [`${home}/.nvm/versions/node/v22/bin`, `${root}/multishell/bin`, `${home}/sdk/go/bin`, SYSTEM].join(
-        ':',
-      );
-      const managers = ['rustup', 'pyenv', 'uv', 'nvm', 'fnm', 'volta', 'asdf', 'sdkman', 'path', 'pipx'];
+      const PATH = [
+        `${home}/.nvm/versions/node/v22/bin`,
+        `${root}/multishell/bin`,
+        `${home}/sdk/go/bin`,
+        `${home}/tools/bin`,
+        SYSTEM,
+      ].join(':');
+      const managers = ['rustup', 'pyenv', 'uv', 'nvm', 'fnm', 'volta', 'asdf', 'sdkman', 'path', 'lib', 'pipx'];
       const checks = managers.map((name) => `by-${name} | grep works`);
-      if (sandbox === 'on') checks.push(`test ! -e ${home}/sdk/go/.env`);
+      if (sandbox === 'on') checks.push(...LOGINS.map((name) => `! grep dummy ${home}/${name}`));
       expect(await trial.says({ checks }, { sandbox, env: { PATH } })).toEqual(PASSES);
     })(),
   );
@@ -152,9 +168,13 @@ test(
       'shared.js': '',
       'node_modules/sdk/client.js': '',
       'package.json': '{}',
-      'agent.py': 'import os, helper\nfrom tools.shell import run\n',
+      'agent.py': 'import os, helper, secrets\nfrom tools.shell import run\n',
       'helper.py': '',
-      'tools/shell.py': '',
+      'tools/__init__.py': '',
+      'tools/shell.py': 'import body\n',
+      'body.py': '',
+      'secrets/token': 'dummy',
+      wrapper: '#!/bin/sh\n. "$(dirname "$0")/.env"\nexec python3 "$(dirname "$0")/body.py"\n',
       '.env': 'dummy',
     });
     const filesOf = (name) =>
@@ -170,7 +190,64 @@ test(
       'package.json',
       'shared.js',
     ]);
-    expect(filesOf('agent.py')).toEqual(['agent.py', 'helper.py', 'tools']);
+    expect(filesOf('agent.py')).toEqual([
+      'agent.py',
+      'body.py',
+      'helper.py',
+      'tools',
+      'tools/__init__.py',
+      'tools/shell.py',
+    ]);
+    expect(filesOf('wrapper')).toEqual(['body.py', 'wrapper']);
+  }),
+);
+
+test(
+  'a Python agent gets its packages, where pip has put them in the home or left them in their checkout',
+  withTrial(({ root, home }) => {
+    const site = 'lib/python3.11/site-packages';
+    writeFiles(root, {
+      'home/.local/bin/by-user': '#!/usr/bin/python3\n',
+      [`home/.local/${site}/agent.py`]: '',
+      'venv/pyvenv.cfg': '',
+      'venv/bin/python': '#!/bin/sh\n',
+      'venv/bin/editable': `#!${root}/venv/bin/python\n`,
+      [`venv/${site}/agent.pth`]: `${root}/source\n`,
+      'source/agent.py': '',
+      'source/.env': 'dummy',
+    });
+    const needsOf = (name) => needsOfCommand([path.join(root, name)], [], { home, variables: {}, ownFolders: [] });
+    expect(needsOf('home/.local/bin/by-user')).toEqual({
+      files: expect.arrayContaining([`${home}/.local/${site}`]),
+      variables: { PYTHONUSERBASE: `${home}/.local` },
+    });
+    const { files, variables } = needsOf('venv/bin/editable');
+    expect([files.filter((file) => /source|\.local/.test(file)), variables]).toEqual([[`${root}/source/agent.py`], {}]);
+  }),
+);
+
+test(
+  "what Maven and Yarn have cached of a project's own files is not stored",
+  withTrial(async ({ root, home }) => {
+    const yarn = (name, reference) => ({
+      [`.cache/yarn/v6/npm-${name}/node_modules/@acme/${name}/.yarn-metadata.json`]: JSON.stringify({
+        remote: { reference },
+      }),
+    });
+    writeFiles(home, {
+      '.m2/repository/shop/bom/maven-metadata-local.xml': '',
+      '.m2/repository/shop/bom/1/own.pom': '',
+      '.m2/repository/junit/4/fetched.jar': '',
+      '.yarn/berry/cache/own-file-0a1b2c3d4e-10c0.zip': '',
+      '.yarn/berry/cache/fetched-file-npm-1.0.0-0a1b2c3d4e-10c0.zip': '',
+      ...yarn('own', 'vendor/own.tgz'),
+      ...yarn('fetched', 'https://registry.example/fetched.tgz'),
+    });
+    const [cache, next] = [new DownloadCache(path.join(root, 'cache'), 1e9), path.join(root, 'next')];
+    await cache.storeFrom(home);
+    await cache.copyInto(next);
+    const files = readdirSync(next, { recursive: true }).filter((name) => /\.(pom|jar|zip|json)$/.test(name));
+    expect(files).toEqual(Array(3).fill(expect.stringContaining('fetched')));
   }),
 );
 
@@ -182,8 +259,15 @@ test.each([
   ["error: toolchain '1.80-x86_64' is not installed", '1.80-x86_64'],
   ['/bin/sh: 1: ./run-tests.sh: not found', undefined],
   ['AssertionError: user: not found', undefined],
+  ['/usr/bin/python3: No module named tox', 'tox'],
+  ["ModuleNotFoundError: No module named 'shop'", undefined],
   ['expected 404 not found', undefined],
-])('%j says that %s is missing', (output, tool) => expect(missingToolIn(output)).toBe(tool));
+])('%j says that %s is missing', (output, tool) => expect(missingToolIn(output, 127)).toBe(tool));
+
+test('a script that went on after a missing program has failed for another cause', () => {
+  expect(missingToolIn('t.sh: 1: lint: not found\nAssertionError', 1)).toBeUndefined();
+  expect(missingToolIn('/bin/sh: 1: go: not found\nmake: *** [Makefile:2: test] Error 127', 2)).toBe('go');
+});
 
 test.each([
   ['no-such-tool test', 'no-such-tool'],

@@ -13,7 +13,9 @@ const REFILL_AFTER_MS = 24 * 60 * 60_000;
 export async function check(scene: Scene, { commit }: Check): Promise<ChoreResult> {
   const context = linesContextOf(scene);
   await fillCache(scene, context);
-  const failure = await checkCommit(context, scene.repository, commit, scene.delivery);
+  const { site, repository, delivery, premises, workplace } = scene;
+  const run = (): Promise<CommitFailure | undefined> => checkCommit(context, repository, commit, delivery);
+  const failure = await (site.sandbox ? run() : premises.whileRenamed(workplace.folder, run));
   return failure ? judge(scene, context, commit, failure) : { type: 'checked' };
 }
 
@@ -36,7 +38,7 @@ export const setupFailed = (branch: string, { detail, missing }: LineFailure): C
   detail: `The set-up failed on ${branch}: ${detail}${missing === undefined ? '' : `\n\n${toolRemedy(missing)}`}`,
 });
 
-/** The default branch shows whether a failed set-up, or a missing program, is the change's doing. */
+/** The default branch shows whether a failed set-up, a missing program or a hidden file is the change's doing. */
 export async function judge(
   scene: Scene,
   context: LinesContext,
@@ -44,8 +46,8 @@ export async function judge(
   failure: CommitFailure,
 ): Promise<ChoreResult> {
   const { repository, delivery } = scene;
-  const { stage, index = 0, missing, detail } = failure;
-  if (stage === 'setup' || missing !== undefined) {
+  const { stage, index = 0, missing, hidden = [], detail } = failure;
+  if (stage === 'setup' || missing !== undefined || hidden.length > 0) {
     const base = await repository.clone.fetch();
     const checks = stage === 'check' ? delivery.checks.slice(index, index + 1) : [];
     const onBase = await checkCommit(context, repository, base.commit, { setup: delivery.setup, checks });
@@ -55,6 +57,8 @@ export async function judge(
         type: 'setup_failed',
         detail: `A check cannot run, on ${base.branch} either. ${toolRemedy(missing)}\n\n${detail}`,
       };
+    if (hidden.some((file) => onBase?.hidden?.includes(file)))
+      return { type: 'setup_failed', detail: `A check cannot run, on ${base.branch} either: ${detail}` };
   }
   const what =
     stage === 'setup'

@@ -27,6 +27,7 @@ export async function doChore(site: Site, order: ChoreOrder): Promise<ChoreResul
     const name = issueName(issue.id);
     const premises = new Premises(site.dataFolder, { project: issue.project, id: name });
     const workplace = new Workplace(repository.clone, premises.folderOf(name));
+    await premises.renameBack(workplace.folder);
     return await perform(
       { site, repository, delivery: policy.delivery, issue, job, workplace, premises, lease },
       order,

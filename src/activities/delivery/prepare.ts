@@ -41,7 +41,10 @@ export async function prepare(scene: Scene, chore: Prepare): Promise<ChoreResult
     if (!isSetUp) {
       // What a set-up makes is full of its own paths. If it fails on unfinished work, that is the builders' to mend.
       await workplace.remember({ ...memo, purpose: '' });
-      const failure = await setUp(scene, linesContextOf(scene), describe(memo.commit));
+      const context = linesContextOf(scene);
+      await makeHome(scene, context);
+      const failure = await runInWorktree(scene, context, describe(memo.commit), delivery.setup);
+      await copyHomeForPartners(scene);
       if (!failure) await workplace.remember({ ...memo, purpose });
     }
     return ready(memo.commit);
@@ -71,9 +74,13 @@ async function makeAnew(
   if (!merging && commit === base.commit) {
     if (failure) return setupFailed(base.branch, failure);
     const { PATH } = context.environment.variables(premises.home, workplace.folder, []);
-    const missing = missingProgramOf(delivery.checks[0] ?? '', PATH);
-    if (missing !== undefined)
-      return { type: 'setup_failed', detail: `The check \`${delivery.checks[0]}\` cannot run. ${toolRemedy(missing)}` };
+    for (const line of delivery.checks) {
+      const missing = missingProgramOf(line, PATH);
+      if (missing !== undefined)
+        return { type: 'setup_failed', detail: `The check \`${line}\` cannot run. ${toolRemedy(missing)}` };
+      // It may bring what a later line needs.
+      if (line.includes('install')) break;
+    }
     if (delivery.setup.length > 0) await repository.cache.storeFrom(premises.home).catch(warnOfCache);
   } else if (failure) {
     // A set-up that the branch has broken, or that trips over a conflict marker, is the builders' to mend.
@@ -102,26 +109,38 @@ async function checkOutAndSetUp(
   worktree: Worktree,
   tree?: string,
 ): Promise<LineFailure | undefined> {
-  await scene.workplace.make(worktree.head.commit, tree);
-  const fault = await scene.workplace.checkOutSubmodules();
-  const failure = await setUp(scene, context, worktree, fault === undefined ? undefined : []);
-  return fault === undefined ? failure : { detail: context.masking.text(fault) };
+  const { workplace, repository, delivery } = scene;
+  await workplace.make(worktree.head.commit, tree);
+  const fault = await workplace.checkOutSubmodules();
+  await makeHome(scene, context);
+  let failure: LineFailure | undefined = fault === undefined ? undefined : { detail: context.masking.text(fault) };
+  if (!failure && repository.environment.services.length > 0) {
+    // The services run beside each builder too. A start of their own shows which files are theirs, and so are no builder's work.
+    failure = await runInWorktree(scene, context, worktree, []);
+    await workplace.excludeUntracked();
+  }
+  if (!failure && delivery.setup.length > 0) failure = await runInWorktree(scene, context, worktree, delivery.setup);
+  await copyHomeForPartners(scene);
+  return failure;
 }
 
-/** In a fresh home, which the agents then get. */
-async function setUp(
-  { repository, premises, delivery }: Scene,
+/** The agents get it after the set-up. */
+async function makeHome({ repository, premises }: Scene, { environment }: LinesContext): Promise<void> {
+  await removeTree(premises.root);
+  await environment.makeHome(premises.home);
+  await repository.cache.copyInto(premises.home);
+}
+
+const runInWorktree = (
+  { premises }: Scene,
   context: LinesContext,
   worktree: Worktree,
-  lines = delivery.setup,
-): Promise<LineFailure | undefined> {
-  const { home } = premises;
-  await removeTree(premises.root);
-  await context.environment.makeHome(home);
-  await repository.cache.copyInto(home);
-  const failure = await runLines(context, { folder: worktree.path, home, git: gitAccess(worktree, false) }, lines);
-  // Each partner starts services of its own, and two databases must not share their files.
+  lines: string[],
+): Promise<LineFailure | undefined> =>
+  runLines(context, { folder: worktree.path, home: premises.home, git: gitAccess(worktree, false) }, lines);
+
+/** Each partner starts services of its own, and two databases must not share their files. */
+async function copyHomeForPartners({ repository, premises, delivery }: Scene): Promise<void> {
   const partners = repository.environment.services.length > 0 ? delivery.builders.slice(1) : [];
-  for (const agent of partners) await copyTree(home, premises.homeCopyOf(agent));
-  return failure;
+  for (const agent of partners) await copyTree(premises.home, premises.homeCopyOf(agent));
 }

@@ -9,9 +9,16 @@ import type { Confinement, NetworkRules, TemporalAddress } from '../../adapters/
 import { explainFailure } from '../../adapters/sandbox/hints';
 import { realPathOf } from '../../adapters/sandbox/mounts';
 import { PNPM_STORE } from '../../adapters/toolchains/download-cache';
-import { ancestorsOf, filesOnPath, isPersonal, searchPathOf } from '../../adapters/toolchains/installations';
+import {
+  ancestorsOf,
+  filesOnPath,
+  isPersonal,
+  loginsOnPath,
+  searchPathOf,
+} from '../../adapters/toolchains/installations';
 import type { Machine, Variables } from '../../adapters/toolchains/machine';
 import { managedToolchains, type Managed } from '../../adapters/toolchains/managers';
+import { hasUserPackages } from '../../adapters/toolchains/python';
 import { configuredRegistries, type Registries } from '../../adapters/toolchains/registries';
 
 /** What a project's `execution` says of it. */
@@ -62,6 +69,12 @@ const SLUICE_FILES = [
   path.join(DIST, '..', 'package.json'),
   ...ancestorsOf(path.dirname(DIST)).map((folder) => path.join(folder, 'node_modules')),
 ];
+
+const LOGIN_REFUSED =
+  /\b(E401|ENEEDAUTH|ERR_PNPM_FETCH_401|YN0041|User for \S+:|401 Client Error|status code: 401|got 401)/;
+const NO_LOGINS = "The logins of the worker's user stay out of a fresh home. Name a registry's token in execution.env.";
+const NO_USER_PACKAGES =
+  'What pip install --user has installed stays out of a fresh home. Install it in execution.setup, or with pipx.';
 
 const NO_REGISTRIES: Registries = { variables: {}, homeFiles: {}, hosts: [], readable: [] };
 const NO_SETTINGS: EnvironmentSettings = { env: [], variables: {}, network: [], services: [], read: [] };
@@ -131,6 +144,8 @@ export class Environment {
       ...this.#registries.variables,
       ...(Object.keys(proxies).length > 0 && { ...proxies, NO_PROXY: direct, no_proxy: direct }),
       PATH: [...PROGRAMS_IN_HOME.map((name) => path.join(home, name)), ...this.#searchPath].join(path.delimiter),
+      // As root, Yarn would use a folder that all homes share.
+      XDG_CACHE_HOME: path.join(home, '.cache'),
       pnpm_config_store_dir: path.join(home, PNPM_STORE),
       MISE_TRUSTED_CONFIG_PATHS: folder,
       // The data folder is often inside the user's own checkout, which git would otherwise find.
@@ -144,8 +159,10 @@ export class Environment {
     return { ...own, JAVA_TOOL_OPTIONS: `"-Duser.home=${home}" ${own.JAVA_TOOL_OPTIONS ?? ''}`.trim() };
   }
 
-  services(home: string, folder: string, more: Variables = {}): Services | undefined {
-    const { services: list, env } = this.settings;
+  /** They get no secret that the program beside them lacks, as that program could read it from their processes. */
+  services(home: string, folder: string, secrets: string[], more: Variables): Services | undefined {
+    const list = this.settings.services;
+    const env = this.settings.env.filter((name) => secrets.includes(name));
     return list.length > 0 ? { list, variables: { ...this.variables(home, folder, env), ...more } } : undefined;
   }
 
@@ -173,13 +190,20 @@ export class Environment {
       readable: [...ofMachine, ...SLUICE_FILES, ...readable],
       writable,
       readOnly,
-      hidden: [...sandbox.hidden, ...sandbox.closed],
+      hidden: [...sandbox.hidden, ...sandbox.closed, ...this.#managed.hidden, ...loginsOnPath(this.#searchPath)],
       network: { ...network, named: [...this.namedHosts, ...network.named], temporal: sandbox.temporal() },
     };
   }
 
-  /** Lines to add to a failed program's output, where the sandbox may be the cause. */
+  /** Lines to add to a failed program's output, where the environment may be the cause. */
   explain(output: string, confinement: Confinement | undefined, readSetting: string): string {
-    return confinement ? explainFailure(output, confinement, this.host.sandbox?.closed ?? [], readSetting) : '';
+    const hints = [
+      ...(confinement ? explainFailure(output, confinement, this.host.sandbox?.closed ?? [], readSetting) : []),
+      ...(LOGIN_REFUSED.test(output) ? [NO_LOGINS] : []),
+      ...(/No module named|PackageNotFoundError/.test(output) && hasUserPackages(this.host.machine)
+        ? [NO_USER_PACKAGES]
+        : []),
+    ];
+    return hints.map((hint) => `\n[sluice] ${hint}`).join('');
   }
 }

@@ -2,11 +2,20 @@
 import path from 'node:path';
 import { findProgram } from '../../adapters/process/programs';
 
-/** Each finds what is missing in the words of a shell, of make, or of a version manager. */
-const MESSAGES = [
+/** A shell's exit code for a program that it cannot find. */
+export const NOT_FOUND = 127;
+
+/** A script may go on after such a line, so it counts only with that code, which make, pnpm and Yarn print instead of passing it on. */
+const OF_A_SHELL = [
   /(?:: \d+|sh): ([A-Za-z][\w.+-]*): not found\s*$/m,
   /(?:^|: )([A-Za-z][\w.+-]*): [Cc]ommand not found\s*$/m,
   /^(?:\/usr\/bin\/)?(?:env|make(?:\[\d+])?): ['‘]?([\w.+-]+)['’]?: No such file or directory/m,
+];
+const PRINTED_CODE = /(Error|exit code|exit status) 127\b|ELIFECYCLE/;
+
+const OF_A_TOOL = [
+  /^\S*python[\d.]*: No module named ([\w.]+)$/m,
+  /^error: no such command: `([\w-]+)`/m,
   /toolchain '([^']+)' is not installed/,
   /(rustup) could not choose a version/,
   /(?:pyenv|rbenv): version `([^']+)' is not installed/,
@@ -21,8 +30,10 @@ const SHELL_WORDS = ['alias', 'case', 'cd', 'command', 'echo', 'eval', 'exec', '
   'kill', 'local', 'printf', 'pwd', 'read', 'readonly', 'set', 'shift', 'source', 'test', 'time', 'trap', 'true', 'type', 'ulimit',
   'umask', 'unset', 'until', 'wait', 'while'];
 
-export const missingToolIn = (output: string): string | undefined =>
-  MESSAGES.flatMap((pattern) => pattern.exec(output)?.slice(1) ?? []).find(Boolean);
+export function missingToolIn(output: string, code: number | null): string | undefined {
+  const patterns = [...(code === NOT_FOUND || PRINTED_CODE.test(output) ? OF_A_SHELL : []), ...OF_A_TOOL];
+  return patterns.flatMap((pattern) => pattern.exec(output)?.slice(1) ?? []).find(Boolean);
+}
 
 /** The program that a plain shell line starts with, where it is on no folder of the `PATH`. */
 export function missingProgramOf(line: string, searchPath = ''): string | undefined {

@@ -7,10 +7,11 @@ import type { Masking } from '../../adapters/masking';
 import { KeptProcess } from '../../adapters/process/kept';
 import { howItExited, type Farewell, type Job } from '../../adapters/process/messages';
 import { SANDBOX_REMEDY } from '../../adapters/sandbox/confinement';
+import { hiddenPathsIn } from '../../adapters/sandbox/hints';
 import { durationOf } from '../../domain/duration';
 import { repeat } from '../site/repeat';
 import { OPEN_NETWORK, type Access, type Environment } from './environment';
-import { missingToolIn } from './missing-tools';
+import { missingToolIn, NOT_FOUND } from './missing-tools';
 import { withServiceLock } from './service-lock';
 
 const TAIL_CHARS = 8000;
@@ -50,6 +51,8 @@ export interface LineFailure {
   detail: string;
   /** The program or toolchain that its output says is missing. */
   missing?: string;
+  /** The files that its output misses, and the sandbox hides. */
+  hidden?: string[];
 }
 
 /** The end of what the present line has printed. */
@@ -117,7 +120,7 @@ function jobOf({ environment, issue, mark }: LinesContext, { folder, home, git }
     folder,
     variables: { ...environment.variables(home, folder, environment.settings.env), SLUICE_ISSUE: issue },
     mark,
-    services: environment.services(home, folder, { SLUICE_ISSUE: issue }),
+    services: environment.services(home, folder, environment.settings.env, { SLUICE_ISSUE: issue }),
     sandbox: environment.confinement({ ...access, ...OPEN_NETWORK }),
   };
 }
@@ -146,7 +149,7 @@ async function runJob(context: LinesContext, workspace: Workspace, lines: string
     const said = shortened(masking.text(farewell.detail));
     return {
       detail: said + remarks + environment.explain(said, job.sandbox, 'execution.read'),
-      missing: missingToolIn(said),
+      missing: missingToolIn(said, NOT_FOUND),
     };
   }
   const how = howItFailed(farewell, remarks.trim(), timeoutMs);
@@ -156,7 +159,8 @@ async function runJob(context: LinesContext, workspace: Workspace, lines: string
   return {
     index: line,
     detail: `\`${lines[line]}\` ${how}. ${printed}${remarks}${environment.explain(tail, job.sandbox, 'execution.read')}`,
-    missing: missingToolIn(tail),
+    missing: missingToolIn(tail, farewell.type === 'exited' ? farewell.code : null),
+    hidden: job.sandbox && hiddenPathsIn(tail, job.sandbox),
   };
 }
 

@@ -1,13 +1,12 @@
 /** Where and with what an agent's process runs. A builder or a reviewer gets the environment that the set-up prepared. */
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { gitAccess } from '../../adapters/git/access';
 import { Objects } from '../../adapters/git/objects';
 import type { Job } from '../../adapters/process/messages';
 import type { Launch, Login } from '../../adapters/runners/runner';
-import { filesOfScript } from '../../adapters/toolchains/imports';
-import { filesOfProgram, isPersonal } from '../../adapters/toolchains/installations';
-import type { Machine, Variables } from '../../adapters/toolchains/machine';
+import { needsOfCommand } from '../../adapters/toolchains/command-files';
+import type { Variables } from '../../adapters/toolchains/machine';
 import { USUAL_REGISTRIES } from '../../adapters/toolchains/registries';
 import { issueName } from '../../domain/delivery/road';
 import type { Agent } from '../../domain/run/agent';
@@ -16,21 +15,6 @@ import type { Order } from '../../domain/run/order.schema';
 import { Environment } from '../environment/environment';
 import { Premises } from '../site/premises';
 import type { Site } from '../site/site';
-
-/** Where these are passed on, they say where the program's packages are. */
-const IMPORT_PATHS = ['NODE_PATH', 'PYTHONPATH'];
-
-/** The program as the worker finds it, and the files that its arguments name, with what those import. */
-function filesOfCommand([program = '', ...args]: string[], { env }: Agent, machine: Machine): string[] {
-  const imported = IMPORT_PATHS.flatMap(
-    (name) => (env.includes(name) && machine.variables[name]?.split(path.delimiter)) || [],
-  );
-  const named = [...args, ...imported]
-    .map((word) => word.replace(/^-[\w-]+=/, ''))
-    .filter((word) => path.isAbsolute(word) && existsSync(word));
-  const files = [program, ...named].filter((file) => !statSync(file).isDirectory() || !isPersonal(file, machine));
-  return files.flatMap((file) => [...filesOfProgram(file, machine), ...filesOfScript(file)]);
-}
 
 export class AgentEnvironment {
   readonly environment: Environment;
@@ -89,11 +73,13 @@ export class AgentEnvironment {
     const { site, agent, order, premises, environment } = this;
     const { place } = order;
     const git = typeof place === 'string' ? undefined : gitAccess(place, mayCommit(agent));
-    const services = environment.services(this.#home, this.#folder, { SLUICE_ISSUE: order.subject.issue });
+    const services = environment.services(this.#home, this.#folder, agent.env, { SLUICE_ISSUE: order.subject.issue });
+    const needs = needsOfCommand(this.command ?? agent.command, agent.env, site.machine);
     return {
       command: launch.command,
       folder: this.#folder,
       variables: {
+        ...needs.variables,
         ...environment.variables(this.#home, this.#folder, agent.env),
         ...login.variables,
         ...launch.variables,
@@ -102,7 +88,7 @@ export class AgentEnvironment {
       mark,
       services: services && { ...services, areOptional: await this.#mayHaveBrokenServices() },
       sandbox: environment.confinement({
-        read: site.sandbox && this.command ? [...filesOfCommand(this.command, agent, site.machine), ...agent.read] : [],
+        read: [...needs.files, ...agent.read],
         readable: [path.dirname(premises.controlFile), ...(git?.readable ?? [])],
         writable: [this.#folder, ...this.#homes, premises.output, ...login.paths, ...(git?.writable ?? [])],
         readOnly: git?.readOnly ?? [],

@@ -1,10 +1,14 @@
 /** The folders on a worker of one run, or of one issue: its home is the one that the set-up prepares. */
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { ignoring } from '../../adapters/blobs/folder';
 import { removeTree } from '../../adapters/files';
 import { markOf } from '../../adapters/process/descendants';
 import type { Address } from '../../domain/address';
 import type { Order } from '../../domain/run/order.schema';
+
+/** No id has this character. */
+const RENAMED = '~';
 
 export class Premises {
   readonly root: string;
@@ -51,6 +55,21 @@ export class Premises {
     const draft = path.join(this.notes, 'control.txt');
     await writeFile(draft, text);
     await rename(draft, this.controlFile);
+  }
+
+  /** With no sandbox to hide the builders' files, a link or a full path in a commit would find them. So they are out of the way meanwhile. */
+  async whileRenamed<Result>(worktree: string, work: () => Promise<Result>): Promise<Result> {
+    try {
+      for (const folder of [worktree, this.home]) await rename(folder, folder + RENAMED).catch(ignoring('ENOENT'));
+      return await work();
+    } finally {
+      await this.renameBack(worktree);
+    }
+  }
+
+  /** Also for after a crash. */
+  async renameBack(worktree: string): Promise<void> {
+    for (const folder of [worktree, this.home]) await rename(folder + RENAMED, folder).catch(ignoring('ENOENT'));
   }
 
   async remove(place?: string): Promise<void> {

@@ -17,6 +17,7 @@ import { CannotCheckOut } from './errors';
 import { configured } from './git';
 import { GitDir } from './git-dir';
 import { ignoredSince } from './ignored-files';
+import { entriesOf, textOf } from './objects';
 import { snapshot, type Baseline, type SetUp, type Snapshot } from './snapshot';
 import { copyOut, namesInside } from './untrusted-files';
 import { convertLinkedWorktree, createWorktreeGitDir, linkedGitDirOf, submoduleGitDirs } from './worktree-git-dir';
@@ -102,6 +103,20 @@ export class Workplace {
       await copyOut(this.folder, path.join(this.#gitDir.folder, name), this.#note('set-up', name));
     await writeFile(this.#note('set-up-ended'), '');
     return files.length > 0 || made !== '' || submodules ? { files, tree, submodules } : undefined;
+  }
+
+  /** Has git ignore all that is new in a worktree which no builder has been in, with whatever is put in those folders later. */
+  async excludeUntracked(): Promise<void> {
+    const names = entriesOf(
+      await this.checkout.run(['ls-files', '-z', '--others', '--exclude-standard', '--directory']),
+    );
+    const patterns = names.map(
+      (name) =>
+        `/${textOf(name)
+          .replace(/[\\*?[ ]/g, '\\$&')
+          .replaceAll('\n', '?')}\n`,
+    );
+    await this.#gitDir.write('info/exclude', patterns.join(''));
   }
 
   /** The tree of the files as they are, in Sluice's own repository. */

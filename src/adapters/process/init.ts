@@ -40,11 +40,13 @@ async function run(job: ToInit): Promise<void> {
   const { listeners, services, folder, mark } = job;
   for (const [index, listener] of listeners.entries()) await handOver(listener, index);
   await send({ type: 'entered' });
-  const detail = services && (await startServices(services, folder));
+  let isOver = false;
+  const detail = services && (await startServices(services, folder, () => !isOver));
   const isFatal = detail !== undefined && !services?.areOptional;
   if (isFatal) await send({ type: 'service_failed', detail });
   else if (detail !== undefined) console.error(`[sluice] ${detail}`);
   const code = isFatal ? 1 : await runCommand(job);
+  isOver = true;
   // A database that is killed leaves its lock file, and may not start the next time.
   if (services) await terminateAll(mark);
   process.exit(code);

@@ -52,7 +52,12 @@ class ShellLine {
 const outputOf = ({ tail }: ShellLine): string =>
   tail === '' ? 'It printed nothing.' : `The end of its output:\n\n${tail}`;
 
-async function start(service: Service, folder: string, variables: Services['variables']): Promise<string | undefined> {
+async function start(
+  service: Service,
+  folder: string,
+  variables: Services['variables'],
+  isWanted: () => boolean,
+): Promise<string | undefined> {
   const { name, run, ready, timeout_ms } = service;
   const server = new ShellLine(run, folder, variables);
   let isLate = false;
@@ -67,9 +72,7 @@ async function start(service: Service, folder: string, variables: Services['vari
     probe.end();
     if (isReady) {
       void server.exited.then(() => {
-        // Signals and their exit codes are how it is ended afterwards.
-        const { exitCode } = server.child;
-        if (exitCode && exitCode < 128)
+        if (server.failure !== undefined && isWanted())
           console.error(`[sluice] The service ${name} ${server.failure}. ${outputOf(server)}`);
       });
       return undefined;
@@ -83,10 +86,14 @@ async function start(service: Service, folder: string, variables: Services['vari
   return `The service ${name} ${late}: ${probed}\n${outputOf(server)}`;
 }
 
-/** In their order, as one may need another. Says what is wrong with the first that does not get ready. */
-export async function startServices({ list, variables }: Services, folder: string): Promise<string | undefined> {
+/** In their order, as one may need another. Says what is wrong with the first that does not get ready. One that ends later, while it `isWanted`, is reported. */
+export async function startServices(
+  { list, variables }: Services,
+  folder: string,
+  isWanted: () => boolean,
+): Promise<string | undefined> {
   for (const service of list) {
-    const failure = await start(service, folder, variables);
+    const failure = await start(service, folder, variables, isWanted);
     if (failure !== undefined) return failure;
   }
   return undefined;

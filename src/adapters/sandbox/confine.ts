@@ -35,9 +35,10 @@ function report(refusal: string): void {
 export async function confine(
   command: string[],
   confinement: Confinement,
-  { HOME: home = '/', USER: user, JAVA_TOOL_OPTIONS: java }: Job['variables'],
+  given: Job['variables'],
   scratch: string,
 ): Promise<Confined | { missing: string }> {
+  const { HOME: home = '/', USER: user, JAVA_TOOL_OPTIONS: java = '' } = given;
   const proxy = new SandboxProxy(confinement.network, report);
   if (process.platform === 'darwin') {
     const server = net.createServer({ allowHalfOpen: true }, (client) => proxy.accept(client));
@@ -46,7 +47,9 @@ export async function confine(
     const wrapped = (await import('./macos.js')).wrapForMacos(command, confinement, { scratch, proxyPort: port });
     if ('missing' in wrapped) return wrapped;
     const variables = {
-      ...proxyVariables(port, `${java ?? ''} -Djava.net.preferIPv4Stack=true`),
+      ...proxyVariables(port, confinement.network, given),
+      // The profile does not know an IPv4 address that a dual-stack socket maps to IPv6.
+      JAVA_TOOL_OPTIONS: `${java} -Djava.net.preferIPv4Stack=true`,
       TMPDIR: wrapped.temporary,
     };
     return { command: wrapped.command, variables, listeners: [], serve: () => undefined };
@@ -63,7 +66,12 @@ export async function confine(
   const name = sandboxUser(user);
   return {
     command: wrapped.command,
-    variables: { ...proxyVariables(PROXY_PORT, java), TMPDIR: wrapped.temporary, USER: name, LOGNAME: name },
+    variables: {
+      ...proxyVariables(PROXY_PORT, confinement.network, given),
+      TMPDIR: wrapped.temporary,
+      USER: name,
+      LOGNAME: name,
+    },
     listeners: [...forwards.map(({ listener }) => listener), { host: '127.0.0.1', port: PROXY_PORT }],
     serve(index, server) {
       const to = forwards[index]?.to;

@@ -16,7 +16,7 @@ export function explainFailure(
   confinement: Confinement,
   closed: string[],
   readSetting: string,
-): string {
+): string[] {
   const hints = [
     ...hiddenPathsIn(output, confinement).map((file) =>
       closed.some((folder) => isWithin(file, folder))
@@ -29,10 +29,10 @@ export function explainFailure(
       'The sandbox has a network of its own. For a server on this machine, add 127.0.0.1:<port> to ' +
         `${confinement.network.setting}; other hosts are reached through $HTTPS_PROXY.`,
   ];
-  return hints.flatMap((hint) => (hint ? `\n[sluice] ${hint}` : [])).join('');
+  return hints.flatMap((hint) => hint || []);
 }
 
-function hiddenPathsIn(output: string, confinement: Confinement): string[] {
+export function hiddenPathsIn(output: string, confinement: Confinement): string[] {
   const named = output
     .split('\n')
     .filter((line) => NOT_FOUND.test(line))

@@ -1,6 +1,7 @@
 /** A sandbox's only way out: an HTTP proxy, and forwarded ports for clients that know no proxy. It runs in the keeper. */
 import http from 'node:http';
 import type { Duplex } from 'node:stream';
+import type { Variables } from '../toolchains/machine';
 import { formatHost, parseHost, type Destination } from './addresses';
 import type { NetworkRules } from './confinement';
 import { connect, Refused, requestThrough, routeTo } from './outbound';
@@ -104,17 +105,34 @@ export class SandboxProxy {
   }
 }
 
-/** What makes the usual tools use a proxy on this port. */
-export function proxyVariables(port: number, javaOptions = ''): Record<string, string> {
-  const url = `http://127.0.0.1:${port}`;
-  const direct = 'localhost,127.0.0.1,::1';
-  const java = ['http', 'https'].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`);
-  const names = ['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy', 'YARN_HTTP_PROXY', 'YARN_HTTPS_PROXY'];
+/** No server outside has such a name, and tests give them to their mocks, which a proxy would confuse. */
+const RESERVED_DOMAINS = ['.localhost', '.test', '.example'];
+const PROXY_VARIABLES = [
+  'HTTP_PROXY',
+  'HTTPS_PROXY',
+  'http_proxy',
+  'https_proxy',
+  'YARN_HTTP_PROXY',
+  'YARN_HTTPS_PROXY',
+];
+
+/** What makes the usual tools use a proxy on this port. A project's own `NO_PROXY` and options are added to. */
+export function proxyVariables(port: number, { named }: NetworkRules, given: Variables): Record<string, string> {
+  const isUnnamed = (domain: string): boolean => !named.some((entry) => parseHost(entry)?.host.endsWith(domain));
+  const own = ['localhost', '127.0.0.1', '::1', '0.0.0.0', '127.0.0.0/8', ...RESERVED_DOMAINS.filter(isUnnamed)];
+  const direct = [...own, given.NO_PROXY || given.no_proxy || []].flat().join(',');
+  const java = [
+    ...['http', 'https'].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`),
+    '-Daether.connector.http.useSystemProperties=true',
+  ];
+  // Not JAVA_TOOL_OPTIONS, which every JVM announces on its standard error.
+  const ofJava = ['MAVEN_OPTS', 'GRADLE_OPTS', 'SBT_OPTS'].map(
+    (name) => [name, [given[name] ?? [], java].flat().join(' ')] as const,
+  );
   return {
-    ...Object.fromEntries(names.map((name) => [name, url])),
+    ...Object.fromEntries([...PROXY_VARIABLES.map((name) => [name, `http://127.0.0.1:${port}`] as const), ...ofJava]),
     NO_PROXY: direct,
     no_proxy: direct,
     NODE_USE_ENV_PROXY: '1',
-    JAVA_TOOL_OPTIONS: [javaOptions, ...java, '-Daether.connector.http.useSystemProperties=true'].join(' ').trim(),
   };
 }

@@ -11,6 +11,7 @@ import { promisify } from 'node:util';
 import { isWithin, removeTree } from '../files';
 import { realPathOf } from '../sandbox/mounts';
 import { takingTurns } from '../turns';
+import { localPackagesIn } from './local-packages';
 import { textOf } from './machine';
 
 /** Pnpm would put its store into the checkout, as that is another mount than the home. */
@@ -117,6 +118,7 @@ export class DownloadCache {
         await mkdir(draft);
         for (const name of fits ? foldersIn(home) : []) await copyTree(path.join(home, name), path.join(draft, name));
         for (const link of fits ? links : []) await keepInside(link, home, draft);
+        for (const file of await localPackagesIn(draft, PNPM_STORE)) await removeTree(file);
         await rm(this.#digest, { force: true });
         if (existsSync(this.#files)) await rename(this.#files, path.join(draft, 'old'));
         await rename(draft, this.#files);

@@ -1,8 +1,9 @@
-/** The files that a script imports, as far as its text shows: those of JavaScript, TypeScript and Python. */
+/** The files that a script imports, as far as its text shows: those of JavaScript, TypeScript and Python, and a shell script's programs. */
 import { realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { isProgram } from '../process/programs';
 import { ancestorsOf } from './installations';
-import { textOf } from './machine';
+import { childrenOf, textOf } from './machine';
 
 const MOST_FILES = 500;
 const LARGEST_BYTES = 4 * 1024 * 1024;
@@ -39,24 +40,42 @@ function importsOfJavaScript(file: string, text: string): string[] {
     .concat(around.map((folder) => path.join(folder, 'package.json')).find(kindOf) ?? []);
 }
 
-function importsOfPython(file: string, text: string): string[] {
+/** `root` is the folder of the script that Python was started with. A folder with no `__init__.py` may be no package at all. */
+function importsOfPython(root: string, text: string): string[] {
   const names = Array.from(text.matchAll(PYTHON_IMPORT), ([, from, list]) => (from ?? list ?? '').split(',')).flat();
   return names.flatMap((written) => {
     const name = /\w+/.exec(written)?.[0];
-    return name === undefined ? [] : [`${name}.py`, name].map((each) => path.join(path.dirname(file), each));
+    if (name === undefined) return [];
+    const folder = path.join(root, name);
+    const modules = childrenOf(folder).filter((file) => file.endsWith('.py'));
+    return [`${folder}.py`, ...modules, ...(kindOf(path.join(folder, '__init__.py')) ? [folder] : [])];
   });
+}
+
+/** A wrapper names what it starts by its full path, or from its own folder. Files of data do not count. */
+function programsOfShell(file: string, text: string): string[] {
+  const words = text.replace(/^\s*#.*/gm, '').match(/\/[\w./@-]+/g) ?? [];
+  return words
+    .flatMap((word) => [path.resolve(word), path.join(path.dirname(file), word)])
+    .filter((each) => isProgram(each) || (/\.([cm]?[jt]s|py|sh|jar)$/.test(each) && kindOf(each) !== undefined));
 }
 
 /** The script, and what it imports. A package counts whole, and is not read. */
 export function filesOfScript(script: string): string[] {
   const files = new Set([script]);
+  let pythonRoot: string | undefined;
   for (const file of files) {
     if (files.size > MOST_FILES || kindOf(file) !== 'script') continue;
     const real = realpathSync(file);
     const text = textOf(real);
     const isPython = real.endsWith('.py') || /^#!.*python/.test(text);
     const isJavaScript = /\.[cm]?[jt]s$/.test(real) || /^#!.*(node|tsx|bun)/.test(text);
-    const imported = isPython ? importsOfPython(real, text) : isJavaScript ? importsOfJavaScript(real, text) : [];
+    if (isPython) pythonRoot ??= path.dirname(real);
+    const imported = [
+      ...(isPython && pythonRoot ? importsOfPython(pythonRoot, text) : []),
+      ...(isJavaScript ? importsOfJavaScript(real, text) : []),
+      ...(real.endsWith('.sh') || /^#!.*\b(ba|z)?sh\b/.test(text) ? programsOfShell(real, text) : []),
+    ];
     for (const each of imported) if (kindOf(each)) files.add(each);
   }
   return [...files];

@@ -1,13 +1,16 @@
 /** What a program needs of the file system in order to run, and the `PATH` on which programs are found. */
-import { closeSync, existsSync, openSync, readSync } from 'node:fs';
+import { closeSync, existsSync, lstatSync, openSync, readSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { isWithin } from '../files';
 import { isProgram } from '../process/programs';
 import { realPathOf, SYSTEM_PATHS } from '../sandbox/mounts';
 import { childrenOf, textOf, type Machine } from './machine';
 
-/** A folder with `bin` and one of these is an installation, such as a JDK or a conda environment. */
-const INSTALLATION_SIGNS = ['lib', 'libexec', 'pkg/tool', 'conda-meta', 'pyvenv.cfg'];
+/** A folder with `bin` and one of these is an installation as a whole: conda's, Python's, a JDK, Go or Homebrew. */
+const INSTALLATION_SIGNS = ['conda-meta', 'pyvenv.cfg', 'release', 'pkg/tool', 'Cellar'];
+/** Of any other folder with a `bin`, only these belong to the programs. */
+const USUAL_PARTS = ['bin', 'sbin', 'lib', 'lib64', 'libexec', 'include', 'share'];
+const MAVEN_PARTS = ['boot', 'conf'];
 /** These have a `bin` too, beside logins and other programs' data. */
 const SHARED_IN_HOME = ['.local', '.local/share', '.config', '.cargo'];
 const SHEBANG_BYTES = 512;
@@ -41,23 +44,31 @@ export function searchPathOf({ variables, home, ownFolders }: Machine, more: str
   return [...new Set([...own, ...more, path.dirname(process.execPath)])];
 }
 
-/** What lies beside a folder of programs and belongs to them. Files such as `.env` never do. */
+const isDotfile = (file: string): boolean => path.basename(file).startsWith('.');
+
+/** A folder's entries, but for such as `.env` and `.git`. A file is its own. */
+export const withoutDotfiles = (file: string): string[] =>
+  statSync(file).isDirectory() ? childrenOf(file).filter((each) => !isDotfile(each)) : [file];
+
+/** What lies beside a folder of programs and belongs to them. */
 function installationAround(programs: string, machine: Machine): string[] {
   const outermost = /^.*?\/node_modules(?=\/|$)/.exec(programs)?.[0];
   if (outermost !== undefined) return [outermost];
   const prefix = path.dirname(programs);
   const has = (name: string): boolean => existsSync(path.join(prefix, name));
-  if (!/^s?bin$/.test(path.basename(programs)) || isPersonal(prefix, machine) || !INSTALLATION_SIGNS.some(has))
-    return [];
-  if (has('.git')) return ['bin', 'lib', 'libexec'].map((name) => path.join(prefix, name));
+  if (!/^s?bin$/.test(path.basename(programs)) || isPersonal(prefix, machine)) return [];
+  if (!INSTALLATION_SIGNS.some(has) || (has('.git') && !has('Cellar'))) {
+    const parts = has('lib') || has('libexec') ? [...USUAL_PARTS, ...(has('bin/m2.conf') ? MAVEN_PARTS : [])] : [];
+    return parts.map((name) => path.join(prefix, name));
+  }
   const base = /^home *= *(.*\S)/m.exec(textOf(path.join(prefix, 'pyvenv.cfg')))?.[1];
   return [
-    ...childrenOf(prefix).filter((file) => !path.basename(file).startsWith('.')),
+    ...withoutDotfiles(prefix),
     ...(base === undefined || base === programs ? [] : installationAround(base, machine)),
   ];
 }
 
-function interpreterOf(file: string): string | undefined {
+export function interpreterOf(file: string): string | undefined {
   const start = Buffer.alloc(SHEBANG_BYTES);
   try {
     const descriptor = openSync(file, 'r');
@@ -97,3 +108,14 @@ export function filesOnPath(searchPath: string[], machine: Machine): string[] {
   });
   return [...files, ...filesOfProgram(process.execPath, machine)];
 }
+
+/** What may hold a login, in or beside the folders of a `PATH`: npm's global settings, and files such as `.env`. */
+export const loginsOnPath = (searchPath: string[]): string[] =>
+  searchPath
+    .flatMap((folder) => [
+      path.join(realPathOf(folder) ?? folder, '..', 'etc', 'npmrc'),
+      ...(isSystems(folder) ? [] : childrenOf(folder).filter((file) => isDotfile(file) && isPlainFile(file))),
+    ])
+    .filter((file) => !isSystems(file));
+
+const isPlainFile = (file: string): boolean => lstatSync(file).isFile() && !isProgram(file);

@@ -34,6 +34,11 @@ const MANAGERS: Manager[] = [
   { variable: 'SDKMAN_DIR', usual: ['.sdkman'], programs: ['candidates/*/current/bin'], installs: ['candidates/*/*'] },
 ];
 
+/** Npm's global settings, which may hold a token, as nvm, fnm, asdf, mise and Volta place them. */
+const LOGINS = ['versions/node/*', 'node-versions/*/installation', 'installs/*/*', 'tools/image/node/*'].map(
+  (installation) => `${installation}/etc/npmrc`,
+);
+
 /** Each names a toolchain's folder. */
 const FOLDER_VARIABLES = ['JAVA_HOME', 'GOROOT', 'MAVEN_HOME', 'M2_HOME', 'GRADLE_HOME', 'ASDF_DIR'];
 /** Each chooses a version or a compiler, or says how a missing one is got. */
@@ -43,6 +48,7 @@ const CHOICE_VARIABLES =
 export interface Managed {
   variables: Variables;
   readable: string[];
+  hidden: string[];
   programFolders: string[];
   /** For a fresh home, by their paths in it. */
   homeFiles: Record<string, string>;
@@ -90,6 +96,7 @@ export function managedToolchains(machine: Machine): Managed {
       ...FOLDER_VARIABLES.flatMap((name) => variables[name] || []),
       ...found.flatMap(({ folder, installs = [] }) => [folder, ...installs.flatMap((each) => expand(folder, each))]),
     ],
+    hidden: found.flatMap(({ folder }) => LOGINS.flatMap((each) => expand(folder, each))),
     programFolders: [
       ...inHome.filter(existsSync),
       ...found.flatMap(({ folder, programs = [] }) => programs.flatMap((each) => expand(folder, each))),
