@@ -9,3 +9,10 @@ export type RunClaims = z.infer<typeof RunClaims>;
 /** The same claims always give the same token. */
 export const signRunToken = ({ project, run, shift, agent }: RunClaims, key: KeyObject): string =>
   jwt.sign({ project, run, shift, agent }, key, { noTimestamp: true });
+
+/** How every run's token in a project starts. */
+export function startOfRunTokens(project: string, sign: (claims: RunClaims) => string): string {
+  const [one = '', other = ''] = ['0', 'z'].map((run) => sign({ project, run, shift: 1, agent: '' }));
+  // The last character before they differ may have bits of the run's id too.
+  return one.slice(0, one.split('').findIndex((character, index) => character !== other[index]) - 1);
+}

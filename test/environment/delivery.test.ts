@@ -174,6 +174,19 @@ describeInSandbox('one environment', () => {
       },
     );
 
+    shop(
+      "a commit with the run's own token goes back",
+      { builder: shell('echo "$SLUICE_TOKEN" > token.txt'), agent: { rounds: 1 } },
+      async (it) => {
+        const id = await it.assign();
+        await it.reaches(id, 'blocked');
+        expect([await reasons(it, id), await it.checkout.branches()]).toEqual([
+          expect.stringMatching(/token.txt holds .*the run's token/),
+          ['trunk'],
+        ]);
+      },
+    );
+
     if (sandbox === 'on') {
       shop(
         'a file that the sandbox hides from the check costs no round',

@@ -19,12 +19,18 @@ test.each([
   ['CHAT_URL', 'https://chat.example.com/hooks/T0A1/x7Kq9Zp2Lm4Rv8Tn3Wb6Yc1D'],
   ['REPORTS', 'https://9f86d081884c7d659a2feaa0c55ad015@errors.example.com/4'],
   ['SIGNER', PEM],
+  ['DB_PASSWORD', '/Tr0ub4dor&3x'],
+  ['SSHPASS', 'hunter2hunter'],
+  ['ENCRYPTIONKEY', 'hunter2hunter'],
+  ['PASSWORD_ADMIN_USER', 'hunter2hunter'],
+  ['GITHUB_PAT', 'plain-words'],
+  ['MYSQL_CONN', 'app:letmein@tcp(db:3306)/shop'],
   ['PAYMENTS', 'sk-dummy-dummy-dummy-dummy'],
   ['HEADER', 'Bearer x7Kq9Zp2Lm4Rv8Tn3Wb6Yc1D'],
   ['TENANT', '3f2b8c1e-9a4d-4e7f-b6a1-0c5d2e8f7a93'],
   ['STORE', '/x7Kq9Zp2Lm4/Rv8Tn3Wb6Yc1D+e5Fg0Hj2Kl4Mn'],
 ])('%s=%j is a secret', (name, value) => {
-  expect(secretsIn(name, `${value}\n`)).toEqual([value]);
+  expect(secretsIn(name, `${value}\n`)[0]).toBe(value);
 });
 
 test.each([
@@ -50,6 +56,14 @@ test.each([
   ['NODE_OPTIONS', '--max-old-space-size=4096 --enable-source-maps'],
   ['AUTHORITY', PEM.replaceAll('PRIVATE KEY', 'CERTIFICATE')],
   ['SECRET', ''],
+  ['AUTH0_TENANT', 'acme-eu'],
+  ['COOKIE_SAMESITE', 'strict'],
+  ['PASSWORD_HASHER', 'bcrypt'],
+  ['PROXY_BYPASS', 'intranet'],
+  ['DB_PASSWORD', 'postgres'],
+  ['JAVA_OPTS', '-XX:+HeapDumpOnOutOfMemoryError'],
+  ['TENANT_ID', '550e8400-e29b-41d4-a716-446655440000'],
+  ['GIT_SHA', '9f86d081884c7d659a2feaa0c55ad0159f86d081'],
 ])('%s=%j is none', (name, value) => {
   expect(secretsIn(name, value)).toEqual([]);
 });
@@ -64,6 +78,16 @@ test.each(['hex', 'base64', 'base64url'])('a random token in %s is a secret unde
 test('the password of an address is a secret by itself too, unless it is a common word', () => {
   expect(secretsIn('DB', 'postgres://shop:s3cr3t-pw@db/shop')).toContain('s3cr3t-pw');
   expect(secretsIn('DB', 'postgres://shop:postgres@db/shop')).not.toContain('postgres');
+});
+
+test.each([
+  ['a service account', JSON.stringify({ type: 'service_account', private_key: `${PEM}\n` }), PEM],
+  ['a bundle', `${PEM.replaceAll('PRIVATE KEY', 'CERTIFICATE')}\n${PEM}`, PEM],
+  ['a list', 'sk-dummy-dummy-dummy-one,sk-dummy-dummy-dummy-two', 'sk-dummy-dummy-dummy-two'],
+  ['a header', 'Bearer x7Kq9Zp2Lm4Rv8Tn3Wb6Yc1D', 'x7Kq9Zp2Lm4Rv8Tn3Wb6Yc1D'],
+  ['an address', 'postgres://app:correcthorse@db/x', 'correcthorse'],
+])('the secret inside %s is one by itself', (_name, value, part) => {
+  expect(secretsIn('THING', value)).toEqual(expect.arrayContaining([value, part]));
 });
 
 test('the masking names the real secrets, and hides every value of env', () => {

@@ -1,6 +1,7 @@
 import { CannotCheckOut, MissingLfs } from '../../adapters/git/errors';
 import { Workplace } from '../../adapters/git/workplace';
 import { sweep } from '../../adapters/process/leftovers';
+import { startOfRunTokens } from '../../adapters/run-token';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
 import { issueName } from '../../domain/delivery/road';
 import { shiftSilenceMs, type ChoreOrder } from '../../workflows/protocol';
@@ -27,9 +28,10 @@ export async function doChore(site: Site, order: ChoreOrder): Promise<ChoreResul
     const name = issueName(issue.id);
     const premises = new Premises(site.dataFolder, { project: issue.project, id: name });
     const workplace = new Workplace(repository.clone, premises.folderOf(name));
+    const masking = site.masking.with(startOfRunTokens(issue.project, site.tokenFor));
     await premises.renameBack(workplace.folder);
     return await perform(
-      { site, repository, delivery: policy.delivery, issue, job, workplace, premises, lease },
+      { site: { ...site, masking }, repository, delivery: policy.delivery, issue, job, workplace, premises, lease },
       order,
     );
   } catch (error) {

@@ -4,7 +4,7 @@ import { gitAccess } from '../../adapters/git/access';
 import type { Base } from '../../adapters/git/clone';
 import type { Memo } from '../../adapters/git/workplace';
 import { copyTree } from '../../adapters/toolchains/download-cache';
-import type { Prepare } from '../../domain/delivery/chores';
+import type { Prepare, PushWork } from '../../domain/delivery/chores';
 import type { ChoreResult } from '../../domain/delivery/reports.schema';
 import { digest } from '../../domain/digest';
 import type { Worktree } from '../../domain/run/order.schema';
@@ -12,6 +12,7 @@ import { missingProgramOf, toolRemedy } from '../environment/missing-tools';
 import { runLines, type LineFailure, type LinesContext } from '../environment/shell-lines';
 import { judge, setupFailed, warnOfCache } from './check';
 import { linesContextOf } from './lines-context';
+import { pushWork } from './push-work';
 import { othersPush } from './pusher';
 import type { Scene } from './scene';
 
@@ -28,26 +29,29 @@ export async function prepare(scene: Scene, chore: Prepare): Promise<ChoreResult
   const memo = await workplace.memo().then((found) => (found?.purpose === FOR_REVIEW ? undefined : found));
   const purpose = digest(chore.branch, delivery.setup, delivery.builders, repository.environment);
   const isSetUp = memo?.purpose === purpose && !hasMoved;
-  const pushed = await clone.tipOf(chore.branch);
-  const push = pushed !== undefined && pushed !== chore.saved ? await othersPush(repository, chore, pushed) : undefined;
-  const describe = (commit: string): Worktree => workplace.describe(commit, base, site.queue);
-  const ready = (commit: string): ChoreResult => ({ type: 'prepared', worktree: describe(commit), push });
+  let pushed = await clone.tipOf(chore.branch);
+  let push = pushed !== undefined && pushed !== chore.saved ? await othersPush(repository, chore, pushed) : undefined;
+  const ready = (commit: string): ChoreResult => ({
+    type: 'prepared',
+    worktree: workplace.describe(commit, base, site.queue),
+    push,
+  });
 
   // A worktree from before another worker's round is out of date. A person's push is merged with the files afterwards.
   const isUpToDate = async ({ commit }: Memo): Promise<boolean> =>
     (await clone.isAncestor(pushed ?? commit, commit)) || clone.isAncestor(chore.saved ?? commit, commit);
   if (memo && chore.keeps_files && (await isUpToDate(memo))) {
-    await workplace.pointAt(memo.commit);
-    if (!isSetUp) {
-      // What a set-up makes is full of its own paths. If it fails on unfinished work, that is the builders' to mend.
-      await workplace.remember({ ...memo, purpose: '' });
-      const context = linesContextOf(scene);
-      await makeHome(scene, context);
-      const failure = await runInWorktree(scene, context, describe(memo.commit), delivery.setup);
-      await copyHomeForPartners(scene);
-      if (!failure) await workplace.remember({ ...memo, purpose });
+    // What a set-up makes is full of its old paths, and a new one would overwrite the builders' files. So those are pushed first.
+    const { branch, number, round = 1 } = chore;
+    const work = { type: 'push', branch, number, round, builders: delivery.builders, conflicts: [] } satisfies PushWork;
+    const isPlain = !memo.merging && (await clone.isAncestor(pushed ?? memo.commit, memo.commit));
+    const result = hasMoved && isPlain ? await pushWork(scene, work, base.ref) : undefined;
+    if (result?.type !== 'saved') {
+      if (hasMoved) await workplace.remember({ ...memo, purpose: '' });
+      await workplace.pointAt(memo.commit);
+      return ready(memo.commit);
     }
-    return ready(memo.commit);
+    [pushed, push] = [result.commit, push ?? result.push];
   }
   const saved = chore.saved !== undefined && (await clone.has(chore.saved)) ? chore.saved : undefined;
   const commit = pushed ?? saved ?? base.commit;

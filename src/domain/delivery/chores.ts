@@ -21,6 +21,8 @@ export interface Prepare {
   merge_in?: string;
   /** Files that are on this worker, and were never pushed, stay. */
   keeps_files: boolean;
+  /** For the commit of those files, where the data folder has moved. */
+  round?: number;
 }
 
 /** Commits what the builders left, and pushes it. */

@@ -92,6 +92,7 @@ function build(issue: Delivered, road: Road, delivery: Delivery): Step {
     number: offer?.number,
     saved: saved?.commit,
     merge_in,
+    round: road.round,
     keeps_files: road.has_loose_files === true || road.withheld !== undefined,
   });
 }
