@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { Batcher } from '../../src/api/batcher';
+import { STATE_FORMAT } from '../../src/workflows/protocol';
 import { eventsOf } from '../support/histories';
 import { installationOf } from '../support/installation';
 import { describeOnTemporal, TEMPORAL_BIN, useService } from '../support/service';
@@ -159,12 +160,12 @@ describeOnTemporal('commands as signals', () => {
     const handle = await service.temporal.workflow.start('issue', {
       workflowId: 'issue/default/newer',
       taskQueue: 'sluice',
-      args: [{ format: 2 }],
+      args: [{ format: STATE_FORMAT + 1 }],
     });
     const failed = await waitFor(async () =>
       (await handle.fetchHistory()).events.find((event) => event.workflowTaskFailedEventAttributes),
     );
-    expect(failed.workflowTaskFailedEventAttributes.failure.message).toContain('format 2');
+    expect(failed.workflowTaskFailedEventAttributes.failure.message).toContain(`format ${STATE_FORMAT + 1}`);
     expect((await handle.describe()).status.name).toBe('RUNNING');
     await handle.terminate();
   });

@@ -17,7 +17,8 @@ import { Premises } from '../site/premises';
 import type { Site } from '../site/site';
 
 export class AgentEnvironment {
-  readonly environment: Environment;
+  /** The part that it shares with the set-up and the checks. */
+  readonly shared: Environment;
   /** With its program by its full path. Absent where the worker has no such program. */
   readonly command?: string[];
   readonly #folder: string;
@@ -33,13 +34,13 @@ export class AgentEnvironment {
   ) {
     const { issue } = order.subject;
     const repository = issue === undefined ? undefined : site.repositories.get(project);
-    this.environment = new Environment(site, repository?.environment);
+    this.shared = new Environment(site, repository?.environment);
     this.#folder = premises.folderOf(order.place);
     const ofIssue = issue === undefined ? undefined : new Premises(site.dataFolder, { project, id: issueName(issue) });
     const copy = ofIssue?.homeCopyOf(agent.name);
     this.#homes = [copy && existsSync(copy) ? copy : [], ofIssue?.home ?? [], premises.home].flat();
     const [name = '', ...args] = agent.command;
-    const program = this.environment.findProgram(name);
+    const program = this.shared.findProgram(name);
     this.command = program === undefined ? undefined : [program, ...args];
   }
 
@@ -60,34 +61,34 @@ export class AgentEnvironment {
 
   /** Those that it may reach, besides Sluice and the usual registries. */
   hosts(login: Login): string[] {
-    return [...new Set([...login.hosts, ...this.agent.network, ...this.environment.namedHosts])];
+    return [...new Set([...login.hosts, ...this.agent.network, ...this.shared.namedHosts])];
   }
 
   async makeFolders(): Promise<void> {
-    await this.environment.makeHome(this.#home);
+    await this.shared.makeHome(this.#home);
     await this.premises.make(this.order.place);
   }
 
   /** `variables` are the run's own. */
   async jobFor(launch: Launch, login: Login, variables: Variables, mark: number): Promise<Job> {
-    const { site, agent, order, premises, environment } = this;
+    const { site, agent, order, premises, shared } = this;
     const { place } = order;
     const git = typeof place === 'string' ? undefined : gitAccess(place, mayCommit(agent));
-    const services = environment.services(this.#home, this.#folder, agent.env, { SLUICE_ISSUE: order.subject.issue });
+    const services = shared.services(this.#home, this.#folder, agent.env, { SLUICE_ISSUE: order.subject.issue });
     const needs = needsOfCommand(this.command ?? agent.command, agent.env, site.machine);
     return {
       command: launch.command,
       folder: this.#folder,
       variables: {
         ...needs.variables,
-        ...environment.variables(this.#home, this.#folder, agent.env),
+        ...shared.variables(this.#home, this.#folder, agent.env),
         ...login.variables,
         ...launch.variables,
         ...variables,
       },
       mark,
       services: services && { ...services, areOptional: await this.#mayHaveBrokenServices() },
-      sandbox: environment.confinement({
+      sandbox: shared.confinement({
         read: [...needs.files, ...agent.read],
         readable: [path.dirname(premises.controlFile), ...(git?.readable ?? [])],
         writable: [this.#folder, ...this.#homes, premises.output, ...login.paths, ...(git?.writable ?? [])],

@@ -112,7 +112,7 @@ async function factsOf(
     output: draft && { file: draft.file, has_draft: draft.isInherited },
     control_file: premises.controlFile,
     sluice: site.sluice,
-    services: environment.environment.settings.services.map(({ name }) => name),
+    services: environment.shared.settings.services.map(({ name }) => name),
     sandbox: site.sandbox && { hosts: environment.hosts(login), settings: environment.settings },
   };
 }
@@ -135,24 +135,24 @@ function runVariables({ site, run, briefing, premises, draft, token }: Scene): V
 async function takeTurn(scene: Scene, setting: Setting, turn: Turn): Promise<Conduct> {
   const { overseer } = scene;
   const run = (): Promise<Conduct> => runProcess(scene, setting, turn);
-  if (!scene.environment.environment.sharesServicePorts) return run();
+  if (!scene.environment.shared.sharesServicePorts) return run();
   return (await withServiceLock(() => overseer.endsUnstarted(), run)) ?? { cause: 'exited', was_killed: true };
 }
 
 async function runProcess(scene: Scene, setting: Setting, turn: Turn): Promise<Conduct> {
   const { agent, premises, overseer, masking } = scene;
-  const { environment, settings } = scene.environment;
+  const { shared, settings } = scene.environment;
   const launch = await runners[agent.runner].launch(setting, turn);
   const job = await scene.environment.jobFor(launch, setting.login, runVariables(scene), premises.markOf(scene.shift));
   const output = new Output(launch, scene.transcript, masking, overseer);
-  const variables = environment.keeperVariables(premises.notes);
+  const variables = shared.keeperVariables(premises.notes);
   const farewell = await overseer.oversee({ job, input: launch.input, scratch: premises.notes, variables }, output);
   const conduct = conductOf(farewell, overseer.said.detail, output.lastWords.trim());
   if (farewell.type === 'service_failed') {
     await scene.transcript.write(`[sluice] ${masking.text(farewell.detail)}\n`);
     return { ...conduct, detail: shortened(masking.text(farewell.detail), SERVICE_CHARS) };
   }
-  const hints = conduct.cause === 'crashed' ? environment.explain(output.errors, job.sandbox, settings.read) : '';
+  const hints = conduct.cause === 'crashed' ? shared.explain(output.errors, job.sandbox, settings.read) : '';
   return { ...conduct, detail: conduct.detail && conduct.detail + hints, answer: output.answer };
 }
 

@@ -18,6 +18,8 @@ function commands({ agent: { withheld, granted }, traits, assignment }: Facts): 
     withheld.length > 0 && `${rule} Do not reach the same end by another route.`,
     granted.length > 0 && `You are granted ${listed(granted)}.`,
     assignment.role === 'builder' && 'Sluice itself commits what you leave in the folder, pushes it, and merges it.',
+    assignment.role === 'builder' &&
+      'A folder with a `.git` of its own is left out, so remove the one that a scaffolding tool makes.',
     assignment.role === 'reviewer' && 'You only read: leave every file as you found it.',
   );
 }
