@@ -1,10 +1,12 @@
 /** Makes a commit of what the builders left, as they left it, or says why it must not be pushed. */
+import { describeConflict } from '../../adapters/git/conflicts';
 import { inspect, pushLfsContent, type Findings } from '../../adapters/git/outgoing';
 import type { Memo } from '../../adapters/git/workplace';
 import { inert, roundMessage } from '../../documents/forge-texts';
 import type { PushWork } from '../../domain/delivery/chores';
 import { mayCommit } from '../../domain/run/boundary';
 import { clip } from '../../domain/text';
+import { holdsMerge, mergeStateOf, unresolvedIn } from './merge-state';
 import type { Scene } from './scene';
 
 const NAMED_FAULTS = 10;
@@ -18,13 +20,21 @@ interface Granted {
   isSquashed: boolean;
 }
 
+interface Committed {
+  commit: string;
+  /** The files that were in conflict, which may still hold markers. */
+  conflicts: string[];
+  /** The other side of a merge that the builders dropped. */
+  dropped?: string;
+}
+
 /** A commit is in the clone, with its LFS content uploaded, and is the worktree's HEAD. */
 export async function commitWork(
   scene: Scene,
   { round, builders }: PushWork,
   memo: Memo,
   baseRef: string,
-): Promise<{ commit: string } | { detail: string }> {
+): Promise<Committed | { detail: string }> {
   const { site, workplace, issue } = scene;
   const { checkout } = workplace;
   const { own } = checkout;
@@ -35,27 +45,38 @@ export async function commitWork(
   const granted = isGranted ? await grantedCommits(scene, memo, [...bases, base]) : undefined;
   const kept = granted?.isSquashed ? undefined : granted;
   const parent = kept?.head ?? memo.commit;
-  const given = merging?.tree ?? memo.commit;
+  const merge = await mergeStateOf(workplace, memo, granted?.head, base);
+  const given = merge && merge.status !== 'dropped' ? merge.tree : memo.commit;
+  const conflicts = merge?.conflicts ?? [];
   const { tree, files, faults } = await workplace.snapshot({
     start: granted?.head ?? given,
     given,
-    setUp: memo.set_up,
+    // A set-up may resolve a conflict, as npm does in its lock file, and that must not be undone.
+    setUp: memo.set_up && { ...memo.set_up, files: memo.set_up.files.filter((file) => !conflicts.includes(file)) },
   });
+  const held = merge && (await holdsMerge(workplace, merge, memo.commit, tree)) ? merge : undefined;
+  const unresolved = held ? await unresolvedIn(workplace, held, tree) : [];
+  const others = held && !(kept && held.status === 'committed') ? [held.commit] : [];
 
-  const isSame = !merging && files.length === 0 && !granted?.isSquashed;
-  const commit = isSame
-    ? parent
-    : await own.commit(tree, [parent, ...bases.slice(1)], roundMessage(issue, round, builders));
+  const isUnchanged = merge ? tree === (await own.treeOf(parent)) : files.length === 0;
+  const isSame = others.length === 0 && isUnchanged && !granted?.isSquashed;
+  const commit = isSame ? parent : await own.commit(tree, [parent, ...others], roundMessage(issue, round, builders));
   const agents = kept?.commits ?? [];
   const commits = [...(isSame ? [] : [commit]), ...agents];
   const findings: Findings =
     commits.length > 0
       ? await inspect(checkout, { commits, agents, bases: [...bases, base] }, site.masking.named)
       : { faults: [], lfsIds: [] };
-  const all = [...findings.faults, ...faults];
+  const all = [...findings.faults, ...faults, ...unresolved.map(describeConflict)];
   if (all.length > 0) {
     // The next round could not take a secret out of a commit, as HEAD may only move forward.
     if (granted) await workplace.pointAt(memo.commit);
+    if (held?.status === 'committed') await checkout.gitDir.setMergeHead(held.commit);
+    // With no unmerged entry, `git add` could not settle a conflict.
+    if (held?.status === 'unknown' && unresolved.length > 0) {
+      const stages = held.stages.filter((stage) => unresolved.some(({ name }) => name === stage.name));
+      await workplace.showMerge(memo, held.commit, { ...held, stages });
+    }
     return { detail: feedback(scene, all, granted !== undefined) };
   }
 
@@ -65,7 +86,7 @@ export async function commitWork(
   }
   await workplace.pointAt(commit, commit);
   await workplace.remember({ ...memo, commit, merging: undefined });
-  return { commit };
+  return { commit, conflicts, dropped: held ? undefined : merge?.commit };
 }
 
 async function grantedCommits({ workplace }: Scene, memo: Memo, bases: string[]): Promise<Granted | undefined> {
@@ -81,7 +102,7 @@ async function grantedCommits({ workplace }: Scene, memo: Memo, bases: string[])
   return { head, commits: commits.split('\n').filter(Boolean), isSquashed: inert(prose) !== prose };
 }
 
-function feedback({ site }: Scene, faults: string[], hadCommits: boolean): string {
+export function feedback({ site }: Scene, faults: string[], hadCommits: boolean): string {
   const masking = site.masking.onlyNamed();
   const lines = faults.slice(0, NAMED_FAULTS).map((fault) => `- ${clip(masking.text(fault), FAULT_CHARS)}`);
   if (faults.length > NAMED_FAULTS) lines.push(`- And ${faults.length - NAMED_FAULTS} more.`);

@@ -72,8 +72,7 @@ async function makeAnew(
   const { site, repository, workplace, premises, delivery } = scene;
   const { clone } = workplace;
   const context = linesContextOf(scene);
-  const merging =
-    mergeIn === undefined ? undefined : { commit: mergeIn, tree: (await clone.mergeTrees(commit, mergeIn)).tree };
+  const merging = mergeIn === undefined ? undefined : { ...(await clone.mergeTrees(commit, mergeIn)), other: mergeIn };
   const failure = await checkOutAndSetUp(scene, context, workplace.describe(commit, base, site.queue), merging?.tree);
   if (!merging && commit === base.commit) {
     if (failure) return setupFailed(base.branch, failure);
@@ -94,7 +93,8 @@ async function makeAnew(
   const hasRun = delivery.setup.length + repository.environment.services.length > 0;
   const set_up = hasRun ? await workplace.changesTo(merging?.tree ?? commit) : undefined;
   // After a failed set-up the purpose matches no chore's, so the next one makes the worktree anew.
-  await workplace.remember({ purpose: failure ? '' : purpose, commit, merging, set_up });
+  const memo = { purpose: failure ? '' : purpose, commit, set_up };
+  await (merging ? workplace.showMerge(memo, merging.other, merging) : workplace.remember(memo));
   return undefined;
 }
 

@@ -1,10 +1,11 @@
 /** Commits what the builders left, and pushes it, so that any worker can go on from there. */
 import { ForgeError } from '../../adapters/forges/forge';
+import { describeConflict, unmarkedConflicts } from '../../adapters/git/conflicts';
 import { entriesOf, type Objects } from '../../adapters/git/objects';
 import { updateMessage } from '../../documents/forge-texts';
 import type { PushWork } from '../../domain/delivery/chores';
 import type { ChoreResult, Push } from '../../domain/delivery/reports.schema';
-import { commitWork } from './commit-work';
+import { commitWork, feedback } from './commit-work';
 import { othersPush } from './pusher';
 import { NAMED_CONFLICTS, type Scene } from './scene';
 
@@ -15,7 +16,7 @@ export async function pushWork(scene: Scene, chore: PushWork, baseRef: string): 
   const work = await commitWork(scene, chore, memo, baseRef);
   if ('detail' in work) return { type: 'withheld', detail: work.detail };
   let { commit } = work;
-  let conflicts = chore.conflicts;
+  let conflicts = [...chore.conflicts, ...work.conflicts];
   if (await clone.isAncestor(commit, baseRef)) return { type: 'saved', commit, is_empty: true, conflicts: [] };
 
   let pushing = await clone.push(commit, chore.branch);
@@ -26,6 +27,13 @@ export async function pushWork(scene: Scene, chore: PushWork, baseRef: string): 
     const theirs = (await clone.tipOf(chore.branch)) ?? commit;
     if (theirs !== commit) push = await othersPush(scene.repository, chore, theirs);
     const merged = await clone.mergeTrees(commit, theirs);
+    const unmarked = await unmarkedConflicts(clone, merged);
+    if (unmarked.length > 0) {
+      // A commit could not show these conflicts, so the merge stays open in the worktree.
+      await scene.workplace.startMerge({ ...memo, commit }, theirs, merged);
+      const cause = `Someone pushed to ${chore.branch} meanwhile, and Sluice has merged that into your files. It conflicts in ${merged.conflicts.join(', ')}.`;
+      return { type: 'withheld', detail: feedback(scene, [cause, ...unmarked.map(describeConflict)], false) };
+    }
     commit = await clone.commit(merged.tree, [commit, theirs], updateMessage('what was pushed', chore.branch));
     conflicts = [...conflicts, ...merged.conflicts];
     pushing = await clone.push(commit, chore.branch);
@@ -37,16 +45,17 @@ export async function pushWork(scene: Scene, chore: PushWork, baseRef: string): 
     clone.changedFiles(baseRef, commit),
     conflicts.length > 0 ? filesWithMarkers(clone, commit) : [],
   ]);
-  return {
-    type: 'saved',
-    commit,
-    push,
-    is_empty: changed.length === 0,
-    conflicts: marked.filter((file) => conflicts.includes(file)).slice(0, NAMED_CONFLICTS),
-  };
+  const saved = { type: 'saved', commit, push, is_empty: changed.length === 0 } as const;
+  const left = marked.filter((file) => conflicts.includes(file));
+  // With markers in the commit, those come first. The merge queue finds the conflict again.
+  if (work.dropped !== undefined && left.length === 0) {
+    const again = (await clone.mergeTrees(commit, work.dropped)).conflicts;
+    if (again.length > 0) return { ...saved, merge_in: work.dropped, conflicts: again.slice(0, NAMED_CONFLICTS) };
+  }
+  return { ...saved, conflicts: left.slice(0, NAMED_CONFLICTS) };
 }
 
 async function filesWithMarkers(clone: Objects, commit: string): Promise<string[]> {
-  const { stdout } = await clone.attempt(['grep', '-I', '-l', '-z', '-E', '^(<{7}|>{7}) ', commit]);
+  const { stdout } = await clone.attempt(['grep', '-I', '-l', '-z', '-E', '^(<{7,}|>{7,}) ', commit]);
   return entriesOf(stdout).map((entry) => entry.slice(commit.length + 1));
 }

@@ -139,6 +139,22 @@ export class GitDir {
     for (const name of [ref, 'HEAD', 'index']) await removeTree(path.join(this.folder, `${name}.lock`));
   }
 
+  /** The other side of the merge that is under way. */
+  async mergeHead(): Promise<string | undefined> {
+    const commit = (await this.read('MERGE_HEAD'))?.trim() ?? '';
+    return HASH.test(commit) ? commit : undefined;
+  }
+
+  /** Has git see a merge with the commit as under way, or with none. */
+  async setMergeHead(commit: string | undefined): Promise<void> {
+    if (commit !== undefined) {
+      await this.write('MERGE_MSG', `Merge commit '${commit}'\n`);
+      await this.write('MERGE_HEAD', `${commit}\n`);
+    } else if (await isDirect(this.root, this.folder)) {
+      for (const name of ['MERGE_HEAD', 'MERGE_MSG', 'MERGE_MODE']) await removeTree(path.join(this.folder, name));
+    }
+  }
+
   /** Its time is kept, by which git knows the files that may have changed in the second when it was written. */
   async copyIndexFrom(folder: string): Promise<void> {
     await withFileInside(folder, path.join(folder, 'index'), async (handle, { atime, mtime }) => {

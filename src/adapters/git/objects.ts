@@ -1,5 +1,5 @@
 /** Questions about commits, and new commits, with no worktree. Every argument that is a hash has come from git or a schema. */
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { outputOf, tryGit, type GitOptions, type GitResult } from './git';
 
@@ -31,15 +31,38 @@ export interface Change extends Entry {
   before: Entry;
 }
 
+/** One side of a conflict, as an index has it: 1 is the common ancestor, 2 ours and 3 theirs. */
+export interface Stage extends Entry {
+  stage: number;
+}
+
+export interface Merged {
+  /** It has conflict markers where both sides changed a text. */
+  tree: string;
+  /** The files' names, for people. */
+  conflicts: string[];
+  stages: Stage[];
+}
+
+/** Reads what `ls-files -z --unmerged` and `merge-tree -z` print. */
+export const stagesIn = (listing: string): Stage[] =>
+  Array.from(listing.matchAll(/(\d{6}) (\w+) (\d)\t([^\0]+)\0/g), ([, mode = '', id = '', stage, name = '']) => ({
+    mode,
+    id,
+    stage: Number(stage),
+    name,
+  }));
+
 /** An entry's name for people, and back. */
 export const textOf = (name: string): string => Buffer.from(name, 'latin1').toString();
 export const bytesOf = (text: string): string => Buffer.from(text).toString('latin1');
 
 export const RAW_DIFF = ['--raw', '-z', '--no-renames', '--no-abbrev'];
 
-/** Reads a diff that was made with `RAW_DIFF`. Of a merge's parents, `before` is the first. */
+/** Reads a diff that was made with `RAW_DIFF`. Of a merge's parents, `before` is the first. An unmerged entry is no change. */
 export function changesIn(diff: string): Change[] {
-  return Array.from(diff.matchAll(/(:+)([^\0]+)\0([^\0]+)\0/g), ([, colons = '', fields = '', name = '']) => {
+  const found = [...diff.matchAll(/(:+)([^\0]+)\0([^\0]+)\0/g)].filter(([, , fields]) => !fields?.endsWith(' U'));
+  return found.map(([, colons = '', fields = '', name = '']) => {
     const [sides, words] = [colons.length + 1, fields.split(' ')];
     const side = (index: number): Entry => ({ mode: words[index] ?? '', id: words[sides + index] ?? '', name });
     return { ...side(sides - 1), before: side(0) };
@@ -106,12 +129,35 @@ export class Objects {
     }));
   }
 
-  /** The tree has conflict markers in the files that are named. */
-  async mergeTrees(ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
-    const flags = ['--write-tree', '--name-only', '--no-messages', '--allow-unrelated-histories', '-z'];
-    const result = await this.attempt(['merge-tree', ...flags, ours, theirs]);
-    const [tree = '', ...conflicts] = entriesOf(result.code === 1 && result.stdout ? result.stdout : outputOf(result));
-    return { tree, conflicts };
+  /** Where there are conflicts, the `.gitattributes` of `ours` count, as in a checkout of it: `merge=union` may settle them. */
+  async mergeTrees(ours: string, theirs: string): Promise<Merged> {
+    const merged = await this.#merge(ours, theirs);
+    if (merged.stages.length === 0) return merged;
+    const attributes = (await this.entries(ours)).filter(
+      ({ mode, name }) => mode.startsWith('100') && path.basename(name) === '.gitattributes',
+    );
+    if (attributes.length === 0) return merged;
+    // In a bare repository git reads no attributes, so it gets a folder with those files alone.
+    const scratch = await mkdtemp(path.join(this.folder, 'index-'));
+    const [cwd, env] = [path.join(scratch, 'files'), { GIT_INDEX_FILE: path.join(scratch, 'index') }];
+    try {
+      await mkdir(cwd);
+      const input = attributes.map(({ mode, id, name }) => `${mode} ${id}\t${name}\0`).join('');
+      await this.run(['update-index', '-z', '--index-info'], { env, input, encoding: 'latin1' });
+      await this.run(['--work-tree', cwd, 'checkout-index', '--all'], { cwd, env });
+      return await this.#merge(ours, theirs, cwd);
+    } finally {
+      await rm(scratch, { recursive: true });
+    }
+  }
+
+  async #merge(ours: string, theirs: string, cwd?: string): Promise<Merged> {
+    const place = cwd === undefined ? [] : ['--work-tree', cwd];
+    const flags = ['--write-tree', '--no-messages', '--allow-unrelated-histories', '-z'];
+    const result = await this.attempt([...place, 'merge-tree', ...flags, ours, theirs], { cwd, encoding: 'latin1' });
+    const listing = result.code === 1 && result.stdout ? result.stdout : outputOf(result);
+    const [[tree = ''], stages] = [entriesOf(listing), stagesIn(listing)];
+    return { tree, conflicts: [...new Set(stages.map(({ name }) => textOf(name)))], stages };
   }
 
   commit(tree: string, parents: string[], message: string): Promise<string> {

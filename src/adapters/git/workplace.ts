@@ -17,7 +17,7 @@ import { CannotCheckOut } from './errors';
 import { configured } from './git';
 import { GitDir } from './git-dir';
 import { ignoredSince } from './ignored-files';
-import { entriesOf, textOf } from './objects';
+import { entriesOf, NO_MODE, textOf, type Merged } from './objects';
 import { snapshot, type Baseline, type SetUp, type Snapshot } from './snapshot';
 import { copyOut, namesInside } from './untrusted-files';
 import { convertLinkedWorktree, createWorktreeGitDir, linkedGitDirOf, submoduleGitDirs } from './worktree-git-dir';
@@ -30,7 +30,12 @@ export interface Memo {
   purpose: string;
   commit: string;
   /** While a merge is being resolved: the other commit, and the tree with the conflict markers. */
-  merging?: { commit: string; tree: string };
+  merging?: {
+    commit: string;
+    tree: string;
+    /** Git was told of the merge, so that a missing `MERGE_HEAD` means that it was dropped. */
+    has_merge_head?: boolean;
+  };
   set_up?: SetUp;
 }
 
@@ -77,7 +82,7 @@ export class Workplace {
     await Promise.all([writeFile(this.#note('clone'), this.clone.folder), writeFile(this.#note('set-up-ended'), '')]);
   }
 
-  /** Only right after `make`. Gives what is wrong with the commit's submodules, if anything. */
+  /** Only right after `.git` was made anew. Gives what is wrong with the commit's submodules, if anything. */
   async checkOutSubmodules(): Promise<string | undefined> {
     if (!existsSync(path.join(this.folder, '.gitmodules'))) return undefined;
     try {
@@ -124,16 +129,43 @@ export class Workplace {
     return this.#unlocking(() => snapshot(this.checkout, baseline));
   }
 
-  /** Moves HEAD, and leaves the files. The index becomes `tree`, or else stays as the builders left it. */
+  /** Moves HEAD, and leaves the files. The index becomes `tree`, which ends any merge, or else stays as the builders left it. */
   pointAt(commit: string, tree?: string): Promise<void> {
     return this.#unlocking(async () => {
       const isWhole = await this.#gitDir.isWhole();
       await (isWhole ? this.#gitDir.setHead({ ref: this.#ref, commit }) : this.#createGitDir(commit));
       if (isWhole && tree === undefined) return;
       await this.checkout.initOwn();
-      await this.checkout.run(['read-tree', '--reset', '-i', tree ?? (await this.memo())?.merging?.tree ?? commit]);
+      await this.checkout.run(['read-tree', '--reset', '-i', tree ?? commit]);
       await this.#gitDir.copyIndexFrom(this.checkout.own.folder);
+      await this.#gitDir.setMergeHead(undefined);
     });
+  }
+
+  /** Makes `.git` what `git merge` leaves when it stops at conflicts, and remembers that. The files have the merge already. */
+  async showMerge(memo: Memo, other: string, { tree, stages }: Merged): Promise<void> {
+    const names = new Set(stages.map(({ name }) => name));
+    const input = [
+      ...[...names].map((name) => `${NO_MODE} ${'0'.repeat(40)}\t${name}\0`),
+      ...stages.map(({ mode, id, stage, name }) => `${mode} ${id} ${stage}\t${name}\0`),
+    ].join('');
+    await this.checkout.run(['read-tree', '--reset', '-i', tree]);
+    await this.checkout.run(['update-index', '-z', '--index-info'], { input });
+    await this.#gitDir.copyIndexFrom(this.checkout.own.folder);
+    await this.checkout.run(['read-tree', '--reset', '-i', tree]);
+    await this.#gitDir.setMergeHead(other);
+    await this.remember({ ...memo, merging: { commit: other, tree, has_merge_head: true } });
+  }
+
+  /** Puts a merge into a worktree whose files are all committed. What the set-up made stays. */
+  async startMerge(memo: Memo, other: string, merged: Merged): Promise<void> {
+    await this.#unlocking(async () => {
+      await this.#createGitDir(memo.commit);
+      await this.checkout.writeFiles(merged.tree);
+    });
+    // A submodule that cannot be checked out is reported with the next push.
+    await this.checkOutSubmodules();
+    await this.showMerge(memo, other, merged);
   }
 
   /** Makes HEAD and the files what the commit has, and `.git` what the set-up left. Ignored files and nested repositories stay. */

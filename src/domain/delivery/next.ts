@@ -103,6 +103,10 @@ function actOnSequel(issue: Delivered, road: Road, sequel: NonNullable<Road['seq
   if (sequel.type === 'again')
     return [onRoad({ round: sequel.round + forgiven, setback: sequel.setback ?? road.setback })];
   if (road.withheld !== undefined) return sendBack(issue, road, road.withheld);
+  if (conflicts.length > 0 && road.merge_in !== undefined) {
+    const cause = `The merge was dropped, as by git merge --abort, git reset or git stash, so the branch still conflicts in ${conflicts.join(', ')}.`;
+    return sendBack(issue, road, `${cause} Sluice has merged again. Resolve each conflict, and leave the merge open.`);
+  }
   if (conflicts.length > 0)
     return sendBack(issue, road, `These files still hold conflict markers: ${conflicts.join(', ')}.`);
   if (!saved || saved.is_empty)

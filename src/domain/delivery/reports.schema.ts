@@ -39,7 +39,14 @@ export type Sighting = z.infer<typeof Sighting>;
 export const ChoreResult = z.union([
   of('prepared', { worktree: Worktree, push: Push.optional() }),
   of('setup_failed', { detail: z.string() }),
-  of('saved', { commit: z.string(), is_empty: z.boolean(), conflicts: z.array(z.string()), push: Push.optional() }),
+  of('saved', {
+    commit: z.string(),
+    is_empty: z.boolean(),
+    conflicts: z.array(z.string()),
+    push: Push.optional(),
+    /** The builders dropped the merge with this commit, and `conflicts` are the files that still conflict with it. */
+    merge_in: z.string().optional(),
+  }),
   // The builders' files hold what must not be pushed, such as a secret. They stay in the worktree.
   of('withheld', { detail: z.string() }),
   // Something is missing that only a person can supply, such as git-lfs.

@@ -63,9 +63,9 @@ function factsIn({ issue, road, chore, isCurrent, delivery, now }: Scene, result
       ];
     }
     case 'saved': {
-      const { commit, is_empty, conflicts } = result;
+      const { commit, is_empty, conflicts, merge_in } = result;
       return [
-        onRoad({ saved: { commit, is_empty }, conflicts, merge_in: undefined, ...NONE_LEFT }),
+        onRoad({ saved: { commit, is_empty }, conflicts, merge_in, ...NONE_LEFT }),
         ...noteStrangersPush(result.push, road, delivery),
       ];
     }
@@ -152,7 +152,7 @@ function verdictOn(scene: Scene, result: ChoreResult): DeliveryEvent[] {
       const { base, base_commit, files } = result;
       const where = `The branch conflicts with ${base} in ${files.join(', ')}.`;
       if (!hasBuilders(issue)) return sendBack(issue, road, `${where} Merge ${base} into it, and submit again.`);
-      const how = `Sluice has merged ${base} into your files. Resolve each conflict marker there, and keep what both sides meant.`;
+      const how = `Sluice has merged ${base} into your files. Resolve each conflict that git status shows, and keep what both sides meant. Settle one that has no markers with git add or git rm. Do not abort, reset or stash the merge.`;
       return [onRoad({ merge_in: base_commit, conflicts: files }), ...sendBack(issue, road, `${where} ${how}`)];
     }
     case 'empty':
