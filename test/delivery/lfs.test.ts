@@ -38,12 +38,35 @@ describeWithLfs('on plain git', () => {
     expect(await it.dev('mv ../shop.git ../away; git checkout -q work; cat new.bin')).toBe('old\nold');
   });
 
-  test('a builder can start to track files, also those that are there', async () => {
+  test.each([
+    ['staged', 'git add --renormalize .', undefined],
+    ['not staged', '', undefined],
+    ['left out of a commit', 'git add .gitattributes; git commit -qm Track', COMMIT],
+  ])('a builder can start to track files, also those that are there and %s', async (_name, more, granted) => {
     const it = await (await newProject('echo old > old.bin')).prepare();
-    const changes = await it.delivers(`git lfs track '*.bin'; echo new > new.bin; git add --renormalize .`);
+    const changes = await it.delivers(`git lfs track '*.bin'; echo new > new.bin; ${more}`, granted);
     expect(changes).toEqual(['A .gitattributes', 'A new.bin', 'M old.bin']);
     await it.dev('git lfs install');
-    expect(await it.inClone('git lfs ls-files -n; cat *.bin')).toBe('new.bin\nold.bin\nnew\nold');
+    expect(await it.inClone('git status --short; git lfs ls-files -n; cat *.bin')).toBe('new.bin\nold.bin\nnew\nold');
+  });
+
+  test('a file that is no longer tracked is delivered with its content', async () => {
+    const it = await prepared();
+    expect(await it.delivers(`git lfs untrack '*.bin'`)).toEqual(['M .gitattributes', 'M old.bin']);
+    expect(await it.dev('git show origin/work:old.bin')).toBe('old');
+  });
+
+  test.each([
+    ['a file', '', undefined],
+    ['a commit', 'git commit -qam Add', COMMIT],
+  ])('%s with an edited pointer goes back, and the content is fetched', async (_name, more, granted) => {
+    const it = await prepared();
+    await it.sh('data/clones/shop.git', 'rm -r lfs/objects');
+    expect(await it.withholds(`git show HEAD:old.bin > old.bin; echo added >> old.bin; ${more}`, granted)).toContain(
+      'old.bin holds the text of its Git LFS pointer',
+    );
+    await it.delivers('git checkout HEAD -- old.bin; echo added >> old.bin');
+    expect(await it.inClone('cat old.bin')).toBe('old\nadded');
   });
 
   test('a file of any size may be in LFS, and no secret', async () => {

@@ -33,6 +33,33 @@ test.each([
   ]);
 });
 
+describe('where the index and the folder disagree', () => {
+  const STAGE = 'git update-index --cacheinfo 160000,$(git -C lib rev-parse origin/trunk),lib';
+  const BACK = 'git submodule -q update --remote; git add lib; git -C lib checkout -q v1';
+
+  test('a commit of the index alone is delivered, and outlasts the next round', async () => {
+    const it = await prepared();
+    expect(await it.delivers(`${STAGE}; git commit -qm Move; touch a`, COMMIT)).toEqual(['A a', 'M lib']);
+    expect(await it.delivers('touch b')).toEqual(['A a', 'A b', 'M lib']);
+    expect(await it.inClone('cat lib/version')).toBe('2');
+  });
+
+  test('a folder that moved on from the staged commit is delivered', async () => {
+    const it = await prepared();
+    await it.delivers(`${ADD} ../library.git second; git -C second checkout -q v1`);
+    expect(await it.inClone('cat second/version')).toBe('1');
+  });
+
+  test.each([
+    ['staged', BACK, undefined],
+    ['committed', `${BACK}; git commit -qm Move`, COMMIT],
+  ])('a move that is %s, and undone in the folder, goes back', async (_name, lines, granted) => {
+    const it = await prepared();
+    expect(await it.withholds(lines, granted)).toMatch(/Submodule lib: commit \w+ is staged .* its folder is at/);
+    expect(await it.delivers('git add lib; touch a', granted)).toEqual(['A a']);
+  });
+});
+
 test('a move to a commit that was pushed during the round is delivered', async () => {
   const it = await prepared();
   const lines = 'cd lib; git checkout -q trunk; echo 3 > version; git commit -qam Three; git push -q';

@@ -67,6 +67,17 @@ describe('as in a plain clone', () => {
     expect(await it.delivers('rm .GIT')).toEqual(['A b.tmp']);
   });
 
+  test('each file that does not fit its encoding goes back', async () => {
+    const it = await prepared(`echo '*.ps1 text working-tree-encoding=UTF-16' > .gitattributes`);
+    expect(await it.withholds('echo hello | tee a.ps1 > b.ps1; touch c')).toMatch(/BOM .* 'a.ps1'.*\n.*'b.ps1'/);
+    expect(await it.delivers(`rm b.ps1; printf '\\377\\376a\\0' > a.ps1`)).toEqual(['A a.ps1', 'A c']);
+  });
+
+  test("a file's name is not taken for an error", async () => {
+    const it = await prepared(`echo '*.txt text' > .gitattributes`);
+    expect(await it.delivers(`printf 'a\\r\\n' > 'Permission denied.txt'`)).toEqual(['A Permission denied.txt']);
+  });
+
   test('locked folders are read and removed, and a pipe is no file', async () => {
     const it = await prepared();
     expect(await it.delivers('mkdir -p a/b; touch a/b/c; chmod 0 a/b a; rm README.md; mkfifo README.md')).toEqual([
@@ -125,6 +136,12 @@ describe('no part of the change', () => {
   test('is what only the set-up changed', async () => {
     const it = await prepared('touch lock script', 'echo a > lock; chmod +x script; touch made both');
     expect(await it.delivers('echo b > both')).toEqual(['A both']);
+  });
+
+  test('is it when it is staged, though a granted commit delivers it', async () => {
+    const it = await prepared('', 'touch made');
+    expect(await it.delivers('touch a; git add -A')).toEqual(['A a']);
+    expect(await it.delivers('git add made; git commit -qm Mine', COMMIT)).toEqual(['A a', 'A made']);
   });
 
   test('is a nested repository or worktree, which is named and outlasts a reset', async () => {

@@ -2,16 +2,20 @@
 import { mkdtemp, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Checkout } from './checkout';
+import { configured } from './git';
 import { GitDir } from './git-dir';
-import { changesIn, entriesOf, NO_MODE, RAW_DIFF, SUBMODULE_MODE, type Change, type Entry } from './objects';
+import { changesIn, entriesOf, NO_MODE, RAW_DIFF, SUBMODULE_MODE, textOf, type Change, type Entry } from './objects';
 import { copyOut, statOf } from './untrusted-files';
 
-const isFile = ({ mode }: Entry): boolean => mode.startsWith('100');
+/** How git refuses a file that does not fit its `working-tree-encoding`. */
+const WRONG_ENCODING = /fatal: ((?:BOM is \w+ in|failed to encode|encoding) '.*)/s;
+
+export const isFile = ({ mode }: Entry): boolean => mode.startsWith('100');
 export const isSubmodule = ({ mode }: Entry): boolean => mode === SUBMODULE_MODE;
 export const removed = ({ name }: Entry): Entry => ({ mode: NO_MODE, id: '0'.repeat(40), name });
-const isEdit = (change: Change): boolean => isFile(change) && isFile(change.before);
-const isAttributes = (name: string): boolean => path.basename(name) === '.gitattributes';
-const listOf = (names: string[]): string => names.map((name) => `${name}\0`).join('');
+export const isEdit = (change: Change): boolean => isFile(change) && isFile(change.before);
+export const isAttributes = (name: string): boolean => path.basename(name) === '.gitattributes';
+export const listOf = (names: string[]): string => names.map((name) => `${name}\0`).join('');
 
 export async function put(checkout: Checkout, entries: Entry[]): Promise<void> {
   const input = listOf(entries.map(({ mode, id, name }) => `${mode} ${id}\t${name}`));
@@ -54,14 +58,39 @@ export async function addFiles(checkout: Checkout, staged: Change[], scratch: st
   await put(checkout, [...gone.map(removed), ...modes, ...renormalized.map(({ before }) => before)]);
 
   const edited = [...present.filter((change) => !same.has(change)), ...renormalized].map(({ name }) => name);
-  const input = listOf([...edited, ...untracked.files, ...forced]);
-  const args = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
-  const said = input === '' ? '' : (await checkout.runWithWarnings(args, { input })).stderr;
+  const faults = await store(checkout, [...edited, ...untracked.files, ...forced]);
   await put(checkout, dropped);
-  return Array.from(
-    said.matchAll(/^Ignoring path (.+)$/gm),
-    ([, name]) => `Git cannot store a file named ${name}. Rename it.`,
-  );
+  return faults;
+}
+
+/** Reads the files into the index. Gives those that git refuses, in words for the builder. */
+export async function store(checkout: Checkout, names: string[]): Promise<string[]> {
+  const args = [
+    ...configured('core.safecrlf=false'),
+    'update-index',
+    '--add',
+    '--remove',
+    '--replace',
+    '-z',
+    '--stdin',
+  ];
+  const faults: string[] = [];
+  for (let rest = names; rest.length > 0;) {
+    try {
+      const { stderr } = await checkout.runWithWarnings(args, { input: listOf(rest) });
+      for (const [, name] of stderr.matchAll(/^Ignoring path (.+)$/gm))
+        faults.push(`Git cannot store a file named ${name}. Rename it.`);
+      break;
+    } catch (error) {
+      const cause = WRONG_ENCODING.exec((error as Error).message)?.[1];
+      if (cause === undefined) throw error;
+      faults.push(`Git cannot store a file: ${cause}. Save it in its working-tree-encoding, or change .gitattributes.`);
+      // Git stops at the first such file, and stores none of the others.
+      const others = rest.filter((name) => !cause.includes(`'${textOf(name)}'`));
+      rest = others.length < rest.length ? others : [];
+    }
+  }
+  return faults;
 }
 
 /** The files that have the very bytes that a checkout gives them. Git might store them otherwise, for their line ends or a filter. */

@@ -75,7 +75,7 @@ export class Checkout {
     await checkForLfs(result);
     const stderr = textOf(result.stderr);
     // Git only warns of a folder that it cannot read, and passes over its files.
-    const code = stderr.includes('Permission denied') ? 1 : result.code;
+    const code = /: Permission denied$/m.test(stderr) ? 1 : result.code;
     return { code, stdout: outputOf({ ...result, code, stderr }), stderr };
   }
 

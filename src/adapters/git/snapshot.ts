@@ -7,7 +7,9 @@ import { addFiles, isSubmodule, put, removed, stagedChanges } from './add-files'
 import type { Checkout } from './checkout';
 import { CannotCheckOut } from './errors';
 import { GitDir } from './git-dir';
+import { applyLfsAttributes, editedPointers } from './lfs-files';
 import { bytesOf, NO_MODE, SUBMODULE_MODE, textOf, type Change, type Entry } from './objects';
+import { disagreement, meantCommit } from './submodule-move';
 import { submodulesOf, type Submodule } from './submodules';
 import { isDirect, namesInside, statOf } from './untrusted-files';
 
@@ -40,7 +42,7 @@ export interface Baseline {
 const writeTree = async (checkout: Checkout): Promise<string> => (await checkout.run(['write-tree'])).trim();
 
 export async function snapshot(checkout: Checkout, baseline: Baseline): Promise<Snapshot> {
-  const { start, setUp } = baseline;
+  const { start, given = start, setUp } = baseline;
   const { own } = checkout;
   await checkout.initOwn();
   await checkout.copyExcludes();
@@ -63,6 +65,14 @@ export async function snapshot(checkout: Checkout, baseline: Baseline): Promise<
     await removeTree(scratch);
   }
   let changes = await own.changes(start, tree);
+  const sinceGiven = given === start ? changes : await own.changes(given, tree);
+  unstored.push(...(await editedPointers(checkout, given, sinceGiven)));
+  const refused = await applyLfsAttributes(checkout, given, tree, sinceGiven);
+  if (refused) {
+    unstored.push(...refused);
+    tree = await writeTree(checkout);
+    changes = await own.changes(start, tree);
+  }
 
   if (setUp && setUp.files.length > 0) {
     const untouched = new Set(setUp.files.map(bytesOf));
@@ -82,7 +92,7 @@ export async function snapshot(checkout: Checkout, baseline: Baseline): Promise<
   };
 }
 
-/** Puts each submodule into the index at the commit that its folder is at. `tree` has the files, with `.gitmodules`. */
+/** Puts each submodule into the index at the commit that the builder meant. `tree` has the files, with `.gitmodules`. */
 async function addSubmodules(
   checkout: Checkout,
   { start, given = start, setUp }: Baseline,
@@ -108,7 +118,8 @@ async function addSubmodules(
     const [submodule, inner] = [named.get(place), path.join(folder, place)];
     const isThere =
       path.relative(folder, inner) === place && (await isDirect(folder, inner)) && (await statOf(inner))?.isDirectory();
-    const head = isThere && submodule ? (await (await GitDir.of(root, inner))?.head())?.commit : undefined;
+    const gitDir = isThere && submodule ? await GitDir.of(root, inner) : undefined;
+    const head = (await gitDir?.head())?.commit;
     const entry = { mode: SUBMODULE_MODE, id: links.get(place) ?? '', name: bytesOf(place) };
     // A link that `.gitmodules` does not name is to a nested repository, unless it was there before.
     const isStray = !submodule && (namedBefore.has(place) || !before.has(place) || unstaged.has(place));
@@ -116,8 +127,10 @@ async function addSubmodules(
       if (links.has(place)) entries.push(removed(entry));
       continue;
     }
-    const id = head !== undefined && head !== entry.id ? head : (stagedLinks.get(place) ?? entry.id);
-    if (!submodule || id === '') continue;
+    const commits = { given: before.get(place), staged: stagedLinks.get(place) ?? entry.id, head };
+    const id = await meantCommit(commits, gitDir);
+    if (id === undefined) faults.push(disagreement(place, commits));
+    if (!submodule || !id) continue;
     if (id !== entry.id) entries.push({ ...entry, id });
     const isNew = id !== before.get(place) || submodule.url !== namedBefore.get(place)?.url;
     const found = await lookInto(checkout, submodule, { commit: id, head, isNew }, setUp?.submodules?.[place]);
