@@ -10,7 +10,8 @@ const PARENTS = 'git log -1 --format=%p | wc -w';
 const LIBRARY = 'for i in 1 2 3; do echo $i > v; git add .; git commit -qm v$i; git tag v$i; done';
 
 /** A worktree in a conflict round. `isOld` leaves it as release 1.0.0 did, with no `MERGE_HEAD`. */
-async function inConflict({ seed = '', ours, theirs, library = undefined, setUp = undefined, isOld = false }) {
+async function inConflict(sides) {
+  const { seed, ours, theirs, library, setUp, isOld } = sides;
   const it = await (await project(seed, library)).prepare();
   await it.delivers(ours);
   await it.dev(`${theirs}; git add -A; git commit -qm Theirs; git push -q origin trunk`);

@@ -218,6 +218,12 @@ describe('a conflict', () => {
       .through(expectRound(3, saying('conflict markers: total.ts')));
   });
 
+  test('is given again where the builder dropped the merge', () => {
+    landing()
+      .through(conflicts, builds(OTHER_HEAD, { conflicts: ['total.ts'], merge_in: BASE }))
+      .through(expectChore({ type: 'prepare', merge_in: BASE }), expectRound(3, saying('The merge was dropped')));
+  });
+
   test("needs a maintainer's word again once it is resolved", () => {
     landing().through(conflicts, builds(OTHER_HEAD), checked(), offered).thenWaits({ kind: 'merge' });
   });
