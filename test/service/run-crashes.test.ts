@@ -76,7 +76,8 @@ describeInSandbox('one process for each run', () => {
     };
     const [{ token }] = await lives();
     await waitFor(
-      () => living(agent),
+      // Bubblewrap names the file too, as a mount.
+      () => living(agent).filter(({ command }) => !command.includes('bwrap')),
       ({ length }) => length === 3,
     );
     return {
