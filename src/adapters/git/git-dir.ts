@@ -95,6 +95,8 @@ export class GitDir {
       probed,
       section('core', undefined, {
         logallrefupdates: 'true',
+        // Root's files have another owner in the sandbox, where git would take them all for changed.
+        ...(process.getuid?.() === 0 && { checkstat: 'minimal' }),
         ...(isApart && { worktree: path.relative(folder, workTree) }),
       }),
       section('user', undefined, { name: NAME, email: EMAIL }),

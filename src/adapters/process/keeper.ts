@@ -4,6 +4,7 @@
  */
 import { spawn, type ChildProcess } from 'node:child_process';
 import { Server } from 'node:net';
+import os from 'node:os';
 import path from 'node:path';
 import type { Confined } from '../sandbox/confine';
 import { kill, killAll } from './descendants';
@@ -31,7 +32,9 @@ async function start(job: Job): Promise<void> {
   const { sandbox, services } = job;
   if (isEnding) return undefined;
   mark = job.mark;
-  const scratch = (temporary = newTemporaryFolder(mark));
+  // The Linux sandbox mounts it as /tmp, so there its real path may be of any length.
+  const parent = sandbox && process.platform === 'linux' ? os.tmpdir() : undefined;
+  const scratch = (temporary = newTemporaryFolder(mark, parent));
   const confined =
     sandbox && (await (await import('../sandbox/confine.js')).confine(INIT, sandbox, job.variables, scratch));
   if (confined && 'missing' in confined) return end({ type: 'no_sandbox', detail: confined.missing });
