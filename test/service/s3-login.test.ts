@@ -37,5 +37,5 @@ test('its secrets are masked, and its files are among those that the sandbox hid
   const parts = await load(agentWith([]), variables);
   expect(maskingOf(secrets, parts.settings).text('key=a-dummy-secret')).toBe('key=***');
   const { sandbox } = await siteOf({ ...parts, secrets, workflows: { taskQueue: 'sluice' } }, 'http://127.0.0.1:7420');
-  expect(sandbox.hidden).toContainEqual(expect.stringMatching(/credentials$/));
+  expect(sandbox.closed).toContainEqual(expect.stringMatching(/credentials$/));
 });

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { isLoopback } from './addresses';
+
+const PLAIN_LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1])$/;
 
 /**
  * Gives an address on this machine for the API, since only such a one answers a plain client inside a sandbox. Where the API
@@ -10,7 +11,7 @@ import { isLoopback } from './addresses';
  */
 export async function onLoopback(apiUrl: string): Promise<string> {
   const api = new URL(apiUrl);
-  if (isLoopback(api.hostname.replace(/^\[|]$/g, '')) && api.protocol === 'http:' && api.port !== '') return apiUrl;
+  if (PLAIN_LOOPBACK.test(api.hostname) && api.protocol === 'http:' && api.port !== '') return apiUrl;
   const relay = http.createServer((request, response) => {
     const options = { method: request.method, path: request.url, headers: { ...request.headers, host: api.host } };
     const onward = (api.protocol === 'https:' ? https : http).request(api, options, (reply) => {
