@@ -79,7 +79,9 @@ describe('what is promised', () => {
   });
 
   test('a sandbox is mentioned, with its hosts, only where there is one', () => {
-    expect(promptFor(builder({}, { sandbox: { hosts: ['models.test'], settings } }))).toMatch(/sandbox.*registries and `models\.test`.*execution\.read/);
+    expect(promptFor(builder({}, { sandbox: { hosts: ['models.test'], settings } }))).toMatch(
+      /sandbox.*registries and `models\.test`.*execution\.read/,
+    );
     expect(promptFor(builder())).not.toContain('sandbox');
   });
 

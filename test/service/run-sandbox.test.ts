@@ -51,7 +51,9 @@ describeInSandbox('the boundary of a run', () => {
   ])('%s', (_name, sandbox) => {
     const PAY_KEY = 'passed-on-"5f1c"-value';
     const temporary = newFolder();
-    const service = new Service({ env: { PAY_KEY, UNNAMED: 'unnamed-value', SLUICE_TEMPORAL_UI: 'on', TMPDIR: temporary } });
+    const service = new Service({
+      env: { PAY_KEY, UNNAMED: 'unnamed-value', SLUICE_TEMPORAL_UI: 'on', TMPDIR: temporary },
+    });
     const data = path.join(service.folder, '.sluice');
     const server = http.createServer((_request, response) => response.end('hello'));
     let ports;
@@ -238,7 +240,7 @@ describeInSandbox('the boundary of a run', () => {
       expect(await reachOf('plain')).toEqual({ temporal: SHUT, ui: SHUT, own: SHUT });
     });
 
-    test("a port that network names answers, and no other", async () => {
+    test('a port that network names answers, and no other', async () => {
       expect((await fetch(`http://127.0.0.1:${ports.ui}`)).ok).toBe(true);
       expect(await reachOf('networked')).toEqual({ temporal: SHUT, ui: SHUT, own: [true, true, 200, 200] });
     });
@@ -253,8 +255,7 @@ describeInSandbox('the boundary of a run', () => {
     test('without bubblewrap a run is refused with the remedy, and not tried again', async () => {
       const bin = path.join(folder, 'bin');
       mkdirSync(bin);
-      for (const name of ['setsid', 'mkfifo'])
-        symlinkSync(findProgram(name), path.join(bin, name));
+      for (const name of ['setsid', 'mkfifo']) symlinkSync(findProgram(name), path.join(bin, name));
       const worker = await halves.startWorker({}, { PATH: bin });
       const { ana, demand, run, transcript } = await play(halves.api, 'plain', `report('started'); write();`);
       expect(run).toMatchObject({ outcome: 'failed', detail: expect.stringMatching(/bwrap.*install bubblewrap/) });
