@@ -8,10 +8,10 @@ import { describeInSandbox } from '../support/sandbox';
 import { waitsAt } from '../support/steps';
 import { waitFor } from '../support/wait';
 
-/** Each process has the agent's file in its command line. Outside a sandbox the agent sees those of an earlier life. */
+/** Each process has the agent's file in its command line. So has bubblewrap, which is process 1 inside. Outside a sandbox the agent sees those of an earlier life. */
 const BEGIN = `
   const commandOf = (pid) => { try { return fs.readFileSync('/proc/' + pid + '/cmdline', 'utf8') } catch { return '' } };
-  const rivals = fs.readdirSync('/proc').filter((pid) => pid > 0 && pid !== fs.readlinkSync('/proc/self') && commandOf(pid).includes(__filename));
+  const rivals = fs.readdirSync('/proc').filter((pid) => pid > 1 && pid !== fs.readlinkSync('/proc/self') && commandOf(pid).includes(__filename));
   const hidden = { detached: true, env: {}, stdio: 'ignore' };
   childProcess.spawn('/bin/sleep', ['600'], { ...hidden, argv0: __filename + '-child' }).unref();
   childProcess.spawnSync('/bin/bash', ['-c', '(exec -a "$0" /bin/sleep 600 &)', __filename + '-orphan'], hidden);
