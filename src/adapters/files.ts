@@ -7,11 +7,16 @@ import { promisify } from 'node:util';
 export const isWithin = (inner: string, outer: string): boolean =>
   inner === outer || inner.startsWith(outer.endsWith(path.sep) ? outer : outer + path.sep);
 
+/** As far as it can. The step that needed it says what is still in the way. */
+export async function makeWritable(folder: string): Promise<void> {
+  await promisify(execFile)('chmod', ['-R', 'u+rwX', folder]).catch(() => undefined);
+}
+
 /** Removes a file or a folder, also one with read-only folders in it, as Go's module cache has. */
 export async function removeTree(target: string): Promise<void> {
   const remove = (): Promise<void> => rm(target, { recursive: true, force: true, maxRetries: 2 });
   await remove().catch(async () => {
-    await promisify(execFile)('chmod', ['-R', 'u+rwX', target]).catch(() => undefined);
+    await makeWritable(target);
     await remove();
   });
 }

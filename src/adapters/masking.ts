@@ -54,10 +54,6 @@ export class Masking {
     return [...new Set(held.map(({ name }) => name))];
   }
 
-  longerThan(chars: number): Masking {
-    return new Masking(this.secrets.filter(({ length }) => length > chars));
-  }
-
   text(text: string): string {
     return hidden(text, this.secrets);
   }

@@ -44,8 +44,8 @@ export async function prepare(scene: Scene, chore: Prepare): Promise<ChoreResult
     // What a set-up makes is full of its old paths, and a new one would overwrite the builders' files. So those are pushed first.
     const { branch, number, round = 1 } = chore;
     const work = { type: 'push', branch, number, round, builders: delivery.builders, conflicts: [] } satisfies PushWork;
-    const isPlain = !memo.merging && (await clone.isAncestor(pushed ?? memo.commit, memo.commit));
-    const result = hasMoved && isPlain ? await pushWork(scene, work, base.ref) : undefined;
+    const canPush = hasMoved && !memo.merging && (await clone.isAncestor(pushed ?? memo.commit, memo.commit));
+    const result = canPush ? await pushWork(scene, work, base.ref) : undefined;
     if (result?.type !== 'saved') {
       if (hasMoved) await workplace.remember({ ...memo, purpose: '' });
       await workplace.pointAt(memo.commit);

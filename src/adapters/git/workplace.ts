@@ -2,14 +2,12 @@
  * An issue's or a planner's worktree. It is a repository of its own, which borrows the clone's objects and which agents may
  * change in any way. What Sluice knows of it is kept outside, with the repository and the index through which Sluice reads it.
  */
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import type { Worktree } from '../../domain/run/order.schema';
 import { ignoring } from '../blobs/folder';
-import { removeTree } from '../files';
+import { makeWritable, removeTree } from '../files';
 import { messageFolderOf, notesFolderOf } from './access';
 import { Checkout } from './checkout';
 import type { Base, Clone } from './clone';
@@ -256,7 +254,7 @@ export class Workplace {
   #unlocking<Result>(step: () => Promise<Result>): Promise<Result> {
     return step().catch(async (error: Error) => {
       if (!/EACCES|Permission denied/.test(error.message)) throw error;
-      await promisify(execFile)('chmod', ['-R', 'u+rwX', this.folder]).catch(() => undefined);
+      await makeWritable(this.folder);
       return step();
     });
   }

@@ -11,7 +11,7 @@ export interface Destination {
 /** The addresses that the destination's name resolves to, those of this machine, and those of Temporal's host. */
 export type Addresses = Record<'destination' | 'machine' | 'temporal', string[]>;
 
-const WEB_PORTS = [80, 443];
+export const WEB_PORTS = [80, 443];
 const LOCALHOST = ['localhost', '127.0.0.1', '::1'];
 
 const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');

@@ -1,5 +1,6 @@
 /** The TCP ports that a process listens on, from Linux's /proc. */
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readdirSync, readlinkSync } from 'node:fs';
+import { textOf } from '../../adapters/toolchains/machine';
 
 const LISTEN = '0A';
 
@@ -11,8 +12,6 @@ function orElse<Value>(nothing: Value, read: () => Value): Value {
     return nothing;
   }
 }
-
-const textOf = (file: string): string => orElse('', () => readFileSync(file, 'utf8'));
 
 /** With those of its children, as the program may be a script that starts the real one. */
 function openFilesOf(pid: string): string[] {

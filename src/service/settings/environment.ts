@@ -1,7 +1,7 @@
 /** From `variables`, `network`, `services` and `read` to what a worker needs, and the entries that would open too much. */
 import type { EnvironmentSettings } from '../../activities/environment/environment';
 import { isWithin } from '../../adapters/files';
-import { isLoopback, parseHost } from '../../adapters/sandbox/addresses';
+import { isLoopback, parseHost, WEB_PORTS } from '../../adapters/sandbox/addresses';
 import type { FieldError } from '../../domain/decision';
 import type { Environment } from '../environment';
 import { closedPaths, realPlaceOf, temporalAddressOf } from '../host';
@@ -38,8 +38,7 @@ function faultOfHost(entry: string, environment: Environment): string | undefine
   const { host, port } = parseHost(entry) ?? {};
   if (host === undefined) return `is ${entry}, which is no host with a port from 1 to 65535`;
   const temporal = temporalAddressOf(environment);
-  const isWeb = port === 80 || port === 443;
-  if (port !== undefined && temporal.ports.includes(port) && (!isWeb || host === temporal.host))
+  if (port !== undefined && temporal.ports.includes(port) && (!WEB_PORTS.includes(port) || host === temporal.host))
     return `is ${entry}, and port ${port} belongs to Temporal, which gives full control of Sluice; take it out`;
   if (port !== undefined || !(isLoopback(host) || host === temporal.host)) return undefined;
   return `is ${entry}, which would open every port there, and so Temporal too; name one, such as ${entry}:5432`;
